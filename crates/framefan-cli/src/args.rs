@@ -1,0 +1,147 @@
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use framefan::{AnySource, Fit, Gpu, Output, Rate, Settings, Size};
+use std::{ffi::OsString, fmt, path::PathBuf, time::Duration};
+
+/// A century, which is far more than any show and far less than would overflow.
+const MOST_SECONDS: f64 = 3.2e9;
+
+/// Renders a GPU picture once and shows it evenly everywhere.
+#[derive(Parser)]
+#[command(name = "framefan", version, max_term_width = 100)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Show a source in windows and on monitors
+    #[command(after_help = "Keys: F or F11 fullscreen, H statistics, Space pause, Q or Escape quit.")]
+    Show(ShowArgs),
+    /// Draw a source into a picture or video file, with no display
+    Render(RenderArgs),
+    /// List adapters and monitors
+    List,
+}
+
+#[derive(Args)]
+pub(crate) struct SourceArgs {
+    /// nebula, clock, testcard, a stream URL, or the path of a video or an image
+    pub source: OsString,
+    /// The size to draw at [default: the source's own]
+    #[arg(long, value_name = "WxH")]
+    pub canvas: Option<Size>,
+    /// The frame rate, such as 60, 59.94 or 30000/1001 [default: the display's or the source's]
+    #[arg(long, value_name = "HZ")]
+    pub fps: Option<Rate>,
+    /// The GPU, by its index or part of its name in `framefan list`
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct ShowArgs {
+    #[command(flatten)]
+    pub source: SourceArgs,
+    /// How many windows to open [default: 1, or none beside --fullscreen]
+    #[arg(long, value_name = "N", value_parser = window_count)]
+    pub windows: Option<usize>,
+    /// Each window's size in physical pixels [default: the canvas, shrunk until all fit]
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<Size>,
+    /// Fill a monitor, by its name or index in `framefan list`; may be repeated
+    #[arg(long, value_name = "MONITOR")]
+    pub fullscreen: Vec<String>,
+    /// How the picture is laid into a window: fit, fill, stretch or 1:1
+    #[arg(long, value_name = "MODE", default_value = "fit")]
+    pub fit: Fit,
+    /// End after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub duration: Option<Duration>,
+    /// Show the statistics in every window
+    #[arg(long)]
+    pub hud: bool,
+    /// Write the statistics to this file at the end
+    #[arg(long, value_name = "FILE.json")]
+    pub stats: Option<PathBuf>,
+    /// Leave this much of the start out of the statistics [default: 1, or a fifth of a shorter --duration]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub warmup: Option<Duration>,
+    /// How pictures reach the windows
+    #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
+    pub route: RouteChoice,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum RouteChoice {
+    /// Through the GPU where it can present to the display, else as bitmaps
+    Auto,
+    /// A swapchain for each window
+    Gpu,
+    /// One bitmap for each size, copied by the display server
+    Bitmap,
+}
+
+#[derive(Args)]
+pub(crate) struct RenderArgs {
+    #[command(flatten)]
+    pub source: SourceArgs,
+    /// A .png (one frame), a .mkv (lossless RGB), or any other video format that FFmpeg knows
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// The time of the first frame
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "0")]
+    pub start: Duration,
+    /// How many frames to draw [default: a video to its end]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub frames: Option<u64>,
+}
+
+/// The arguments do not go together. It ends the command with status 2.
+#[derive(Debug)]
+pub(crate) struct WrongCall(pub String);
+
+impl fmt::Display for WrongCall {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for WrongCall {}
+
+impl SourceArgs {
+    pub(crate) fn open(&self) -> anyhow::Result<(Gpu, AnySource, Settings)> {
+        let settings = Settings::new().canvas(self.canvas).fps(self.fps);
+        settings.check()?;
+        // Both take a while, and neither needs the other.
+        let (gpu, source) = std::thread::scope(|scope| {
+            let gpu = scope.spawn(|| self.adapter.as_deref().map_or_else(Gpu::open, Gpu::open_named));
+            let source = framefan_show::open(&self.source);
+            (gpu.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), source)
+        });
+        let source = source?;
+        Ok((gpu?, source, settings))
+    }
+}
+
+impl From<RouteChoice> for Option<framefan::Route> {
+    fn from(choice: RouteChoice) -> Self {
+        match choice {
+            RouteChoice::Auto => None,
+            RouteChoice::Gpu => Some(framefan::Route::Gpu),
+            RouteChoice::Bitmap => Some(framefan::Route::Bitmap),
+        }
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (0.0..MOST_SECONDS).contains(seconds));
+    seconds
+        .map(|seconds: f64| Duration::from_secs_f64(seconds.abs()))
+        .ok_or_else(|| "write seconds like 10 or 2.5, from 0 up to 100 years".to_owned())
+}
+
+fn window_count(text: &str) -> Result<usize, String> {
+    let count = text.trim().parse().ok().filter(|&count| count <= Output::MAX_COUNT);
+    count.ok_or_else(|| format!("the count must be a whole number, and the limit is {}", Output::MAX_COUNT))
+}

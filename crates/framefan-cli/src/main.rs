@@ -1,0 +1,38 @@
+//! The `framefan` command.
+
+mod args;
+mod interrupt;
+mod list;
+mod monitors;
+mod render;
+mod show;
+
+use args::{Cli, Command, WrongCall};
+use clap::Parser;
+use std::{io::Write, process::ExitCode};
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let level = std::env::var("FRAMEFAN_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::INFO);
+    let ours = tracing_subscriber::filter::Targets::new().with_target("framefan", level);
+    let log =
+        tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).with_target(false).without_time();
+    tracing::subscriber::set_global_default(tracing_subscriber::layer::SubscriberExt::with(log.finish(), ours)).ok();
+
+    let outcome = interrupt::install().and_then(|()| match command {
+        Command::Show(args) => show::run(args),
+        Command::Render(args) => render::run(args),
+        Command::List => list::run(),
+    });
+    framefan_show::stop_child_processes();
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    writeln!(std::io::stderr(), "error: {error:#}").ok();
+    let invalid =
+        error.downcast_ref::<framefan::Error>().is_some_and(|error| error.kind() == framefan::ErrorKind::Invalid);
+    ExitCode::from(if invalid || error.is::<WrongCall>() { 2 } else { 1 })
+}
+
+/// Unlike `println!`, it does not panic when the reader has gone, as after `| head`.
+fn print(text: &str) {
+    writeln!(std::io::stdout(), "{}", text.trim_end()).ok();
+}

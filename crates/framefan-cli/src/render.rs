@@ -1,0 +1,55 @@
+use crate::{
+    args::{RenderArgs, WrongCall},
+    interrupt,
+};
+use anyhow::{Result, bail, ensure};
+use framefan::Renderer;
+use framefan_show::Recorder;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+pub(crate) fn run(args: RenderArgs) -> Result<()> {
+    let outcome = render(&args);
+    ensure!(outcome.is_ok() || !interrupt::requested(), "interrupted; {} was left as it was", args.out.display());
+    outcome
+}
+
+fn render(args: &RenderArgs) -> Result<()> {
+    let (gpu, source, settings) = args.source.open()?;
+    let duration = source.info().duration;
+    let mut renderer = Renderer::new(&gpu, source, settings)?;
+    renderer.seek(args.start);
+    let mut recorder = Recorder::create(&args.out, renderer.size(), renderer.rate())?;
+
+    let count = match (args.frames, recorder.is_still()) {
+        (Some(2..), true) => bail!(WrongCall("a .png holds one frame; leave out --frames, or write a .mkv".into())),
+        (_, true) => Some(1),
+        (None, false) if duration.is_none() => {
+            bail!(WrongCall("this source has no end; say how long with --frames".into()))
+        }
+        (count, false) => count,
+    };
+    let remaining = duration.unwrap_or_default().saturating_sub(args.start);
+    let progress = ProgressBar::new(count.unwrap_or_else(|| renderer.rate().frame_at(remaining)))
+        .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")?)
+        .with_finish(ProgressFinish::AndClear);
+
+    while Some(progress.position()) != count {
+        let frame = renderer.next_frame()?;
+        ensure!(!interrupt::requested(), "interrupted");
+        if count.is_none() && renderer.is_past_end() {
+            break;
+        }
+        recorder.push(&frame)?;
+        progress.inc(1);
+    }
+    let written = progress.position();
+    ensure!(
+        written > 0,
+        WrongCall(format!("--start is past the source's end, at {:.2?}", duration.unwrap_or_default()))
+    );
+    recorder.finish()?;
+    drop(progress);
+    let frames = if written == 1 { "1 frame".to_owned() } else { format!("{written} frames") };
+    crate::print(&format!("{}: {frames} of {}", args.out.display(), renderer.size()));
+    Ok(())
+}

@@ -1,0 +1,135 @@
+use crate::monitors::{Area, Monitor};
+use anyhow::{Context, Result};
+use framefan::{Engine, Output, OutputId, Rate, Size};
+use std::sync::Arc;
+use winit::{
+    dpi::{PhysicalPosition, PhysicalSize},
+    event::WindowEvent,
+    event_loop::ActiveEventLoop,
+    window::{Fullscreen, Window, WindowLevel},
+};
+
+/// One of our own windows.
+pub(super) struct Pane {
+    pub window: Arc<Window>,
+    name: String,
+    output: Option<OutputId>,
+    /// Kept from events, since asking the window costs a round trip and panics once it is gone.
+    area: Area,
+    /// Where it goes back to, while it fills a monitor.
+    restored: Option<Area>,
+}
+
+impl Pane {
+    pub(super) fn open(
+        event_loop: &ActiveEventLoop,
+        name: String,
+        area: Area,
+        fills: Option<&Monitor>,
+    ) -> Result<Self> {
+        let attributes = Window::default_attributes()
+            .with_title(format!("Framefan: {name}"))
+            .with_position(PhysicalPosition::new(area.x, area.y))
+            .with_inner_size(PhysicalSize::new(area.size.width, area.size.height))
+            .with_decorations(fills.is_none())
+            .with_fullscreen(
+                fills.and_then(|monitor| monitor.handle.clone()).map(|handle| Fullscreen::Borderless(Some(handle))),
+            );
+        let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
+        let small = Area { size: Size::new(area.size.width.div_ceil(2), area.size.height.div_ceil(2)), ..area };
+        Ok(Self { window, name, output: None, area, restored: fills.map(|_| small) })
+    }
+
+    pub(super) fn attach(
+        &mut self,
+        engine: &Engine,
+        monitors: &[Monitor],
+        style: impl Fn(Output) -> Output,
+    ) -> Result<()> {
+        self.area.size = <(u32, u32)>::from(self.window.inner_size()).into();
+        let output =
+            Output::window(self.window.clone(), self.area.size).name(&self.name).refresh(self.refresh(monitors));
+        self.output = Some(engine.add(style(output))?);
+        if self.restored.is_some() {
+            self.dress(engine, monitors);
+        }
+        Ok(())
+    }
+
+    pub(super) fn detach(&mut self, engine: &Engine) {
+        self.output.take().map(|output| engine.remove(output));
+    }
+
+    pub(super) fn is_fullscreen(&self) -> bool {
+        self.restored.is_some()
+    }
+
+    /// Passes on what the engine needs to know of the window.
+    pub(super) fn follow(&mut self, engine: &Engine, monitors: &[Monitor], event: WindowEvent) {
+        let Some(output) = self.output else { return };
+        let told = match event {
+            WindowEvent::RedrawRequested => engine.repaint(output),
+            WindowEvent::Resized(size) => {
+                self.area.size = Size::new(size.width, size.height);
+                engine.resize(output, self.area.size).and_then(|()| engine.set_refresh(output, self.refresh(monitors)))
+            }
+            WindowEvent::Moved(position) => {
+                (self.area.x, self.area.y) = position.into();
+                engine.set_refresh(output, self.refresh(monitors))
+            }
+            // Sizes are physical, so a new scale factor leaves them as they are.
+            WindowEvent::ScaleFactorChanged { mut inner_size_writer, .. } if !self.is_fullscreen() => {
+                inner_size_writer
+                    .request_inner_size(PhysicalSize::new(self.area.size.width, self.area.size.height))
+                    .ok();
+                Ok(())
+            }
+            _ => Ok(()),
+        };
+        if let Err(error) = told {
+            tracing::warn!("{}: {error}", self.name);
+        }
+    }
+
+    pub(super) fn toggle_fullscreen(&mut self, engine: &Engine, monitors: &[Monitor]) {
+        let Some(monitor) = self.monitor(monitors) else { return };
+        let (area, fullscreen) = match self.restored.take() {
+            Some(restored) => (restored, None),
+            None => {
+                self.restored = Some(self.area);
+                (monitor.area, monitor.handle.clone().map(|handle| Fullscreen::Borderless(Some(handle))))
+            }
+        };
+        self.window.set_fullscreen(fullscreen);
+        // With no window manager, or on a monitor that it does not know, the request does nothing.
+        self.window.set_decorations(!self.is_fullscreen());
+        self.window.set_outer_position(PhysicalPosition::new(area.x, area.y));
+        if let Some(size) = self.window.request_inner_size(PhysicalSize::new(area.size.width, area.size.height)) {
+            self.follow(engine, monitors, WindowEvent::Resized(size));
+        }
+        self.dress(engine, monitors);
+    }
+
+    fn dress(&self, engine: &Engine, monitors: &[Monitor]) {
+        let fullscreen = self.is_fullscreen();
+        let unmanaged = fullscreen && self.monitor(monitors).is_some_and(|monitor| monitor.handle.is_none());
+        self.window.set_window_level(if unmanaged { WindowLevel::AlwaysOnTop } else { WindowLevel::Normal });
+        self.window.set_cursor_visible(!fullscreen);
+        self.output.map(|output| engine.keep_awake(output, fullscreen));
+    }
+
+    fn monitor<'m>(&self, monitors: &'m [Monitor]) -> Option<&'m Monitor> {
+        // Wayland tells a window its monitor, but not its position.
+        let wayland =
+            cfg!(target_os = "linux") && std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty());
+        let told = wayland.then(|| self.window.current_monitor()).flatten();
+        monitors
+            .iter()
+            .rev()
+            .max_by_key(|monitor| (told.is_some() && monitor.handle == told, monitor.area.overlap(self.area)))
+    }
+
+    fn refresh(&self, monitors: &[Monitor]) -> Option<Rate> {
+        self.monitor(monitors)?.refresh
+    }
+}

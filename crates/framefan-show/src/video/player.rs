@@ -1,0 +1,118 @@
+use super::{
+    Input,
+    feed::{Decoded, Feed},
+    probe::Probe,
+};
+use framefan::{Gpu, Picture, Result, Source, SourceInfo, Step};
+use framefan_time::Cadence;
+use std::{sync::Arc, time::Duration};
+
+/// A step forward of more than this is a seek.
+const JUMP: Duration = Duration::from_secs(3);
+/// Once the decoder is this far behind, the video's clock waits for it: slow motion is easier to
+/// watch than a freeze followed by a rush.
+const MOST_LAG: Duration = Duration::from_millis(400);
+/// Times typed in decimal fall a hair short of the frame that they mean.
+const OFFLINE_SLACK: Duration = Duration::from_micros(600);
+
+/// A looping video, or a live stream.
+pub(crate) struct Video {
+    probe: Arc<Probe>,
+    feed: Feed,
+    cadence: Cadence,
+    next: Option<Decoded>,
+    shown: Option<Decoded>,
+    last_step: Duration,
+    /// How far the video's clock has fallen behind the show's.
+    slip: Duration,
+    catch_up_until: Option<Duration>,
+}
+
+impl Video {
+    pub(crate) fn open(input: Input) -> Result<Self> {
+        let probe = Arc::new(Probe::new(input)?);
+        let (feed, cadence) = (Feed::start(&probe, Duration::ZERO)?, Cadence::new(probe.rate));
+        let mut video = Self {
+            probe,
+            feed,
+            cadence,
+            next: None,
+            shown: None,
+            last_step: Duration::ZERO,
+            slip: Duration::ZERO,
+            catch_up_until: None,
+        };
+        video.fetch(true)?;
+        Ok(video)
+    }
+
+    fn fetch(&mut self, wait: bool) -> Result<()> {
+        if self.next.is_none() {
+            self.next =
+                if wait { self.feed.frames.recv().ok() } else { self.feed.frames.try_recv().ok() }.transpose()?;
+        }
+        Ok(())
+    }
+
+    fn follow_jump(&mut self, step: &Step) -> Result<()> {
+        let last = std::mem::replace(&mut self.last_step, step.time());
+        if (last..=last + JUMP.max(step.period() * 2)).contains(&step.time()) {
+            return Ok(());
+        }
+        if self.probe.is_live() {
+            self.slip = (step.time() + self.slip).saturating_sub(last);
+        } else {
+            (self.feed, self.next, self.shown) = (Feed::start(&self.probe, step.time())?, None, None);
+            (self.cadence, self.slip) = (Cadence::new(self.probe.rate), Duration::ZERO);
+            self.catch_up_until = Some(step.time() + JUMP);
+        }
+        Ok(())
+    }
+}
+
+impl Source for Video {
+    type Resources = ();
+
+    fn info(&self) -> SourceInfo {
+        SourceInfo::new(self.probe.size)
+            .with_rate(self.probe.rate)
+            .with_duration(self.probe.duration)
+            .with_draws_ahead(false)
+    }
+
+    fn prepare(&self, _gpu: &Gpu) -> Result<()> {
+        Ok(())
+    }
+
+    fn advance(&mut self, step: &mut Step) -> Result<Picture> {
+        self.follow_jump(step)?;
+        let (rate, time) = (self.probe.rate, step.time().saturating_sub(self.slip));
+        let (time, on_cadence) = match step.is_offline() {
+            true => (time + OFFLINE_SLACK, time + OFFLINE_SLACK),
+            false => (time, rate.time_of(self.cadence.frame_at(time, step.period()))),
+        };
+        // Frames on the rate's grid keep the cadence. Those of a variable rate keep their times.
+        let is_due = |at: Duration| at <= if rate.time_of(rate.frame_at(at)) == at { on_cadence } else { time };
+
+        let (seeking, mut taken) = (self.catch_up_until.is_some(), 0u64);
+        loop {
+            self.fetch(step.is_offline())?;
+            let Some(frame) = self.next.take_if(|next| is_due(next.at) || self.shown.is_none()) else { break };
+            (self.shown, taken) = (Some(frame), taken + 1);
+        }
+        let Some(shown) = &self.shown else { return Ok(Picture::Unchanged) };
+        if shown.looped {
+            step.report_end();
+        }
+        let lag = time.saturating_sub(shown.at + rate.period());
+        // After a seek the decoder starts out behind, and gets a while to catch up.
+        self.catch_up_until.take_if(|until| time > *until || self.next.is_some());
+        if self.next.is_none() && lag > MOST_LAG && self.catch_up_until.is_none() {
+            self.slip += lag;
+        }
+        if !seeking {
+            step.report_skipped(taken.saturating_sub(1));
+        }
+        Ok(if taken == 0 { Picture::Unchanged } else { Picture::Pixels(shown.pixels.clone()) })
+    }
+}

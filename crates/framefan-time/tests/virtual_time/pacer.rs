@@ -1,0 +1,122 @@
+use crate::*;
+use framefan_time::{Cadence, Pacer, Tick, Vblank};
+use proptest::prelude::*;
+
+struct Loop {
+    pacer: Pacer,
+    now: Duration,
+}
+
+impl Loop {
+    fn new(refresh: Option<&str>, cap: Option<&str>, content: Option<&str>) -> Self {
+        let mut pacer = Pacer::new(cap.map(rate), content.map(rate));
+        pacer.set_refresh(refresh.map(rate));
+        Self { pacer, now: ms(1234.5) }
+    }
+
+    /// Runs frames that cost `cost_ms(frame)`, waking up a little late each time. `present_at`
+    /// in the result is when each really went out.
+    fn run(&mut self, frames: u64, cost_ms: impl Fn(u64) -> f64) -> Vec<Tick> {
+        let mut one = |frame| {
+            let tick = self.pacer.next_tick(self.now);
+            self.pacer.record_cost(ms(cost_ms(frame)));
+            self.now = (self.now + ms(cost_ms(frame))).max(tick.present_at) + ms(0.1 * noise(frame));
+            Tick { present_at: self.now, ..tick }
+        };
+        (0..frames).map(&mut one).collect()
+    }
+}
+
+fn intervals_ms(ticks: &[Tick]) -> Vec<f64> {
+    ticks.windows(2).map(|pair| (pair[1].present_at - pair[0].present_at).as_secs_f64() * 1000.0).collect()
+}
+
+#[track_caller]
+fn assert_even(ticks: &[Tick], period_ms: f64) {
+    let intervals = intervals_ms(ticks);
+    assert!(intervals.iter().all(|interval| (interval - period_ms).abs() < 0.15), "{intervals:?}");
+}
+
+#[test]
+fn late_wake_ups_do_not_add_up() {
+    let ticks = Loop::new(None, Some("240"), None).run(24_001, |_| 1.0);
+    assert!((intervals_ms(&ticks).iter().sum::<f64>() - 100_000.0).abs() < 0.2);
+}
+
+#[test]
+fn the_refresh_caps_a_higher_fps() {
+    assert_even(&Loop::new(Some("60"), Some("240"), None).run(100, |_| 1.0), 16.667);
+}
+
+#[test]
+fn costs_around_one_refresh_settle_on_two_and_recover() {
+    let mut show = Loop::new(Some("60"), None, None);
+    assert_even(&show.run(1000, |frame| 14.0 + 6.0 * noise(frame))[30..], 33.333);
+    assert_even(&show.run(300, |_| 8.0)[65..], 16.667);
+}
+
+#[test]
+fn a_lone_spike_does_not_halve_the_rate() {
+    let ticks = Loop::new(Some("60"), None, None).run(300, |frame| if frame == 100 { 80.0 } else { 5.0 });
+    assert_even(&ticks[102..], 16.667);
+}
+
+#[test]
+fn without_a_refresh_the_rate_follows_the_cost_steadily() {
+    let intervals = intervals_ms(&Loop::new(None, None, None).run(600, |frame| 22.0 + noise(frame))[50..]);
+    assert!(intervals.iter().all(|interval| (22.0..24.0).contains(interval)), "{intervals:?}");
+}
+
+#[test]
+fn without_a_refresh_video_sets_the_tick() {
+    assert_even(&Loop::new(None, None, Some("25")).run(100, |_| 1.0), 20.0);
+    assert_even(&Loop::new(None, None, Some("25")).run(100, |_| 30.0)[20..], 40.0);
+}
+
+#[test]
+fn film_under_a_cap_of_its_own_rate_shows_every_frame_in_three_two() {
+    let ticks = Loop::new(Some("60"), Some("24"), None).run(2000, |_| 3.0);
+    assert!(intervals_ms(&ticks).windows(2).all(|pair| (pair[0] + pair[1] - 83.333).abs() < 0.3));
+    let mut film = Cadence::new(rate("24"));
+    let frames: Vec<_> = ticks.iter().map(|tick| film.frame_at(tick.time - ticks[0].time, tick.period)).collect();
+    assert_eq!(frames, (0..2000).collect::<Vec<_>>());
+}
+
+#[test]
+fn deadlines_lock_to_a_display_that_runs_off_its_stated_rate() {
+    for (stated, real) in [("60", "59.94"), ("59", "59.94"), ("144", "143.9")] {
+        let real = rate(real);
+        let mut show = Loop::new(Some(stated), None, None);
+        for frame in 0..3000 {
+            let present_at = show.run(1, |_| 2.0)[0].present_at;
+            let vblank = real.time_of(real.frame_at(present_at));
+            show.pacer.observe(Vblank { at: vblank + ms(0.2 * noise(frame)) });
+            let phase = (present_at - vblank).div_duration_f64(real.period());
+            assert!(frame < 200 || (0.08..0.2).contains(&phase), "{stated} Hz, frame {frame}: phase {phase}");
+        }
+    }
+}
+
+#[test]
+fn a_long_suspension_is_not_caught_up_in_a_burst() {
+    for refresh in [None, Some("60")] {
+        let mut show = Loop::new(refresh, None, None);
+        show.run(10, |_| 1.0);
+        show.now += Duration::from_secs(60);
+        assert_even(&show.run(10, |_| 1.0), 16.667);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+    #[test]
+    fn time_never_runs_backwards(
+        costs in prop::collection::vec(0.0..120.0, 200),
+        refresh in prop::option::of(prop::sample::select(vec!["50", "60", "144"])),
+        cap in prop::option::of(prop::sample::select(vec!["1", "24", "59.94", "240"])),
+    ) {
+        let ticks = Loop::new(refresh, cap, None).run(200, |frame| costs[frame as usize]);
+        prop_assert!(ticks.is_sorted_by_key(|tick| tick.time));
+        prop_assert!(ticks.iter().all(|tick| tick.time.abs_diff(tick.present_at) < ms(1100.0)));
+    }
+}

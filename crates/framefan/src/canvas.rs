@@ -1,0 +1,129 @@
+use crate::{
+    AnySource, Fit, Frame, Picture, Pixels, Result, Size, Step,
+    cpu::{Bgra, Rows, Scaler},
+    layout::Layout,
+    passes::{
+        Readback, Uploader, Workshop,
+        kit::{CANVAS_FORMAT, Target},
+    },
+};
+
+/// The current picture. It stays where it was made, on the GPU or in memory, and crosses over
+/// only when an output needs it on the other side.
+pub(crate) struct Canvas {
+    size: Size,
+    /// Counts pictures; zero until there is one.
+    serial: u64,
+    /// The picture, if it came from memory.
+    pixels: Option<Pixels>,
+    on_gpu: bool,
+    in_memory: bool,
+    target: Option<Target>,
+    uploader: Option<Uploader>,
+    readback: Option<Readback>,
+    /// Pixels of another size, fitted into the canvas by the CPU.
+    fitted: Option<(Scaler, Vec<Bgra>)>,
+}
+
+impl Canvas {
+    pub(crate) fn new(shop: &Workshop, size: Size) -> Result<Self> {
+        Ok(Self {
+            size: size.within(shop.gpu.max_side())?,
+            serial: 0,
+            pixels: None,
+            on_gpu: false,
+            in_memory: false,
+            target: None,
+            uploader: None,
+            readback: None,
+            fitted: None,
+        })
+    }
+
+    pub(crate) fn size(&self) -> Size {
+        self.size
+    }
+
+    pub(crate) fn serial(&self) -> u64 {
+        self.serial
+    }
+
+    /// Carries on another canvas's count, so that outputs see its next picture as new.
+    pub(crate) fn succeed(mut self, previous: &Self) -> Self {
+        self.serial = previous.serial;
+        self
+    }
+
+    /// Advances `source` and takes its picture. After an error the last picture is still there.
+    pub(crate) fn update(&mut self, shop: &mut Workshop, source: &mut AnySource, step: &mut Step) -> Result<()> {
+        match source.advance(step)? {
+            Picture::Unchanged => Ok(()),
+            Picture::Pixels(pixels) => {
+                self.replace(Some(pixels));
+                Ok(())
+            }
+            Picture::Draw => self.draw(shop, |shop, target| {
+                let gpu = shop.gpu.clone();
+                source.draw(&mut Frame { gpu: &gpu, encoder: shop.encoder(), target, step })
+            }),
+        }
+    }
+
+    /// Makes a new picture on the GPU and submits it.
+    pub(crate) fn draw(
+        &mut self,
+        shop: &mut Workshop,
+        paint: impl FnOnce(&mut Workshop, &Target) -> Result<()>,
+    ) -> Result<()> {
+        let target = self.target(shop);
+        let drawn = shop.gpu.clone().checked(|| paint(shop, &target).map(|()| shop.submit()));
+        shop.discard();
+        drawn.map(|_| self.replace(None))
+    }
+
+    fn replace(&mut self, pixels: Option<Pixels>) {
+        (self.on_gpu, self.in_memory) = (pixels.is_none(), false);
+        self.pixels = pixels;
+        self.serial += 1;
+    }
+
+    fn target(&mut self, shop: &Workshop) -> Target {
+        self.target.get_or_insert_with(|| Target::new(&shop.gpu, "canvas", self.size, CANVAS_FORMAT)).clone()
+    }
+
+    /// The picture as a texture, which is the same texture for as long as the canvas lives.
+    pub(crate) fn on_gpu(&mut self, shop: &mut Workshop) -> Result<Target> {
+        let target = self.target(shop);
+        if let Some(pixels) = self.pixels.as_ref().filter(|_| !self.on_gpu) {
+            pixels.size.within(shop.gpu.max_side())?;
+            self.uploader.take_if(|uploader| !uploader.suits(pixels));
+            self.uploader.get_or_insert_with(|| Uploader::new(shop, pixels, self.size)).record(shop, pixels, &target);
+            self.on_gpu = true;
+        }
+        Ok(target)
+    }
+
+    /// The picture in memory. A drawn one is read back, which waits for the GPU.
+    pub(crate) fn in_memory(&mut self, shop: &mut Workshop) -> Result<Rows<'_>> {
+        let outdated = !std::mem::replace(&mut self.in_memory, true);
+        if self.pixels.is_none() {
+            let target = self.target(shop);
+            let readback = self.readback.get_or_insert_with(|| Readback::new(&shop.gpu, self.size));
+            if outdated {
+                readback.fetch(shop, &target.texture)?;
+            }
+            return readback.rows();
+        }
+        let rows = self.pixels.as_ref().map(Rows::from).expect("checked above");
+        if rows.size() == self.size {
+            return Ok(rows);
+        }
+        let layout = Layout::new(rows.size(), self.size, Fit::Fit);
+        self.fitted.take_if(|(scaler, _)| scaler.layout() != layout);
+        let (scaler, fitted) = self.fitted.get_or_insert_with(|| (Scaler::new(layout), vec![[0; 4]; self.size.area()]));
+        if outdated {
+            scaler.run(rows, fitted);
+        }
+        Ok(Rows::bgra(self.size, fitted.as_flattened(), self.size.width as usize * 4))
+    }
+}

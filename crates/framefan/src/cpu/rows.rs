@@ -1,0 +1,67 @@
+use super::{Bgra, srgb, yuv};
+use crate::{Pixels, Size, YuvFormat};
+
+/// A borrowed picture that is read row by row, so that converting it needs no full-size copy.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows<'a> {
+    size: Size,
+    bytes: &'a [u8],
+    /// Bytes from one BGRA row to the next.
+    stride: usize,
+    yuv: Option<YuvFormat>,
+}
+
+#[derive(Default)]
+pub(super) struct RowScratch {
+    converted: Vec<Bgra>,
+    samples: Vec<f32>,
+}
+
+impl<'a> From<&'a Pixels> for Rows<'a> {
+    fn from(pixels: &'a Pixels) -> Self {
+        Self { size: pixels.size, bytes: &pixels.bytes, stride: pixels.size.width as usize * 4, yuv: pixels.yuv }
+    }
+}
+
+impl<'a> Rows<'a> {
+    pub(crate) fn bgra(size: Size, bytes: &'a [u8], stride: usize) -> Self {
+        Self { size, bytes, stride, yuv: None }
+    }
+
+    pub(crate) fn size(self) -> Size {
+        self.size
+    }
+
+    pub(super) fn has_alpha(self) -> bool {
+        self.yuv.is_none()
+    }
+
+    pub(super) fn row<'s>(self, y: usize, scratch: &'s mut RowScratch) -> &'s [Bgra]
+    where
+        'a: 's,
+    {
+        let width = self.size.width as usize;
+        let Some(format) = self.yuv else { return self.bytes[y * self.stride..][..width * 4].as_chunks().0 };
+        scratch.converted.resize(width, Bgra::default());
+        yuv::convert_row(format, self.size, self.bytes, y, &mut scratch.samples, &mut scratch.converted);
+        &scratch.converted
+    }
+
+    pub(crate) fn to_bgra(self) -> Vec<u8> {
+        let mut scratch = RowScratch::default();
+        let mut bytes = Vec::with_capacity(self.size.area() * 4);
+        for y in 0..self.size.height as usize {
+            bytes.extend_from_slice(self.row(y, &mut scratch).as_flattened());
+        }
+        bytes
+    }
+
+    /// Red first, with straight alpha.
+    pub(crate) fn to_rgba(self) -> Vec<u8> {
+        let mut bytes = self.to_bgra();
+        let pixels = bytes.as_chunks_mut().0;
+        srgb::unpremultiply(pixels);
+        pixels.iter_mut().for_each(|pixel| pixel.swap(0, 2));
+        bytes
+    }
+}

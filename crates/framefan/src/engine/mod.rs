@@ -1,0 +1,126 @@
+mod render_loop;
+
+use crate::{
+    AnySource, Error, Gpu, Output, OutputId, Pixels, Rate, Result, Settings, Size, Stats, lock,
+    stage::{Change, Desk, Stage},
+};
+use render_loop::{Command, RenderLoop, Status};
+use std::{
+    sync::{
+        Arc, Mutex,
+        mpsc::{Sender, channel},
+    },
+    thread::JoinHandle,
+    time::Duration,
+};
+
+/// How long `remove` waits for a render thread that is stuck in a source or a driver.
+const REMOVE_PATIENCE: Duration = Duration::from_secs(2);
+
+/// Plays a source on a render thread of its own, and hands each picture to every output.
+///
+/// Its methods may be called from any thread, except that on Windows and macOS a window is added
+/// from the thread that owns it. Only [`remove`](Self::remove) and dropping the engine wait for
+/// the render thread. The show's time starts when the first output is added.
+pub struct Engine {
+    commands: Sender<Command>,
+    thread: Option<JoinHandle<()>>,
+    status: Arc<Mutex<Status>>,
+    desk: Desk,
+}
+
+impl Engine {
+    /// Prepares the source on `gpu` and starts the render thread.
+    pub fn start(gpu: &Gpu, source: impl Into<AnySource>, settings: Settings) -> Result<Self> {
+        settings.check()?;
+        let (mut source, desk) = (source.into(), Desk::new(gpu));
+        let canvas = settings.canvas.unwrap_or(source.info().size);
+        let stage = Stage::new(&desk, canvas)?;
+        source.prepare(gpu)?;
+        lock(&desk.ledger).canvas = canvas;
+
+        let (commands, inbox) = channel();
+        let status = Arc::<Mutex<Status>>::default();
+        let render_loop = RenderLoop::new(stage, source, &settings, inbox, desk.ledger.clone(), status.clone());
+        let thread = Some(crate::spawn("framefan-render", move || render_loop.run())?);
+        Ok(Self { commands, thread, status, desk })
+    }
+
+    /// Adds an output, which shows the picture from the next frame on.
+    pub fn add(&self, output: Output) -> Result<OutputId> {
+        let (id, change) = self.desk.add(output)?;
+        self.send(change);
+        Ok(id)
+    }
+
+    /// Removes an output. It waits, a frame at most, until the engine has let go of the window.
+    pub fn remove(&self, id: OutputId) -> Result<()> {
+        let (_window, change) = self.desk.remove(id)?;
+        self.send(change);
+        let (done, acknowledged) = channel();
+        self.commands.send(Command::Acknowledge(done)).ok();
+        acknowledged.recv_timeout(REMOVE_PATIENCE).ok();
+        Ok(())
+    }
+
+    /// Gives a window's new size in physical pixels. An empty size suspends the output.
+    pub fn resize(&self, id: OutputId, size: impl Into<Size>) -> Result<()> {
+        self.desk.resize(id, size.into()).map(|change| self.send(change))
+    }
+
+    /// Gives the refresh rate of the monitor that a window has moved to.
+    pub fn set_refresh(&self, id: OutputId, rate: impl Into<Option<Rate>>) -> Result<()> {
+        self.desk.set_refresh(id, rate.into()).map(|change| self.send(change))
+    }
+
+    /// Shows the current picture again. Call it when the window system asks for a redraw.
+    pub fn repaint(&self, id: OutputId) -> Result<()> {
+        self.desk.repaint(id)
+    }
+
+    /// Holds the screensaver off for a window's sake, on X11, Wayland and Windows.
+    pub fn keep_awake(&self, id: OutputId, awake: bool) -> Result<()> {
+        self.desk.keep_awake(id, awake).map(|change| self.send(change))
+    }
+
+    /// Copies an opaque panel, unscaled, into every output's top left corner. `None` takes it away.
+    pub fn set_overlay(&self, panel: Option<Pixels>) -> Result<()> {
+        self.desk.overlay(panel).map(|change| self.send(change))
+    }
+
+    /// Stops or resumes the show's time. Outputs keep their picture.
+    pub fn set_paused(&self, paused: bool) {
+        lock(&self.status).paused = paused;
+    }
+
+    /// Whether the show's time stands still.
+    pub fn is_paused(&self) -> bool {
+        lock(&self.status).paused
+    }
+
+    /// Why no new pictures are being made, until one is made again.
+    pub fn error(&self) -> Option<Error> {
+        lock(&self.status).error.clone()
+    }
+
+    /// What has been displayed in the sampling window.
+    pub fn stats(&self) -> Stats {
+        self.desk.stats()
+    }
+
+    /// Forgets the statistics and opens a new sampling window, as after a warm-up.
+    pub fn restart_stats(&self) {
+        self.desk.restart_stats();
+    }
+
+    fn send(&self, change: Change) {
+        self.commands.send(Command::Change(change)).ok();
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.commands.send(Command::Stop).ok();
+        self.thread.take().map(JoinHandle::join);
+    }
+}

@@ -1,0 +1,167 @@
+use crate::{Error, ErrorKind, Result, Size};
+use serde::{Deserialize, Serialize};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::Duration,
+};
+
+/// Work that takes longer counts as a hung GPU.
+const WAIT_LIMIT: Duration = Duration::from_secs(60);
+
+/// A GPU, or a software stand-in for one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Adapter {
+    /// The name that the driver gives.
+    pub name: String,
+    /// `vulkan`, `dx12` or `metal`.
+    pub backend: String,
+    /// The driver's name and version.
+    pub driver: String,
+    /// Whether the CPU does the drawing.
+    pub software: bool,
+}
+
+impl Adapter {
+    /// This machine's adapters, the preferred one first.
+    pub fn all() -> Vec<Self> {
+        ranked_adapters(&new_instance()).iter().map(Self::describe).collect()
+    }
+
+    fn describe(adapter: &wgpu::Adapter) -> Self {
+        let info = adapter.get_info();
+        Self {
+            name: info.name,
+            backend: info.backend.to_str().to_owned(),
+            driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+            software: info.device_type == wgpu::DeviceType::Cpu,
+        }
+    }
+}
+
+/// An open device. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    pub(crate) id: u64,
+    pub(crate) instance: wgpu::Instance,
+    pub(crate) raw_adapter: wgpu::Adapter,
+    pub(crate) adapter: Arc<Adapter>,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+}
+
+impl Gpu {
+    /// Opens the preferred adapter: discrete, then integrated, then software.
+    pub fn open() -> Result<Self> {
+        Self::open_named("0")
+    }
+
+    /// Opens an adapter by its index in [`Adapter::all`] or by part of its name, in any case.
+    pub fn open_named(choice: &str) -> Result<Self> {
+        let instance = new_instance();
+        let adapter = choose(ranked_adapters(&instance), choice)?;
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("framefan"),
+            required_features: adapter.features() & wgpu::Features::FLOAT32_FILTERABLE,
+            required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(Error::gpu)?;
+        device.on_uncaptured_error(Arc::new(|error| tracing::error!("the GPU failed: {error}")));
+        Ok(Self::from_wgpu(instance, adapter, device, queue))
+    }
+
+    /// Adopts the application's own device.
+    pub fn from_wgpu(
+        instance: wgpu::Instance,
+        adapter: wgpu::Adapter,
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+    ) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        Self { id, instance, adapter: Arc::new(Adapter::describe(&adapter)), raw_adapter: adapter, device, queue }
+    }
+
+    /// The adapter that the device runs on.
+    pub fn adapter(&self) -> &Adapter {
+        &self.adapter
+    }
+
+    /// The wgpu device.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.device
+    }
+
+    /// The wgpu queue.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.queue
+    }
+
+    /// The format of the picture that sources draw into. Shaders write linear light to it.
+    pub fn canvas_format(&self) -> wgpu::TextureFormat {
+        crate::passes::kit::CANVAS_FORMAT
+    }
+
+    pub(crate) fn max_side(&self) -> u32 {
+        self.device.limits().max_texture_dimension_2d.min(Size::MAX_SIDE)
+    }
+
+    /// Blocks until all submitted work is done.
+    pub(crate) fn wait(&self) -> Result<()> {
+        let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(WAIT_LIMIT) };
+        self.device.poll(wait).map(drop).map_err(Error::gpu)
+    }
+
+    /// Runs `work`, and returns the first error that it causes on the device as a value.
+    pub(crate) fn checked<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let validation = self.device.push_error_scope(Validation);
+        let internal = self.device.push_error_scope(Internal);
+        let memory = self.device.push_error_scope(OutOfMemory);
+        let result = work();
+        let errors = [memory, internal, validation].map(|scope| pollster::block_on(scope.pop()));
+        errors.into_iter().flatten().next().map_or(result, |error| Err(Error::gpu(error)))
+    }
+}
+
+fn new_instance() -> wgpu::Instance {
+    // Validation layers are asked for with WGPU_VALIDATION=1, not by a debug build.
+    let flags = wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
+    let descriptor = wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() };
+    wgpu::Instance::new(descriptor.with_env())
+}
+
+fn ranked_adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+    use wgpu::DeviceType::{Cpu, DiscreteGpu, IntegratedGpu, Other, VirtualGpu};
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
+    adapters.sort_by_cached_key(|adapter| {
+        let info = adapter.get_info();
+        let kind =
+            [DiscreteGpu, IntegratedGpu, VirtualGpu, Other, Cpu].iter().position(|&kind| kind == info.device_type);
+        (kind, info.backend != wgpu::Backend::Dx12)
+    });
+    adapters
+}
+
+fn choose(mut adapters: Vec<wgpu::Adapter>, choice: &str) -> Result<wgpu::Adapter> {
+    if adapters.is_empty() {
+        let message = "no graphics adapter was found. Install a Vulkan, Direct3D 12 or Metal driver; on Debian and \
+                       Ubuntu, `apt install mesa-vulkan-drivers libvulkan1` includes one that needs no GPU";
+        return Err(Error::new(ErrorKind::Gpu, message));
+    }
+    let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+    let by_index = choice.parse().ok().filter(|&index: &usize| index < names.len());
+    // One digit is an index: as part of a name it would match by accident.
+    let is_index = choice.len() == 1 && choice.parse::<usize>().is_ok();
+    let by_name = || names.iter().position(|name| !is_index && name.to_lowercase().contains(&choice.to_lowercase()));
+    by_index.or_else(by_name).map(|index| adapters.swap_remove(index)).ok_or_else(|| {
+        let known: Vec<_> = names.iter().enumerate().map(|(index, name)| format!("{index}: {name}")).collect();
+        Error::new(ErrorKind::Gpu, format!("no adapter matches '{choice}'; choose one of {}", known.join(", ")))
+    })
+}

@@ -1,0 +1,64 @@
+//! Renders a GPU picture once and shows it evenly in any number of windows.
+//!
+//! - Implement [`Source`] and start an [`Engine`], which draws on a thread of its own. Add and
+//!   remove [`Output`]s while it runs, and read its [`Stats`].
+//! - An application that owns its device and loop hands textures to a [`Fanout`] instead.
+//! - A [`Renderer`] draws the same frames into memory, with no display and no clock.
+//!
+//! Sizes are physical pixels. Pictures are in linear light with premultiplied alpha.
+
+mod bitmap;
+mod canvas;
+mod clock;
+mod cpu;
+mod engine;
+mod error;
+mod fanout;
+mod geometry;
+mod gpu;
+mod layout;
+mod native;
+mod output;
+mod passes;
+mod pixels;
+mod renderer;
+mod settings;
+mod source;
+mod stage;
+mod stats;
+
+pub use {
+    engine::Engine,
+    error::{Error, ErrorKind, Result},
+    fanout::Fanout,
+    framefan_time::{Figures, ParseRateError, Rate, Spread},
+    geometry::Size,
+    gpu::{Adapter, Gpu},
+    layout::Fit,
+    output::{Output, OutputId, Route},
+    pixels::{Matrix, Pixels, Subsampling, YuvFormat},
+    renderer::Renderer,
+    settings::Settings,
+    source::{AnySource, Frame, Picture, Source, SourceInfo, Step},
+    stats::{OutputStats, Stats},
+};
+pub use {raw_window_handle, wgpu};
+
+/// Shared with Framefan's other crates. Not part of the API: it may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::passes::kit::*;
+}
+
+/// A panic elsewhere must not stop the show, and no lock here guards a half-made change.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+fn spawn<T: Send + 'static>(
+    name: &str,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<std::thread::JoinHandle<T>> {
+    let thread = std::thread::Builder::new().name(name.to_owned()).spawn(work);
+    thread.map_err(|cause| Error::new(ErrorKind::System, format!("cannot start a thread: {cause}")))
+}

@@ -1,0 +1,87 @@
+//! What wgpu does not offer: showing bitmaps, the display's timing, and keeping the screen awake.
+
+#[cfg(target_os = "linux")]
+mod wayland;
+#[cfg(windows)]
+pub(crate) mod win32;
+#[cfg(target_os = "linux")]
+mod x11;
+
+use crate::{
+    Error, Result,
+    output::{BitmapSink, Link, Receipt, Window},
+};
+use raw_window_handle::{RawDisplayHandle, RawWindowHandle};
+use std::{sync::Arc, time::Duration};
+
+/// One window, seen through its window system. No method blocks.
+pub(crate) trait NativeWindow: BitmapSink {
+    /// False where a swapchain would have to go through memory, window by window.
+    fn accepts_gpu_pictures(&self) -> bool {
+        true
+    }
+
+    /// Follows the swapchain picture that is about to be presented.
+    fn follow(&mut self, receipt: Receipt) {
+        receipt.estimate(crate::clock::now());
+    }
+
+    /// Asks for the time of a vertical blank to be left in the window's [`Link`].
+    fn request_vblank(&mut self) {}
+
+    /// Holds the screensaver off, or lets it be.
+    fn keep_awake(&mut self, awake: bool);
+}
+
+/// The connections that windows share, each open for as long as a window uses it.
+#[derive(Default)]
+pub(crate) struct Displays {
+    #[cfg(target_os = "linux")]
+    x11: x11::Shared,
+    #[cfg(target_os = "linux")]
+    wayland: wayland::Shared,
+}
+
+impl Displays {
+    pub(crate) fn attach(&self, window: &Arc<dyn Window>, link: &Arc<Link>) -> Result<Box<dyn NativeWindow>> {
+        let display = window.display_handle().map_err(Error::display)?.as_raw();
+        let handle = window.window_handle().map_err(Error::display)?.as_raw();
+        let (owner, link) = (window.clone(), link.clone());
+        match (display, handle) {
+            #[cfg(target_os = "linux")]
+            (_, RawWindowHandle::Xlib(handle)) => self.x11.attach(handle.window as u32, owner, link),
+            #[cfg(target_os = "linux")]
+            (_, RawWindowHandle::Xcb(handle)) => self.x11.attach(handle.window.get(), owner, link),
+            #[cfg(target_os = "linux")]
+            (RawDisplayHandle::Wayland(display), RawWindowHandle::Wayland(handle)) => {
+                self.wayland.attach(display, handle, owner, link)
+            }
+            #[cfg(windows)]
+            (RawDisplayHandle::Windows(_), RawWindowHandle::Win32(handle)) => {
+                win32::attach(handle.hwnd.get(), owner, link)
+            }
+            (RawDisplayHandle::AppKit(_), RawWindowHandle::AppKit(_)) => {
+                drop((owner, link));
+                Err(Error::display("macOS windows take pictures only from the GPU"))
+            }
+            (_, handle) => Err(Error::display(format!("bitmaps cannot be shown in {handle:?}"))),
+        }
+    }
+
+    /// Sends off the pictures that were shown since the last call.
+    pub(crate) fn flush(&self) {
+        #[cfg(target_os = "linux")]
+        {
+            self.x11.flush();
+            self.wayland.flush();
+        }
+    }
+
+    /// How long the display server took to copy the latest round of bitmaps to all windows.
+    pub(crate) fn copy_time(&self) -> Duration {
+        #[cfg(target_os = "linux")]
+        return self.x11.copy_time();
+        #[cfg(not(target_os = "linux"))]
+        Duration::ZERO
+    }
+}

@@ -1,0 +1,181 @@
+//! Wayland, on the application's connection but with an event queue and a thread of our own.
+
+#![allow(unsafe_code, reason = "adopts the application's wl_display and wl_surface")]
+
+mod events;
+
+use super::NativeWindow;
+use crate::{
+    Error, Result,
+    bitmap::{Bitmap, BitmapId},
+    geometry::Rect,
+    lock,
+    output::{BitmapSink, Link, Receipt, Window},
+};
+use events::{Awaited, Held, Listener};
+use raw_window_handle::{WaylandDisplayHandle, WaylandWindowHandle};
+use std::{
+    os::fd::AsFd,
+    sync::{
+        Arc, Mutex, Weak,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+    thread::JoinHandle,
+};
+use wayland_client::{
+    Connection, Proxy, QueueHandle,
+    backend::{Backend, ObjectId},
+    globals::registry_queue_init,
+    protocol::{wl_buffer::WlBuffer, wl_shm, wl_surface::WlSurface},
+};
+use wayland_protocols::wp::{
+    idle_inhibit::zv1::client::{
+        zwp_idle_inhibit_manager_v1::ZwpIdleInhibitManagerV1, zwp_idle_inhibitor_v1::ZwpIdleInhibitorV1,
+    },
+    presentation_time::client::wp_presentation::WpPresentation,
+};
+
+#[derive(Default)]
+pub(super) struct Shared(Mutex<Vec<Weak<Display>>>);
+
+struct Display {
+    address: usize,
+    connection: Connection,
+    queue: QueueHandle<Listener>,
+    shm: wl_shm::WlShm,
+    presentation: Option<WpPresentation>,
+    idle_inhibit: Option<ZwpIdleInhibitManagerV1>,
+    stop: Arc<AtomicBool>,
+    thread: Option<JoinHandle<()>>,
+}
+
+struct WaylandWindow {
+    surface: WlSurface,
+    /// A buffer of its own for each bitmap: a release is undefined for one shared by surfaces.
+    buffers: Vec<(BitmapId, WlBuffer, Held)>,
+    inhibitor: Option<ZwpIdleInhibitorV1>,
+    link: Arc<Link>,
+    display: Arc<Display>,
+    /// Last, so that the application's connection outlives the fields that use it.
+    _owner: Arc<dyn Window>,
+}
+
+impl Shared {
+    pub(super) fn attach(
+        &self,
+        display: WaylandDisplayHandle,
+        window: WaylandWindowHandle,
+        owner: Arc<dyn Window>,
+        link: Arc<Link>,
+    ) -> Result<Box<dyn NativeWindow>> {
+        let known = self.displays().into_iter().find(|known| known.address == display.display.as_ptr() as usize);
+        let display = match known {
+            Some(known) => known,
+            None => Display::open(display).inspect(|new| lock(&self.0).push(Arc::downgrade(new)))?,
+        };
+        // SAFETY: the pointer is a live wl_surface for as long as `owner` lives, and the window
+        // made here holds `owner`.
+        let id = unsafe { ObjectId::from_ptr(WlSurface::interface(), window.surface.as_ptr().cast()) };
+        let surface = id.and_then(|id| WlSurface::from_id(&display.connection, id)).map_err(Error::display)?;
+        Ok(Box::new(WaylandWindow { surface, buffers: Vec::new(), inhibitor: None, link, display, _owner: owner }))
+    }
+
+    fn displays(&self) -> Vec<Arc<Display>> {
+        let mut displays = lock(&self.0);
+        displays.retain(|display| display.strong_count() > 0);
+        displays.iter().filter_map(Weak::upgrade).collect()
+    }
+
+    pub(super) fn flush(&self) {
+        // What does not fit into the socket now goes with the event thread's next flush.
+        self.displays().iter().for_each(|display| drop(display.connection.flush()));
+    }
+}
+
+impl Display {
+    fn open(handle: WaylandDisplayHandle) -> Result<Arc<Self>> {
+        // SAFETY: the wl_display lives as long as any of its windows. The caller holds one now,
+        // and only a `WaylandWindow`, which holds one too, keeps a `Display` beyond a call.
+        let connection =
+            Connection::from_backend(unsafe { Backend::from_foreign_display(handle.display.as_ptr().cast()) });
+        let (globals, events) = registry_queue_init::<Listener>(&connection).map_err(Error::display)?;
+        let queue = events.handle();
+        let shm = globals.bind(&queue, 1..=1, ()).map_err(Error::display)?;
+        let (presentation, idle_inhibit) = (globals.bind(&queue, 1..=1, ()).ok(), globals.bind(&queue, 1..=1, ()).ok());
+        let stop = Arc::<AtomicBool>::default();
+        let stopped = stop.clone();
+        let thread = Some(crate::spawn("framefan-wayland", move || events::read(events, &stopped))?);
+        let address = handle.display.as_ptr() as usize;
+        Ok(Arc::new(Self { address, connection, queue, shm, presentation, idle_inhibit, stop, thread }))
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        self.stop.store(true, SeqCst);
+        self.thread.take().map(JoinHandle::join);
+    }
+}
+
+impl WaylandWindow {
+    fn buffer_for(&mut self, bitmap: &Bitmap) -> (WlBuffer, Held) {
+        self.buffers.extract_if(.., |(id, ..)| id.is_gone()).for_each(|(_, buffer, _)| buffer.destroy());
+        if let Some((_, buffer, held)) = self.buffers.iter().find(|(id, ..)| *id == bitmap.id()) {
+            return (buffer.clone(), held.clone());
+        }
+        let Display { shm, queue, .. } = &*self.display;
+        let (width, height, held) = (bitmap.size.width as i32, bitmap.size.height as i32, Held::default());
+        let pool = shm.create_pool(bitmap.file.as_fd(), bitmap.bytes().len() as i32, queue, ());
+        let buffer = pool.create_buffer(0, width, height, width * 4, wl_shm::Format::Xrgb8888, queue, held.clone());
+        pool.destroy();
+        self.buffers.push((bitmap.id(), buffer.clone(), held.clone()));
+        (buffer, held)
+    }
+}
+
+impl BitmapSink for WaylandWindow {
+    fn show(&mut self, bitmap: &Arc<Bitmap>, damage: Rect, receipt: Receipt) {
+        let (buffer, held) = self.buffer_for(bitmap);
+        *lock(&held) = Some(bitmap.clone());
+        self.surface.attach(Some(&buffer), 0, 0);
+        match self.surface.version() {
+            4.. => self.surface.damage_buffer(
+                damage.x as i32,
+                damage.y as i32,
+                damage.size.width as i32,
+                damage.size.height as i32,
+            ),
+            _ => self.surface.damage(0, 0, i32::MAX, i32::MAX),
+        }
+        self.follow(receipt);
+        self.surface.commit();
+    }
+}
+
+impl NativeWindow for WaylandWindow {
+    fn follow(&mut self, receipt: Receipt) {
+        let Display { presentation, queue, .. } = &*self.display;
+        let awaited = |receipt| Awaited { receipt: Mutex::new(Some(receipt)), link: self.link.clone() };
+        match presentation {
+            Some(presentation) => drop(presentation.feedback(&self.surface, queue, awaited(receipt))),
+            None => drop(self.surface.frame(queue, awaited(receipt))),
+        }
+    }
+
+    fn keep_awake(&mut self, awake: bool) {
+        if let Some(inhibitor) = self.inhibitor.take() {
+            inhibitor.destroy();
+        }
+        let Display { idle_inhibit, queue, .. } = &*self.display;
+        self.inhibitor =
+            idle_inhibit.as_ref().filter(|_| awake).map(|manager| manager.create_inhibitor(&self.surface, queue, ()));
+    }
+}
+
+impl Drop for WaylandWindow {
+    fn drop(&mut self) {
+        self.keep_awake(false);
+        self.buffers.drain(..).for_each(|(_, buffer, _)| buffer.destroy());
+        self.display.connection.flush().ok();
+    }
+}

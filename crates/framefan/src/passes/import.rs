@@ -1,0 +1,52 @@
+use super::{
+    Workshop,
+    kit::{self, Target},
+};
+use std::collections::{HashMap, VecDeque};
+use wgpu::TextureFormat;
+
+/// Source textures whose bind groups are kept: enough for an application's own ring of them.
+const REMEMBERED: usize = 8;
+
+/// Copies between textures of one size and any colour formats, keeping what the picture looks like.
+#[derive(Default)]
+pub(crate) struct Importer {
+    pipelines: HashMap<(&'static str, TextureFormat), wgpu::RenderPipeline>,
+    groups: VecDeque<(wgpu::Texture, TextureFormat, wgpu::BindGroup)>,
+}
+
+/// Whether shaders see linear light in this format. Plain integer formats hold encoded values.
+fn is_linear(format: TextureFormat) -> bool {
+    use TextureFormat::{Rg11b10Ufloat, Rgb9e5Ufloat, Rgba16Float, Rgba32Float};
+    format.has_srgb_suffix() || matches!(format, Rgba16Float | Rgba32Float | Rg11b10Ufloat | Rgb9e5Ufloat)
+}
+
+impl Importer {
+    pub(crate) fn record(&mut self, shop: &mut Workshop, from: &wgpu::Texture, to: &wgpu::Texture) {
+        let same_bytes = from.format().remove_srgb_suffix() == to.format().remove_srgb_suffix();
+        if same_bytes
+            && from.usage().contains(wgpu::TextureUsages::COPY_SRC)
+            && to.usage().contains(wgpu::TextureUsages::COPY_DST)
+        {
+            return shop.encoder().copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), to.size());
+        }
+
+        let gpu = &shop.gpu;
+        let entry = match (is_linear(from.format()), is_linear(to.format())) {
+            (false, true) => "decode",
+            (true, false) => "encode",
+            _ => "keep",
+        };
+        let pipeline = self.pipelines.entry((entry, to.format())).or_insert_with(|| {
+            let module = kit::shader(gpu, "import", include_str!("import.wgsl"));
+            kit::pipeline(gpu, &module, ["cover", entry], &[], to.format())
+        });
+        let known = self.groups.iter().position(|(texture, format, _)| texture == from && *format == to.format());
+        let binding = known.and_then(|index| self.groups.remove(index)).unwrap_or_else(|| {
+            (from.clone(), to.format(), kit::bind(gpu, pipeline, &[Target::of(from.clone()).binding()]))
+        });
+        kit::draw(&mut Target::of(to.clone()).clear_pass(shop.encoder()), pipeline, &binding.2, 3);
+        self.groups.push_front(binding);
+        self.groups.truncate(REMEMBERED);
+    }
+}

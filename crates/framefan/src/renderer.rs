@@ -1,0 +1,56 @@
+use crate::{AnySource, Gpu, Pixels, Rate, Result, Settings, Size, Step, canvas::Canvas, passes::Workshop};
+use std::time::Duration;
+
+/// Draws a source's frames into memory, with no display and no clock: the same on every run.
+pub struct Renderer {
+    shop: Workshop,
+    canvas: Canvas,
+    source: AnySource,
+    rate: Rate,
+    start: Duration,
+    frames_done: u64,
+    past_end: bool,
+}
+
+impl Renderer {
+    /// A renderer at the settings' rate, else the source's own, else 60 frames a second.
+    pub fn new(gpu: &Gpu, source: impl Into<AnySource>, settings: Settings) -> Result<Self> {
+        settings.check()?;
+        let (source, shop) = (source.into(), Workshop::new(gpu.clone()));
+        let info = source.info();
+        let canvas = Canvas::new(&shop, settings.canvas.unwrap_or(info.size))?;
+        let rate = settings.fps.or(info.rate).unwrap_or(Rate::DEFAULT);
+        Ok(Self { shop, canvas, source, rate, start: Duration::ZERO, frames_done: 0, past_end: false })
+    }
+
+    /// The size of the frames.
+    pub fn size(&self) -> Size {
+        self.canvas.size()
+    }
+
+    /// The rate of the frames.
+    pub fn rate(&self) -> Rate {
+        self.rate
+    }
+
+    /// Makes `time` the time of the next frame.
+    pub fn seek(&mut self, time: Duration) {
+        (self.start, self.frames_done) = (time, 0);
+    }
+
+    /// Draws the next frame, and blocks until it is in memory.
+    pub fn next_frame(&mut self) -> Result<Pixels> {
+        let time = self.start.saturating_add(self.rate.time_of(self.frames_done));
+        let number = self.rate.frame_at(self.start).saturating_add(self.frames_done);
+        let mut step = Step::new(number, time, self.rate.period()).offline();
+        self.canvas.update(&mut self.shop, &mut self.source, &mut step)?;
+        (self.frames_done, self.past_end) = (self.frames_done + 1, step.ended);
+        let bytes = self.shop.gpu.clone().checked(|| Ok(self.canvas.in_memory(&mut self.shop)?.to_bgra()))?;
+        Pixels::new(self.size(), None, bytes)
+    }
+
+    /// Whether the latest frame lay at or past the source's end, as when a video has looped.
+    pub fn is_past_end(&self) -> bool {
+        self.past_end
+    }
+}

@@ -1,0 +1,45 @@
+use crate::{Rate, Size};
+use std::time::Duration;
+
+/// What a [`Source`](crate::Source) says of itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceInfo {
+    /// Its own size, which is the canvas unless another is set.
+    pub size: Size,
+    /// The rate of its frames, if it has pictures only at regular times, as video does.
+    pub rate: Option<Rate>,
+    /// Its length, if it has an end.
+    pub duration: Option<Duration>,
+    /// Whether a drawn picture depends on those drawn before, as with feedback buffers.
+    pub keeps_state: bool,
+    /// Whether it can draw any time without being advanced to it.
+    pub draws_ahead: bool,
+}
+
+impl SourceInfo {
+    /// An endless source whose picture depends on the time alone.
+    pub fn new(size: impl Into<Size>) -> Self {
+        Self { size: size.into(), rate: None, duration: None, keeps_state: false, draws_ahead: true }
+    }
+
+    /// Sets [`rate`](Self::rate).
+    pub fn with_rate(self, rate: impl Into<Option<Rate>>) -> Self {
+        Self { rate: rate.into(), ..self }
+    }
+
+    /// Sets [`duration`](Self::duration).
+    pub fn with_duration(self, duration: impl Into<Option<Duration>>) -> Self {
+        Self { duration: duration.into(), ..self }
+    }
+
+    /// Sets [`keeps_state`](Self::keeps_state).
+    pub fn with_keeps_state(self, keeps_state: bool) -> Self {
+        Self { keeps_state, ..self }
+    }
+
+    /// Sets [`draws_ahead`](Self::draws_ahead).
+    pub fn with_draws_ahead(self, draws_ahead: bool) -> Self {
+        Self { draws_ahead, ..self }
+    }
+}

@@ -1,0 +1,53 @@
+mod any;
+mod frame;
+mod info;
+mod step;
+
+pub use {any::AnySource, frame::Frame, info::SourceInfo, step::Step};
+
+use crate::{Gpu, Pixels, Result};
+
+/// Something that has a picture for any given time.
+///
+/// Moving on in time ([`advance`](Self::advance)) is apart from drawing ([`draw`](Self::draw)),
+/// and GPU objects live in [`Resources`](Self::Resources), apart from the source. That lets an
+/// engine draw one source on several devices, or for a time that has not come yet.
+///
+/// All calls come from one thread at a time. After an error or a panic, outputs keep the last
+/// picture and the engine tries again.
+pub trait Source: Send + 'static {
+    /// Pipelines, buffers and textures that belong to one device.
+    type Resources: Send + 'static;
+
+    /// The source's size and nature.
+    fn info(&self) -> SourceInfo;
+
+    /// Creates the GPU objects. It is called for each device, before the first draw on it.
+    fn prepare(&self, gpu: &Gpu) -> Result<Self::Resources>;
+
+    /// Moves on to the step's time, and says where the picture comes from. It must not block,
+    /// unless the step [is offline](Step::is_offline).
+    fn advance(&mut self, _step: &mut Step) -> Result<Picture> {
+        Ok(Picture::Draw)
+    }
+
+    /// Records the commands that draw the picture. Sources that only ever answer with
+    /// [`Picture::Pixels`] leave it out.
+    fn draw(&self, _resources: &mut Self::Resources, frame: &mut Frame<'_>) -> Result<()> {
+        frame.pass();
+        Ok(())
+    }
+}
+
+/// Where the picture for a step comes from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Picture {
+    /// It is the same as before, so nothing is drawn or presented.
+    Unchanged,
+    /// [`Source::draw`] draws it.
+    Draw,
+    /// It is in memory, and is fitted into the canvas. Without a hardware adapter it reaches
+    /// the windows with no pass through the graphics driver.
+    Pixels(Pixels),
+}

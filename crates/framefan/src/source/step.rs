@@ -1,0 +1,56 @@
+use std::time::Duration;
+
+/// One move forward in time, handed to [`Source::advance`](crate::Source::advance).
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub(crate) time: Duration,
+    pub(crate) period: Duration,
+    pub(crate) number: u64,
+    pub(crate) offline: bool,
+    pub(crate) skipped: u64,
+    pub(crate) ended: bool,
+}
+
+impl Step {
+    /// Step `number` of a live show, at `time`, with steps `period` apart. Engines make their
+    /// own; this is for driving a source directly, as in its tests.
+    pub fn new(number: u64, time: Duration, period: Duration) -> Self {
+        Self { time, period, number, offline: false, skipped: 0, ended: false }
+    }
+
+    /// Makes it a step of an offline render.
+    pub fn offline(self) -> Self {
+        Self { offline: true, ..self }
+    }
+
+    /// The show's time at which the picture will be displayed.
+    pub fn time(&self) -> Duration {
+        self.time
+    }
+
+    /// The usual distance between steps.
+    pub fn period(&self) -> Duration {
+        self.period
+    }
+
+    /// Counts steps from zero.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// Whether nobody is watching, so that the source should wait for exactly the right picture.
+    pub fn is_offline(&self) -> bool {
+        self.offline
+    }
+
+    /// Tells the statistics that `count` of the source's frames were passed over.
+    pub fn report_skipped(&mut self, count: u64) {
+        self.skipped += count;
+    }
+
+    /// Says that the step's time is at or past the source's end. A looping source still gives
+    /// a picture.
+    pub fn report_end(&mut self) {
+        self.ended = true;
+    }
+}

@@ -1,0 +1,177 @@
+use super::Slot;
+use crate::{
+    Error, ErrorKind, Gpu, Output, OutputId, OutputStats, Pixels, Rate, Result, Route, Size, Stats, clock, lock,
+    native::Displays,
+    output::{Link, Place, Port, Window},
+};
+use framefan_time::{Histogram, Tally};
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU64, Ordering::SeqCst},
+    },
+    time::Duration,
+};
+
+/// The caller's side of a stage. It opens and checks outputs on the caller's thread, turns
+/// requests into [`Change`]s for the stage, and reads statistics without disturbing it.
+pub(crate) struct Desk {
+    pub(crate) gpu: Gpu,
+    pub(super) displays: Arc<Displays>,
+    pub(crate) ledger: Arc<Mutex<Ledger>>,
+    book: Mutex<Book>,
+}
+
+/// What the stage itself did in the sampling window.
+#[derive(Clone, Default)]
+pub(crate) struct Ledger {
+    pub canvas: Size,
+    frames: u64,
+    render_micros: Histogram,
+}
+
+#[derive(Default)]
+struct Book {
+    since: Duration,
+    ever_added: u64,
+    entries: BTreeMap<OutputId, Entry>,
+    removed: Tally,
+}
+
+/// Dropping it lets go of the window, which some platforms want done on the caller's thread.
+pub(crate) struct Entry {
+    name: String,
+    size: Size,
+    route: Route,
+    link: Arc<Link>,
+    _window: Option<Arc<dyn Window>>,
+}
+
+pub(crate) enum Change {
+    Add(OutputId, Box<Slot>),
+    Remove(OutputId),
+    Adjust(OutputId, Adjustment),
+    Overlay(Option<Pixels>),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Adjustment {
+    Size(Size),
+    Refresh(Option<Rate>),
+    KeepAwake(bool),
+}
+
+impl Ledger {
+    pub(crate) fn record_frame(&mut self, took: Duration) {
+        self.frames += 1;
+        self.render_micros.add(took.as_micros() as u64, 1);
+    }
+}
+
+impl Desk {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        let book = Mutex::new(Book { since: clock::now(), ..Book::default() });
+        Self { gpu: gpu.clone(), displays: Arc::default(), ledger: Arc::default(), book }
+    }
+
+    pub(crate) fn add(&self, output: Output) -> Result<(OutputId, Change)> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        let Output { place, size, fit, name, refresh, route } = output;
+        self.check_size(size)?;
+        let mut book = lock(&self.book);
+        if book.entries.len() == Output::MAX_COUNT {
+            return Err(Error::invalid(format!("there are {} outputs already, which is the limit", Output::MAX_COUNT)));
+        }
+        let window = if let Place::Window(window) = &place { Some(window.clone()) } else { None };
+        let link = Link::new(refresh);
+        let port = Port::open(place, route, &self.gpu, &self.displays, &link)?;
+
+        let id = OutputId(NEXT_ID.fetch_add(1, SeqCst));
+        book.ever_added += 1;
+        let name = name.unwrap_or_else(|| format!("output {}", book.ever_added));
+        book.entries.insert(id, Entry { name, size, route: port.route(), link: link.clone(), _window: window });
+        Ok((id, Change::Add(id, Box::new(Slot::new(port, link, size, fit, refresh)))))
+    }
+
+    pub(crate) fn remove(&self, id: OutputId) -> Result<(Entry, Change)> {
+        let mut book = lock(&self.book);
+        let entry = book.entries.remove(&id).ok_or_else(unknown_output)?;
+        book.removed.merge(&lock(&entry.link.meter).tally(clock::now()).close());
+        Ok((entry, Change::Remove(id)))
+    }
+
+    pub(crate) fn resize(&self, id: OutputId, size: Size) -> Result<Change> {
+        self.check_size(size)?;
+        self.adjust(id, Adjustment::Size(size), |entry| entry.size = size)
+    }
+
+    pub(crate) fn set_refresh(&self, id: OutputId, rate: Option<Rate>) -> Result<Change> {
+        self.adjust(id, Adjustment::Refresh(rate), |entry| lock(&entry.link.meter).set_refresh(rate))
+    }
+
+    pub(crate) fn keep_awake(&self, id: OutputId, awake: bool) -> Result<Change> {
+        self.adjust(id, Adjustment::KeepAwake(awake), |_| ())
+    }
+
+    pub(crate) fn repaint(&self, id: OutputId) -> Result<()> {
+        lock(&self.book).entries.get(&id).ok_or_else(unknown_output)?.link.exposed.store(true, SeqCst);
+        Ok(())
+    }
+
+    pub(crate) fn overlay(&self, panel: Option<Pixels>) -> Result<Change> {
+        panel.iter().try_for_each(|panel| self.check_size(panel.size))?;
+        Ok(Change::Overlay(panel))
+    }
+
+    fn adjust(&self, id: OutputId, adjustment: Adjustment, note: impl FnOnce(&mut Entry)) -> Result<Change> {
+        note(lock(&self.book).entries.get_mut(&id).ok_or_else(unknown_output)?);
+        Ok(Change::Adjust(id, adjustment))
+    }
+
+    fn check_size(&self, size: Size) -> Result<()> {
+        // Minimised windows report an empty size.
+        if size.is_empty() { Ok(()) } else { size.within(self.gpu.max_side()).map(drop) }
+    }
+
+    pub(crate) fn restart_stats(&self) {
+        let mut book = lock(&self.book);
+        (book.since, book.removed) = (clock::now(), Tally::default());
+        book.entries.values().for_each(|entry| lock(&entry.link.meter).restart(book.since));
+        let mut ledger = lock(&self.ledger);
+        *ledger = Ledger { canvas: ledger.canvas, ..Ledger::default() };
+    }
+
+    pub(crate) fn stats(&self) -> Stats {
+        let ledger = lock(&self.ledger).clone();
+        let book = lock(&self.book);
+        let (now, mut overall) = (clock::now(), book.removed.clone());
+        let outputs = book.entries.values().map(|entry| {
+            let meter = lock(&entry.link.meter).clone();
+            let tally = meter.tally(now);
+            overall.merge(&tally);
+            OutputStats {
+                name: entry.name.clone(),
+                size: entry.size,
+                refresh_hz: meter.refresh().map(Rate::hz),
+                route: entry.route,
+                measured: entry.link.measured.load(SeqCst),
+                figures: tally.figures(),
+            }
+        });
+        Stats {
+            outputs: outputs.collect(),
+            version: 1,
+            adapter: self.gpu.adapter().clone(),
+            canvas: ledger.canvas,
+            seconds: (now - book.since).as_millis() as f64 / 1000.0,
+            frames_rendered: ledger.frames,
+            render_ms: ledger.render_micros.spread(),
+            overall: overall.figures(),
+        }
+    }
+}
+
+fn unknown_output() -> Error {
+    Error::new(ErrorKind::UnknownOutput, "there is no such output; it was removed, or added somewhere else")
+}

@@ -1,0 +1,153 @@
+//! Takes the canvas to the outputs: scaled once for each distinct size, handed to each output once.
+
+mod desk;
+mod group;
+mod overlay;
+mod slot;
+
+pub(crate) use desk::{Change, Desk, Ledger};
+
+use crate::{
+    OutputId, Rate, Result, Size,
+    canvas::Canvas,
+    clock, lock,
+    native::Displays,
+    passes::{Importer, Workshop},
+};
+use framefan_time::Vblank;
+use group::{Group, Shape};
+use overlay::Overlay;
+use slot::Slot;
+use std::{
+    collections::{BTreeMap, HashMap, hash_map::Entry},
+    sync::Arc,
+    time::Duration,
+};
+
+/// Which picture and which overlay something holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Version {
+    picture: u64,
+    overlay: u64,
+}
+
+pub(crate) struct Stage {
+    pub shop: Workshop,
+    pub canvas: Canvas,
+    overlay: Overlay,
+    slots: BTreeMap<OutputId, Slot>,
+    groups: HashMap<Shape, Group>,
+    importer: Importer,
+    displays: Arc<Displays>,
+}
+
+impl Stage {
+    pub(crate) fn new(desk: &Desk, canvas: Size) -> Result<Self> {
+        let shop = Workshop::new(desk.gpu.clone());
+        Ok(Self {
+            canvas: Canvas::new(&shop, canvas)?,
+            shop,
+            overlay: Overlay::default(),
+            slots: BTreeMap::new(),
+            groups: HashMap::new(),
+            importer: Importer::default(),
+            displays: desk.displays.clone(),
+        })
+    }
+
+    pub(crate) fn apply(&mut self, change: Change) {
+        match change {
+            Change::Add(id, slot) => drop(self.slots.insert(id, *slot)),
+            Change::Remove(id) => drop(self.slots.remove(&id)),
+            Change::Adjust(id, adjustment) => {
+                self.slots.get_mut(&id).into_iter().for_each(|slot| slot.adjust(adjustment))
+            }
+            Change::Overlay(pixels) => self.overlay.replace(pixels),
+        }
+    }
+
+    pub(crate) fn has_outputs(&self) -> bool {
+        !self.slots.is_empty()
+    }
+
+    /// Makes the application's texture the picture.
+    pub(crate) fn import(&mut self, texture: &wgpu::Texture) -> Result<()> {
+        if Size::of(texture) != self.canvas.size() {
+            self.canvas = Canvas::new(&self.shop, Size::of(texture))?.succeed(&self.canvas);
+            self.groups.clear();
+        }
+        self.canvas.draw(&mut self.shop, |shop, canvas| {
+            self.importer.record(shop, texture, &canvas.texture);
+            Ok(())
+        })
+    }
+
+    /// The fastest refresh among the outputs.
+    pub(crate) fn refresh(&self) -> Option<Rate> {
+        self.slots.values().filter_map(Slot::refresh).max()
+    }
+
+    /// The latest vertical blank of a monitor that has the fastest refresh. Asks for the next.
+    pub(crate) fn vblank(&mut self) -> Option<Vblank> {
+        let fastest = self.refresh()?;
+        let lead = self.slots.values_mut().find(|slot| slot.refresh() == Some(fastest) && !slot.size().is_empty())?;
+        lead.port.native()?.request_vblank();
+        lock(&lead.link.vblank).take()
+    }
+
+    pub(crate) fn copy_time(&self) -> Duration {
+        self.displays.copy_time()
+    }
+
+    /// Gives a turn to each output whose cadence has one at `time`. Ticks are `period` apart,
+    /// and would be `nominal` apart if frames cost nothing.
+    pub(crate) fn open_turns(&mut self, time: Duration, period: Duration, nominal: Duration, source_skips: u64) {
+        self.slots.values_mut().for_each(|slot| slot.open_turn(time, period, nominal, source_skips));
+    }
+
+    fn version(&self) -> Version {
+        Version { picture: self.canvas.serial(), overlay: self.overlay.serial() }
+    }
+
+    /// Scales the picture for every output that will want it, unless that is done.
+    pub(crate) fn prepare(&mut self) -> Result<()> {
+        let (version, now) = (self.version(), clock::now());
+        self.slots.values_mut().for_each(|slot| slot.maintain(&self.shop.gpu, now));
+        self.groups.retain(|shape, _| self.slots.values().any(|slot| slot.shape() == *shape));
+        self.shop.gpu.clone().checked(|| {
+            for shape in self.slots.values().filter(|slot| slot.wants(version)).map(Slot::shape) {
+                let group = match self.groups.entry(shape) {
+                    Entry::Occupied(entry) => entry.into_mut(),
+                    Entry::Vacant(entry) => entry.insert(Group::new(shape, self.canvas.size())),
+                };
+                group.update(version, &mut self.shop, &mut self.canvas, &mut self.overlay)?;
+            }
+            self.shop.submit();
+            Ok(())
+        })
+    }
+
+    /// Hands the picture to every output that wants it and is ready, with one submit for all.
+    pub(crate) fn present(&mut self) -> Result<()> {
+        self.prepare()?;
+        let version = self.version();
+        let presented = self.shop.gpu.clone().checked(|| {
+            let mut acquired = Vec::new();
+            for slot in self.slots.values_mut().filter(|slot| slot.wants(version)) {
+                let Some(group) = self.groups.get(&slot.shape()).filter(|group| group.holds(version)) else { continue };
+                let taken = slot.offer(version, group, &mut self.shop, &mut self.importer);
+                acquired.extend(taken.map(|taken| (slot, taken)));
+            }
+            self.displays.flush();
+            self.shop.submit();
+            for (slot, (texture, receipt)) in acquired {
+                slot.present(&self.shop.gpu, texture, receipt);
+            }
+            Ok(())
+        });
+        // Acquiring starts at once, so that it has the whole next frame to finish.
+        let now = clock::now();
+        self.slots.values_mut().for_each(|slot| slot.maintain(&self.shop.gpu, now));
+        presented
+    }
+}

@@ -1,0 +1,160 @@
+use super::{
+    Version,
+    desk::Adjustment,
+    group::{Group, Shape},
+};
+use crate::{
+    Fit, Gpu, Rate, Size, clock,
+    geometry::Rect,
+    lock,
+    output::{Link, Port, Receipt},
+    passes::{Importer, Workshop},
+};
+use framefan_time::Cadence;
+use std::{
+    sync::{Arc, atomic::Ordering::SeqCst},
+    time::Duration,
+};
+
+/// A monitor this little slower than the tick is taken to run with it.
+const SAME_RATE: f64 = 1.0005;
+
+/// One output on the stage: what it shows, and whether it is its turn.
+pub(crate) struct Slot {
+    pub(super) port: Port,
+    pub(super) link: Arc<Link>,
+    told_size: Size,
+    fit: Fit,
+    /// The monitor's refreshes.
+    cadence: Option<Cadence>,
+    last_refresh: Option<u64>,
+    has_turn: bool,
+    /// The time between turns if frames cost nothing.
+    turn_period: Duration,
+    shown: Version,
+    shown_content: Rect,
+    /// A picture that it was too busy for.
+    missed: Option<u64>,
+}
+
+impl Slot {
+    pub(super) fn new(port: Port, link: Arc<Link>, size: Size, fit: Fit, refresh: Option<Rate>) -> Self {
+        Self {
+            port,
+            link,
+            told_size: size,
+            fit,
+            cadence: refresh.map(Cadence::new),
+            last_refresh: None,
+            has_turn: false,
+            turn_period: Rate::DEFAULT.period(),
+            shown: Version::default(),
+            shown_content: Rect::default(),
+            missed: None,
+        }
+    }
+
+    pub(super) fn adjust(&mut self, adjustment: Adjustment) {
+        match adjustment {
+            Adjustment::Size(size) => {
+                self.told_size = size;
+                self.link.exposed.store(true, SeqCst);
+            }
+            Adjustment::Refresh(rate) if rate != self.refresh() => self.cadence = rate.map(Cadence::new),
+            Adjustment::Refresh(_) => {}
+            Adjustment::KeepAwake(awake) => self.port.native().into_iter().for_each(|native| native.keep_awake(awake)),
+        }
+    }
+
+    pub(super) fn refresh(&self) -> Option<Rate> {
+        self.cadence.as_ref().map(Cadence::rate)
+    }
+
+    /// Empty while the window is minimised or gone.
+    pub(super) fn size(&self) -> Size {
+        let absent = self.told_size.is_empty() || self.link.gone.load(SeqCst);
+        if absent { Size::default() } else { self.port.picture_size(self.told_size) }
+    }
+
+    pub(super) fn shape(&self) -> Shape {
+        Shape { size: self.size(), fit: self.fit, route: self.port.route() }
+    }
+
+    pub(super) fn open_turn(&mut self, time: Duration, period: Duration, nominal: Duration, source_skips: u64) {
+        self.turn_period = nominal.max(self.refresh().map(Rate::period).unwrap_or_default());
+        let slower = self.cadence.as_mut().filter(|cadence| cadence.rate().period() > period.mul_f64(SAME_RATE));
+        let refresh = slower.map(|cadence| cadence.frame_at(time, period));
+        self.has_turn |= refresh.is_none() || refresh != self.last_refresh;
+        self.last_refresh = refresh;
+        if source_skips > 0 {
+            lock(&self.link.meter).skipped(source_skips);
+        }
+    }
+
+    pub(super) fn maintain(&mut self, gpu: &Gpu, now: Duration) {
+        if let Port::Swapchain(swapchain, _) = &mut self.port
+            && !self.link.gone.load(SeqCst)
+            && swapchain.maintain(gpu, self.told_size, now)
+        {
+            self.link.exposed.store(true, SeqCst);
+        }
+    }
+
+    pub(super) fn wants(&self, version: Version) -> bool {
+        let outdated = self.shown != version || self.link.exposed.load(SeqCst);
+        self.has_turn && outdated && version.picture > 0 && !self.size().is_empty()
+    }
+
+    /// Gives the output its picture if it is ready. A swapchain's texture comes back, to be
+    /// presented after the submit.
+    pub(super) fn offer(
+        &mut self,
+        version: Version,
+        group: &Group,
+        shop: &mut Workshop,
+        importer: &mut Importer,
+    ) -> Option<(wgpu::SurfaceTexture, Receipt)> {
+        if self.missed.take().is_some_and(|missed| missed != version.picture) {
+            lock(&self.link.meter).skipped(1);
+        }
+        let is_new = self.shown.picture != version.picture;
+        let in_flight = self.link.in_flight();
+        let (ready, surface) = match &mut self.port {
+            Port::Swapchain(swapchain, native) => {
+                let surface =
+                    native.as_ref().is_none_or(|native| in_flight < native.depth()).then(|| swapchain.take()).flatten();
+                (surface.is_some(), surface)
+            }
+            port => (port.sink().is_none_or(|sink| in_flight < sink.depth()), None),
+        };
+        if !ready {
+            self.missed = is_new.then_some(version.picture);
+            return None;
+        }
+
+        (self.shown, self.has_turn) = (version, false);
+        let exposed = self.link.exposed.swap(false, SeqCst);
+        let receipt = self.link.receipt(is_new.then_some(self.turn_period));
+        if let Some(surface) = surface {
+            importer.record(shop, group.texture()?, &surface.texture);
+            return Some((surface, receipt));
+        }
+        if let Port::Texture(texture) = &self.port {
+            importer.record(shop, group.texture()?, texture);
+            receipt.estimate(clock::now());
+        } else if let Some((sink, bitmap)) = self.port.sink().zip(group.bitmap()) {
+            let damage = if exposed { Rect::all(bitmap.size) } else { bitmap.content.union(self.shown_content) };
+            self.shown_content = bitmap.content;
+            sink.show(bitmap, damage, receipt);
+        }
+        None
+    }
+
+    pub(super) fn present(&mut self, gpu: &Gpu, texture: wgpu::SurfaceTexture, receipt: Receipt) {
+        match self.port.native() {
+            Some(native) => native.follow(receipt),
+            None => receipt.estimate(clock::now()),
+        }
+        gpu.queue().present(texture);
+    }
+}
