@@ -12,6 +12,7 @@ use clap::Parser;
 use std::{io::Write, process::ExitCode};
 
 fn main() -> ExitCode {
+    quieten_mesa();
     let command = Cli::parse().command;
     let level = std::env::var("FRAMEFAN_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::INFO);
     let ours = tracing_subscriber::filter::Targets::new().with_target("framefan", level);
@@ -35,4 +36,13 @@ fn main() -> ExitCode {
 /// Unlike `println!`, it does not panic when the reader has gone, as after `| head`.
 fn print(text: &str) {
     writeln!(std::io::stdout(), "{}", text.trim_end()).ok();
+}
+
+/// Mesa looks for a Wayland socket whenever it lists adapters, and prints errors if this is unset.
+#[allow(unsafe_code, reason = "sets an environment variable")]
+fn quieten_mesa() {
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: `main` calls this first, while there is no other thread to read the environment.
+        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/nonexistent") };
+    }
 }

@@ -119,3 +119,20 @@ impl fmt::Display for Monitor {
         write!(f, "{name}, {size} at {x},{y}, {refresh}, {:.0}%", scale_factor * 100.0)
     }
 }
+
+/// Weston's software renderer crashes when a window frame's memory pool grows, as winit's does.
+pub(crate) fn is_weston() -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        static COMPOSITOR: std::sync::LazyLock<Option<String>> = std::sync::LazyLock::new(|| {
+            let socket =
+                std::path::Path::new(&std::env::var_os("XDG_RUNTIME_DIR")?).join(std::env::var_os("WAYLAND_DISPLAY")?);
+            let peer =
+                rustix::net::sockopt::socket_peercred(std::os::unix::net::UnixStream::connect(socket).ok()?).ok()?;
+            std::fs::read_to_string(format!("/proc/{}/comm", peer.pid.as_raw_nonzero())).ok()
+        });
+        COMPOSITOR.as_deref() == Some("weston\n")
+    }
+    #[cfg(not(target_os = "linux"))]
+    false
+}

@@ -9,7 +9,7 @@ const FEWEST: usize = 5;
 /// A faster divisor is taken only if frames would fill no more than this share of it.
 const HEADROOM: f64 = 0.85;
 /// A free-running period keeps its value while the cost stays within this share below it.
-const STEADY_BAND: f64 = 0.06;
+const STEADY_BAND: f64 = 0.04;
 
 /// Turns recent frame costs into a rate that can be held evenly.
 #[derive(Clone, Debug, Default)]
@@ -36,11 +36,11 @@ impl Budget {
         self.extra_refreshes + 1
     }
 
-    /// The shortest period that most frames fit, on a display with no refresh to keep to.
+    /// The shortest period that the typical frame fits, on a display with no refresh to keep to.
     pub(crate) fn steady_period(&mut self) -> Duration {
-        let cost = self.quantile(2 * RECENT, 0.6);
+        let cost = self.quantile(2 * RECENT, 0.5);
         if cost > self.steady_period || cost < self.steady_period.mul_f64(1.0 - STEADY_BAND) {
-            self.steady_period = cost.mul_f64(1.0 + STEADY_BAND / 3.0);
+            self.steady_period = cost.mul_f64(1.0 + STEADY_BAND / 4.0);
         }
         self.steady_period
     }

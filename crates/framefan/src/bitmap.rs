@@ -1,4 +1,5 @@
 #![allow(unsafe_code, reason = "maps memory that the display server reads")]
+#![cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only X11 and Wayland keep track of bitmaps"))]
 
 use crate::{Error, ErrorKind, Result, Size, cpu::Bgra, geometry::Rect};
 use memmap2::MmapMut;

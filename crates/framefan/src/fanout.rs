@@ -4,6 +4,9 @@ use crate::{
 };
 use std::time::Duration;
 
+/// The application's pace is unknown. Ticks said to be this far apart give every output every turn.
+const EVERY_TURN: Duration = Duration::from_secs(3600);
+
 /// Shows an application's own textures in many outputs, from the application's own loop.
 ///
 /// It has no thread and sets no pace: each [`present`](Self::present) is one frame. The other
@@ -31,9 +34,9 @@ impl Fanout {
         }
         let started = clock::now();
         self.stage.import(texture)?;
-        // The application's pace is unknown, so every output gets every turn.
+
         let nominal = self.stage.refresh().unwrap_or(Rate::DEFAULT).period();
-        self.stage.open_turns(started, Duration::from_secs(3600), nominal, 0);
+        self.stage.open_turns(started, EVERY_TURN, nominal, 0);
         self.stage.present()?;
         let mut ledger = lock(&self.desk.ledger);
         ledger.canvas = Size::of(texture);

@@ -8,7 +8,7 @@ use crate::{
     args::{ShowArgs, WrongCall},
     interrupt, monitors,
 };
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use attendant::Attendant;
 use desktop::Desktop;
 use framefan::{Engine, Output};
@@ -46,9 +46,9 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
     desktop.finish()?;
 
     let stats = attendant.final_stats();
-    crate::print(&summary::of(&stats));
+    crate::print(&summary::of(stats));
     if let Some(path) = &args.stats {
         WholeFile::create(path)?.write(serde_json::to_string_pretty(&stats)? + "\n")?;
     }
-    Ok(ran?)
+    ran.map_err(|_| anyhow!("the display went away"))
 }

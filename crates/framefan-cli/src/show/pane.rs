@@ -1,4 +1,4 @@
-use crate::monitors::{Area, Monitor};
+use crate::monitors::{Area, Monitor, is_weston};
 use anyhow::{Context, Result};
 use framefan::{Engine, Output, OutputId, Rate, Size};
 use std::sync::Arc;
@@ -31,7 +31,7 @@ impl Pane {
             .with_title(format!("Framefan: {name}"))
             .with_position(PhysicalPosition::new(area.x, area.y))
             .with_inner_size(PhysicalSize::new(area.size.width, area.size.height))
-            .with_decorations(fills.is_none())
+            .with_decorations(fills.is_none() && !is_weston())
             .with_fullscreen(
                 fills.and_then(|monitor| monitor.handle.clone()).map(|handle| Fullscreen::Borderless(Some(handle))),
             );
@@ -102,7 +102,7 @@ impl Pane {
         };
         self.window.set_fullscreen(fullscreen);
         // With no window manager, or on a monitor that it does not know, the request does nothing.
-        self.window.set_decorations(!self.is_fullscreen());
+        self.window.set_decorations(!self.is_fullscreen() && !is_weston());
         self.window.set_outer_position(PhysicalPosition::new(area.x, area.y));
         if let Some(size) = self.window.request_inner_size(PhysicalSize::new(area.size.width, area.size.height)) {
             self.follow(engine, monitors, WindowEvent::Resized(size));

@@ -1,8 +1,15 @@
+struct Character {
+    // x: its cell in the atlas.
+    atlas: vec4f,
+    // Left, top, right and bottom within the cell.
+    inked: vec4f,
+}
+
 struct Line {
     canvas: vec2f,
     corner: vec2f,
     cell: vec2f,
-    glyphs: array<vec4f, 4>,
+    characters: array<Character, 16>,
 }
 
 @group(0) @binding(0) var<uniform> line: Line;
@@ -16,9 +23,10 @@ struct Glyph {
 @vertex
 fn place(@builtin(vertex_index) index: u32) -> Glyph {
     let column = index / 6u;
-    let corner = quad_corner(index);
-    let pixel = line.corner + (corner + vec2f(f32(column), 0.0)) * line.cell;
-    let texel = (corner + vec2f(line.glyphs[column / 4u][column % 4u], 0.0)) * line.cell;
+    let character = line.characters[column];
+    let corner = mix(character.inked.xy, character.inked.zw, quad_corner(index));
+    let pixel = line.corner + corner + vec2f(f32(column) * line.cell.x, 0.0);
+    let texel = corner + vec2f(character.atlas.x * line.cell.x, 0.0);
     return Glyph(vec4f((pixel / line.canvas * 2.0 - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0), texel);
 }
 

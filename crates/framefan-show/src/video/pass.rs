@@ -42,14 +42,16 @@ impl Pass {
             None if use_hardware => drop(command.args(["-hwaccel", "auto"])),
             None => {}
         }
+        command.args(["-threads", &decoder_threads(probe).to_string()]);
         let filters = format!("{trim}{},settb=AVTB,showinfo=checksum=0,setpts=N/TB", probe.filters);
         command.args(probe.input.arguments()).args(["-map", "0:V:0", "-vf", &filters, "-fps_mode", "passthrough"]);
         // Unbuffered, each frame goes into the pipe in one write and is not copied on the way.
         command.args(["-threads", "1", "-avioflags", "direct", "-f", "rawvideo", "pipe:1"]);
 
         let (found, stamps) = channel();
-        let mut tool =
-            Tool::start(&mut command, move |line| stamp(&line).into_iter().for_each(|stamp| found.send(stamp).unwrap_or(())))?;
+        let mut tool = Tool::start(&mut command, move |line| {
+            stamp(&line).into_iter().for_each(|stamp| found.send(stamp).unwrap_or(()))
+        })?;
         let pipe = tool.take_stdout();
         // The default 64 KiB would take dozens of wake-ups for each frame.
         #[cfg(target_os = "linux")]
@@ -93,6 +95,15 @@ impl Pass {
         });
         *self.last.insert(time)
     }
+}
+
+/// Half of the cores, unless the video needs more. Each further thread pushes the display
+/// server off its core more often.
+fn decoder_threads(probe: &Probe) -> usize {
+    const PIXELS_PER_SECOND_EACH: f64 = 64e6;
+    let cores = std::thread::available_parallelism().map_or(1, usize::from).min(16);
+    let pixels_per_second = f64::from(probe.size.width * probe.size.height) * probe.rate.hz();
+    ((pixels_per_second / PIXELS_PER_SECOND_EACH).ceil() as usize).clamp(cores.div_ceil(2), cores)
 }
 
 /// Reads `[Parsed_showinfo_1 @ 0x1] [info] n:   1 pts:  16667 pts_time:...`.

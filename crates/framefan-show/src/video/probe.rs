@@ -28,7 +28,7 @@ impl Probe {
         let (report, outcome) = ffprobe(&input, &["-show_streams", "-show_format"])?;
         let (stream, format) = (&report["streams"][0], &report["format"]);
         let container = text(&format["format_name"]);
-        let said = outcome.first_error.unwrap_or_default();
+        let said = outcome.errors.first().cloned().unwrap_or_default();
         let stored =
             stream["width"].as_u64().zip(stream["height"].as_u64()).filter(|&(width, height)| width * height > 0);
         let cause = match stored {
@@ -86,7 +86,7 @@ impl Probe {
         let from = format!("{}%", duration.as_secs_f64());
         let (report, outcome) = ffprobe(&self.input, &["-read_intervals", &from, "-show_entries", "packet=size"])?;
         let signs = ["partial file", "ended prematurely"];
-        let said_so = outcome.first_error.is_some_and(|said| signs.iter().any(|sign| said.contains(sign)));
+        let said_so = outcome.errors.iter().any(|said| signs.iter().any(|sign| said.contains(sign)));
         if said_so || (outcome.succeeded && report["packets"][0].is_null()) {
             return Err(self.input.unplayable(format!("the file is cut off. {AGAIN}")));
         }

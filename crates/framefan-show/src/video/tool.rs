@@ -7,6 +7,7 @@ use std::{
     time::Duration,
 };
 
+const ERRORS_KEPT: usize = 20;
 const EXIT_POLL: Duration = Duration::from_millis(2);
 
 /// Every tool that may be running, or `None` once no more may start.
@@ -20,8 +21,8 @@ pub fn stop_child_processes() {
 /// A running `ffmpeg` or `ffprobe`. Dropping it ends the process.
 pub(crate) struct Tool {
     child: Arc<Mutex<Child>>,
-    /// Reads the log, and gives its first error.
-    log: Option<JoinHandle<Option<String>>>,
+    /// Reads the log, and gives its first errors.
+    log: Option<JoinHandle<Vec<String>>>,
 }
 
 /// Ends a tool from another thread, which frees the one that is blocked on its pipe.
@@ -29,7 +30,8 @@ pub(super) struct Stopper(Weak<Mutex<Child>>);
 
 pub(super) struct Outcome {
     pub succeeded: bool,
-    pub first_error: Option<String>,
+    /// The first few.
+    pub errors: Vec<String>,
 }
 
 impl Tool {
@@ -67,13 +69,13 @@ impl Tool {
         running.retain(|tool| !tool.is_spent());
         running.push(tool.stopper());
         let read_log = move || {
-            let mut first_error = None;
+            let mut errors = Vec::new();
             for line in lines.map(|line| String::from_utf8_lossy(&line).into_owned()) {
                 let error = ["[error] ", "[fatal] "].iter().find_map(|level| line.split_once(level));
-                first_error = first_error.or(error.map(|(_, text)| text.trim().to_owned()));
+                errors.extend(error.filter(|_| errors.len() < ERRORS_KEPT).map(|(_, text)| text.trim().to_owned()));
                 on_line(line);
             }
-            first_error
+            errors
         };
         tool.log = Some(
             std::thread::Builder::new()
@@ -112,7 +114,7 @@ impl Tool {
     pub(crate) fn finish(&mut self) -> Result<(), String> {
         match self.wait() {
             Outcome { succeeded: true, .. } => Ok(()),
-            Outcome { first_error, .. } => Err(first_error.unwrap_or_else(|| "it was stopped".to_owned())),
+            Outcome { errors, .. } => Err(errors.into_iter().next().unwrap_or_else(|| "it was stopped".to_owned())),
         }
     }
 
@@ -125,7 +127,7 @@ impl Tool {
                 None => std::thread::sleep(EXIT_POLL),
             }
         };
-        Outcome { succeeded, first_error: self.log.take().and_then(|log| log.join().ok()).flatten() }
+        Outcome { succeeded, errors: self.log.take().and_then(|log| log.join().ok()).unwrap_or_default() }
     }
 }
 

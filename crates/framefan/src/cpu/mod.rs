@@ -3,6 +3,7 @@
 //! It gives the same pictures as `passes`, several times faster than a software adapter runs
 //! those shaders. The loops are written for the compiler to vectorise.
 
+mod halve;
 mod rows;
 mod scale;
 pub(crate) mod srgb;
@@ -13,14 +14,16 @@ pub(crate) use {rows::Rows, scale::Scaler};
 
 /// Blue, green, red and alpha: premultiplied in linear light, then sRGB-encoded.
 pub(crate) type Bgra = [u8; 4];
+/// The same channels in linear light, from 0 to 1.
+type Light = [f32; 4];
 
 /// Compiles a function once for each useful instruction set and picks one at run time. In its
 /// body `FUSED` says whether multiply-add is one instruction.
 macro_rules! vectorised {
-    ($(#[$meta:meta])* $vis:vis fn $name:ident($($argument:ident: $type:ty),* $(,)?) $body:block) => {
+    ($(#[$meta:meta])* $vis:vis fn $name:ident($($argument:ident: $type:ty),* $(,)?) $(-> $result:ty)? $body:block) => {
         $(#[$meta])*
         #[multiversion::multiversion(targets("x86_64+avx2+fma+avx512f+avx512bw+avx512vl+avx512dq", "x86_64+avx2+fma"))]
-        $vis fn $name($($argument: $type),*) {
+        $vis fn $name($($argument: $type),*) $(-> $result)? {
             const FUSED: bool = multiversion::target::target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"));
             $body
         }

@@ -32,10 +32,6 @@ impl<'a> Rows<'a> {
         self.size
     }
 
-    pub(super) fn has_alpha(self) -> bool {
-        self.yuv.is_none()
-    }
-
     pub(super) fn row<'s>(self, y: usize, scratch: &'s mut RowScratch) -> &'s [Bgra]
     where
         'a: 's,

@@ -1,12 +1,8 @@
-use super::{Bgra, Rows, mad, rows::RowScratch, srgb, taps::Taps, vectorised};
+use super::{Bgra, Light, Rows, halve::halve_rows, mad, rows::RowScratch, srgb, taps::Taps, vectorised};
 use crate::layout::Layout;
 use rayon::prelude::*;
 
-/// Output rows that are filtered across together, one in each lane of a vector.
-const LANES: usize = 8;
-type Lanes = [f32; LANES];
-
-/// Scales in linear light, a few rows at a time so that its work stays in the cache.
+/// Scales in linear light, a row at a time so that its work stays in the cache.
 pub(crate) struct Scaler {
     filter: Filter,
     bands: Vec<Band>,
@@ -18,16 +14,15 @@ struct Filter {
     down: Taps,
 }
 
-/// The working memory of one thread. A line is a row's planes, one after the other.
+/// The working memory of one thread.
 #[derive(Default)]
 struct Band {
     scratch: RowScratch,
-    /// The latest source rows in linear light, each at its number modulo their count.
-    decoded: Vec<f32>,
-    /// `LANES` lines, filtered down.
-    lines: Vec<f32>,
-    columns: Vec<Lanes>,
-    narrowed: Vec<Lanes>,
+    second_scratch: RowScratch,
+    /// The latest source rows, each at its number modulo their count.
+    decoded: Vec<Light>,
+    filtered_down: Vec<Light>,
+    narrowed: Vec<Light>,
 }
 
 impl Scaler {
@@ -55,7 +50,7 @@ impl Scaler {
         if let [band] = &mut self.bands[..] {
             return band.run(filter, source, 0, output);
         }
-        let rows_each = rows.div_ceil(self.bands.len()).next_multiple_of(LANES);
+        let rows_each = rows.div_ceil(self.bands.len());
         let parts = output.par_chunks_mut(rows_each * stride).zip(&mut self.bands).enumerate();
         parts.for_each(|(index, (part, band))| band.run(filter, source, index * rows_each, part));
     }
@@ -73,34 +68,37 @@ impl Band {
             return;
         }
 
-        let planes = if source.has_alpha() { 4 } else { 3 };
-        let (line, narrow_line) = (planes * x.source as usize, planes * visible);
-        self.decoded.resize(filter.down.count * line, 0.0);
-        self.lines.resize(LANES * line.max(narrow_line), 0.0);
-        self.columns.resize(line, Lanes::default());
-        self.narrowed.resize(narrow_line, Lanes::default());
+        if x.source == 2 * x.scaled && y.source == 2 * y.scaled {
+            let columns = 2 * x.crop() as usize..2 * (x.crop() as usize + visible);
+            for (row, out) in (first_row + y.crop() as usize..).zip(output.chunks_exact_mut(stride)) {
+                let upper = &source.row(2 * row, &mut self.scratch)[columns.clone()];
+                let lower = &source.row(2 * row + 1, &mut self.second_scratch)[columns.clone()];
+                halve_rows(upper, lower, &mut self.decoded, &mut out[border..][..visible]);
+            }
+            return;
+        }
 
-        let mut next_source_row = 0;
-        for (top, block) in (first_row..).step_by(LANES).zip(output.chunks_mut(LANES * stride)) {
-            for (row, out) in (top..top + block.len() / stride).zip(self.lines.chunks_exact_mut(line)) {
-                let (first, count) = (filter.down.firsts[row] as usize, filter.down.count);
-                for source_row in next_source_row.max(first)..first + count {
-                    let slot = &mut self.decoded[source_row % count * line..][..line];
-                    srgb::decode_row(source.row(source_row, &mut self.scratch), slot);
-                }
-                next_source_row = first + count;
-                filter_down(&self.decoded, first, filter.down.weights(row), out);
+        let (width, count) = (x.source as usize, filter.down.count);
+        self.decoded.resize(count * width, Light::default());
+        self.filtered_down.resize(width, Light::default());
+        self.narrowed.resize(visible, Light::default());
+
+        let (mut next_source_row, mut opaque) = (0, true);
+        for (row, out) in (first_row..).zip(output.chunks_exact_mut(stride)) {
+            let first = filter.down.firsts[row] as usize;
+            for source_row in next_source_row.max(first)..first + count {
+                let slot = &mut self.decoded[source_row % count * width..][..width];
+                opaque &= srgb::decode_row(source.row(source_row, &mut self.scratch), slot);
             }
-            lines_to_columns(&self.lines[..LANES * line], &mut self.columns);
-            for (plane, out) in
-                self.columns.chunks_exact(x.source as usize).zip(self.narrowed.chunks_exact_mut(visible))
-            {
-                filter_across(plane, &filter.across, out);
-            }
-            columns_to_lines(&self.narrowed, &mut self.lines[..LANES * narrow_line]);
-            for (line, out) in self.lines.chunks_exact(narrow_line).zip(block.chunks_exact_mut(stride)) {
-                srgb::encode_row(line, &mut out[border..][..visible]);
-            }
+            next_source_row = first + count;
+            filter_down(
+                self.decoded.as_flattened(),
+                first,
+                filter.down.weights(row),
+                self.filtered_down.as_flattened_mut(),
+            );
+            filter_across(&self.filtered_down, &filter.across, &mut self.narrowed);
+            srgb::encode_row(&self.narrowed, opaque, &mut out[border..][..visible]);
         }
     }
 }
@@ -124,33 +122,28 @@ vectorised! {
 }
 
 vectorised! {
-    fn filter_across(columns: &[Lanes], taps: &Taps, out: &mut [Lanes]) {
-        for (pixel, (out, &first)) in out.iter_mut().zip(&taps.firsts).enumerate() {
-            let mut sum = Lanes::default();
-            for (column, &weight) in columns[first as usize..].iter().zip(taps.weights(pixel)) {
-                sum = std::array::from_fn(|lane| mad::<FUSED>(column[lane], weight, sum[lane]));
-            }
-            *out = sum;
+    fn filter_across(row: &[Light], taps: &Taps, out: &mut [Light]) {
+        // A count that is known to the compiler unrolls the inner loop.
+        match taps.count {
+            1 => mix_across::<FUSED>(row, taps, 1, out),
+            2 => mix_across::<FUSED>(row, taps, 2, out),
+            3 => mix_across::<FUSED>(row, taps, 3, out),
+            4 => mix_across::<FUSED>(row, taps, 4, out),
+            count => mix_across::<FUSED>(row, taps, count, out),
         }
     }
 }
 
-vectorised! {
-    fn lines_to_columns(lines: &[f32], columns: &mut [Lanes]) {
-        let _ = FUSED;
-        let length = columns.len();
-        let lines: [&[f32]; LANES] = std::array::from_fn(|lane| &lines[lane * length..][..length]);
-        for (index, column) in columns.iter_mut().enumerate() {
-            *column = std::array::from_fn(|lane| lines[lane][index]);
+#[inline(always)]
+fn mix_across<const FUSED: bool>(row: &[Light], taps: &Taps, count: usize, out: &mut [Light]) {
+    for ((out, &first), weights) in out.iter_mut().zip(&taps.firsts).zip(taps.weights.chunks_exact(count)) {
+        let pixels = &row[first as usize..first as usize + count];
+        let mut sum = Light::default();
+        for tap in 0..count {
+            let ([blue, green, red, alpha], weight) = (pixels[tap], weights[tap]);
+            let add = |value, sum| mad::<FUSED>(value, weight, sum);
+            sum = [add(blue, sum[0]), add(green, sum[1]), add(red, sum[2]), add(alpha, sum[3])];
         }
-    }
-}
-
-vectorised! {
-    fn columns_to_lines(columns: &[Lanes], lines: &mut [f32]) {
-        let _ = FUSED;
-        for (lane, line) in lines.chunks_exact_mut(columns.len()).enumerate() {
-            line.iter_mut().zip(columns).for_each(|(out, column)| *out = column[lane]);
-        }
+        *out = sum;
     }
 }

@@ -1,7 +1,7 @@
 //! The sRGB curve as polynomials, which vectorise where table look-ups do not. Each is within
 //! 0.2 of an 8-bit step, so every value survives the way there and back.
 
-use super::{Bgra, mad, round_to_byte, vectorised};
+use super::{Bgra, Light, mad, round_to_byte, vectorised};
 
 /// Linear light from the encoded value in 0..=1, lowest power first.
 const DECODE: [f32; 5] = [0.001_143_7, 0.026_461_9, 0.569_806_8, 0.511_651, -0.109_679_2];
@@ -30,30 +30,28 @@ fn encode<const FUSED: bool>(linear: f32) -> u32 {
 }
 
 vectorised! {
-    /// Splits pixels into planes of linear light: blue, green, red and, if given, alpha.
-    pub(super) fn decode_row(pixels: &[Bgra], planes: &mut [f32]) {
-        for (channel, plane) in planes.chunks_exact_mut(pixels.len()).enumerate() {
-            let values = pixels.iter().map(|&pixel| ((u32::from_le_bytes(pixel) >> (8 * channel)) & 0xff) as i32 as f32);
-            match channel {
-                3 => plane.iter_mut().zip(values).for_each(|(out, value)| *out = value * (1.0 / 255.0)),
-                _ => plane.iter_mut().zip(values).for_each(|(out, value)| *out = decode::<FUSED>(value)),
-            }
+    /// Returns whether the row is opaque. Alpha takes the curve too, which leaves 255 as it is
+    /// and keeps the loop uniform; only other rows need a second pass.
+    pub(super) fn decode_row(pixels: &[Bgra], light: &mut [Light]) -> bool {
+        for (out, &value) in light.as_flattened_mut().iter_mut().zip(pixels.as_flattened()) {
+            *out = decode::<FUSED>(value.into());
         }
+        let opaque = pixels.iter().fold(!0, |all, &pixel| all & u32::from_le_bytes(pixel)) >> 24 == 0xff;
+        if !opaque {
+            light.iter_mut().zip(pixels).for_each(|(out, pixel)| out[3] = f32::from(pixel[3]) * (1.0 / 255.0));
+        }
+        opaque
     }
 }
 
 vectorised! {
-    /// The reverse of `decode_row`. Without an alpha plane the pixels are opaque.
-    pub(super) fn encode_row(planes: &[f32], pixels: &mut [Bgra]) {
-        let (blue, rest) = planes.split_at(pixels.len());
-        let (green, rest) = rest.split_at(pixels.len());
-        let (red, alpha) = rest.split_at(pixels.len());
-        for (((pixel, &blue), &green), &red) in pixels.iter_mut().zip(blue).zip(green).zip(red) {
-            let packed = encode::<FUSED>(blue) | encode::<FUSED>(green) << 8 | encode::<FUSED>(red) << 16;
-            *pixel = (packed | 0xff00_0000).to_le_bytes();
+    /// The reverse of `decode_row`.
+    pub(super) fn encode_row(light: &[Light], opaque: bool, pixels: &mut [Bgra]) {
+        for (out, &value) in pixels.as_flattened_mut().iter_mut().zip(light.as_flattened()) {
+            *out = encode::<FUSED>(value) as u8;
         }
-        for (pixel, &alpha) in pixels.iter_mut().zip(alpha) {
-            *pixel = (u32::from_le_bytes(*pixel) & 0x00ff_ffff | round_to_byte(alpha * 255.0) << 24).to_le_bytes();
+        if !opaque {
+            pixels.iter_mut().zip(light).for_each(|(out, light)| out[3] = round_to_byte(light[3] * 255.0) as u8);
         }
     }
 }
@@ -82,10 +80,10 @@ mod tests {
     #[test]
     fn every_value_survives_decoding_and_encoding() {
         let pixels: Vec<Bgra> = (0..=255).map(|value| [value; 4]).collect();
-        let (mut planes, mut back) = (vec![0.0; 1024], vec![[0; 4]; 256]);
-        decode_row(&pixels, &mut planes);
-        encode_row(&planes, &mut back);
+        let (mut light, mut back) = (vec![[0.0; 4]; 256], vec![[0; 4]; 256]);
+        assert!(!decode_row(&pixels, &mut light));
+        encode_row(&light, false, &mut back);
         assert_eq!(back, pixels);
-        assert!((planes[188] - 0.5029).abs() < 0.001);
+        assert!((light[188][0] - 0.5029).abs() < 0.001);
     }
 }

@@ -5,7 +5,7 @@ pub(super) struct Taps {
     /// The same for every output pixel; spare ones weigh nothing.
     pub count: usize,
     pub firsts: Vec<u32>,
-    weights: Vec<f32>,
+    pub weights: Vec<f32>,
 }
 
 impl Taps {

@@ -4,9 +4,11 @@ use std::f32::consts::TAU;
 
 const RIDGES: usize = 15;
 const SEGMENTS: usize = 256;
+/// Where a pixel is wider than this, crests are widened and dimmed to match.
+const LINE_WIDTH: f32 = 2.0 / 900.0;
 
-/// Position, pixels below the crest, and nearness from 0 to 1.
-type Vertex = [f32; 4];
+/// Position, line widths below the crest, nearness from 0 to 1, and brightness.
+type Vertex = [f32; 5];
 
 /// Ridges shaped like a spectrum's history, the newest in front, rebuilt for every frame.
 pub(super) struct Mountains {
@@ -20,7 +22,7 @@ impl Mountains {
         let layout = wgpu::VertexBufferLayout {
             array_stride: size_of::<Vertex>() as u64,
             step_mode: wgpu::VertexStepMode::Vertex,
-            attributes: &wgpu::vertex_attr_array![0 => Float32x4],
+            attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32],
         };
         let module = kit::shader(gpu, "mountains", include_str!("mountains.wgsl"));
         let pipeline = kit::pipeline(gpu, &module, ["place", "shade"], &[Some(layout)], blended(LIGHT_FORMAT));
@@ -35,7 +37,7 @@ impl Mountains {
 
     pub(super) fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>, size: Size, phase: f32) {
         let (segments, pixel) = ((size.width as usize / 4).clamp(16, SEGMENTS), 2.0 / size.height as f32);
-        let line_width = pixel.max(2.0 / 900.0);
+        let line_width = pixel.max(LINE_WIDTH);
         self.vertices.clear();
         for ridge in 0..RIDGES {
             let near = ridge as f32 / (RIDGES - 1) as f32;
@@ -44,7 +46,8 @@ impl Mountains {
                 // Each ridge reaches down only as far as the next one's lowest possible crest.
                 let (crest, foot) =
                     (base(near) + (0.17 + 0.1 * near) * level(x, near, phase), base(near + 0.08) - 3.0 * pixel);
-                [crest + 2.0 * line_width, foot].map(|y| [x, y, (crest - y) / line_width, near])
+                [crest + 2.0 * line_width, foot]
+                    .map(|y| [x, y, (crest - y) / line_width, near, LINE_WIDTH / line_width])
             };
             let mut left = column(0);
             for right in (1..=segments).map(column) {

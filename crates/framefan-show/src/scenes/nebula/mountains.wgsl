@@ -6,9 +6,9 @@ struct Slope {
 }
 
 @vertex
-fn place(@location(0) vertex: vec4f) -> Slope {
+fn place(@location(0) vertex: vec4f, @location(1) brightness: f32) -> Slope {
     let hue = mix(vec3f(0.9, 0.13, 0.55), vec3f(0.05, 0.6, 1.0), saturate(vertex.w * 0.9 + vertex.x * 0.35));
-    return Slope(vec4f(vertex.xy, 0.0, 1.0), vertex.z, hue * (0.3 + 0.9 * vertex.w));
+    return Slope(vec4f(vertex.xy, 0.0, 1.0), vertex.z, hue * (0.3 + 0.9 * vertex.w) * brightness);
 }
 
 @fragment

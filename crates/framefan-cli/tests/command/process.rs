@@ -1,0 +1,88 @@
+use super::*;
+use rustix::process::{Pid, Signal, kill_process};
+use std::{
+    fs::File,
+    io::{Read, Seek},
+    process::{Child, Command},
+};
+
+/// The command with `arguments`, in `folder`, with no display.
+pub(crate) fn framefan(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_framefan"));
+    command.args(arguments.split_whitespace()).current_dir(folder).env("XDG_RUNTIME_DIR", folder);
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    command
+}
+
+/// A process that ends with the test.
+pub(crate) struct Running {
+    child: Child,
+    log: File,
+}
+
+impl Running {
+    pub(crate) fn start(command: &mut Command) -> Self {
+        let log = tempfile::tempfile().unwrap();
+        let child = command.stdout(log.try_clone().unwrap()).stderr(log.try_clone().unwrap()).spawn();
+        Self { child: child.unwrap_or_else(|error| panic!("{command:?}: {error}")), log }
+    }
+
+    pub(crate) fn printed(&self) -> String {
+        let mut text = String::new();
+        let mut log = File::open(format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&self.log))).unwrap();
+        log.rewind().and_then(|()| log.read_to_string(&mut text)).unwrap();
+        text
+    }
+
+    pub(crate) fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    /// The `/proc` folders of its child processes.
+    pub(crate) fn children(&self) -> Vec<PathBuf> {
+        let parent = format!("\nPPid:\t{}\n", self.child.id());
+        let is_child =
+            |path: &PathBuf| std::fs::read_to_string(path.join("status")).is_ok_and(|text| text.contains(&parent));
+        std::fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path()).filter(is_child).collect()
+    }
+
+    /// Waits for it to end with `status`, and gives all that it printed.
+    #[track_caller]
+    pub(crate) fn ends_with(mut self, status: i32) -> String {
+        eventually(|| self.child.try_wait().unwrap().is_some());
+        let printed = self.printed();
+        assert_eq!(self.child.wait().unwrap().code(), Some(status), "{printed}");
+        assert!(!printed.contains("panicked") && !printed.contains("VUID"), "{printed}");
+        printed
+    }
+
+    #[track_caller]
+    pub(crate) fn interrupt(self) -> String {
+        self.signal(Signal::INT);
+        self.ends_with(0)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", self.printed());
+        }
+        // Servers clean up after a request to end, and a stopped process has to go on to see it.
+        for signal in [Signal::TERM, Signal::CONT] {
+            if matches!(self.child.try_wait(), Ok(None)) {
+                self.signal(signal);
+            }
+        }
+        let asked = Instant::now();
+        while matches!(self.child.try_wait(), Ok(None)) && asked.elapsed() < Duration::from_secs(3) {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        self.child.kill().and_then(|()| self.child.wait()).ok();
+    }
+}
+
+#[track_caller]
+pub(crate) fn run(folder: &Path, arguments: &str, status: i32) -> String {
+    Running::start(&mut framefan(folder, arguments)).ends_with(status)
+}

@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# Installs what the other scripts need, on Debian and Ubuntu. Source it.
+
+RUN_PACKAGES=(gcc libc6-dev mesa-vulkan-drivers libvulkan1 libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 ffmpeg)
+
+# Installs those of the named packages that are missing, and says which.
+need_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This system has no apt. If a step fails, install its equivalents of: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *"ok installed"* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_rust() {
+  PATH=$PATH:$HOME/.cargo/bin
+  command -v cargo >/dev/null && return
+  echo "Installing Rust with rustup, into ~/.cargo"
+  need_packages curl ca-certificates
+  curl --proto '=https' -fsS https://sh.rustup.rs | sh -s -- -y --no-modify-path
+}
