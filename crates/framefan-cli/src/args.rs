@@ -1,5 +1,9 @@
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use framefan::{AnySource, Fit, Gpu, Output, Rate, Settings, Size};
+use framefan::{
+    AnySource, Fit, Gpu, Output, Rate, Settings, Size,
+    share::{Timing, Transport},
+};
+use framefan_show::{Options, WholeFile};
 use std::{ffi::OsString, fmt, path::PathBuf, time::Duration};
 
 /// A century, which is far more than any show and far less than would overflow.
@@ -20,13 +24,20 @@ pub(crate) enum Command {
     Show(ShowArgs),
     /// Draw a source into a picture or video file, with no display
     Render(RenderArgs),
-    /// List adapters and monitors
+    /// Offer a source to other processes, which show it as share:NAME
+    Send(SendArgs),
+    /// Validate a shader file without opening a window
+    Check {
+        /// A .wgsl, .glsl, .frag or .fs file
+        file: PathBuf,
+    },
+    /// List adapters, monitors and live senders
     List,
 }
 
 #[derive(Args)]
 pub(crate) struct SourceArgs {
-    /// nebula, clock, testcard, a stream URL, or the path of a video or an image
+    /// nebula, clock, testcard, share:NAME, a stream URL, or the path of a video, an image or a shader
     pub source: OsString,
     /// The size to draw at [default: the source's own]
     #[arg(long, value_name = "WxH")]
@@ -37,6 +48,40 @@ pub(crate) struct SourceArgs {
     /// The GPU, by its index or part of its name in `framefan list`
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
+    /// Set a shader's parameter, or feed a source into one of its images; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    pub set: Vec<(String, String)>,
+    /// Show shared frames as they come, for the lowest latency, and not in the sender's cadence
+    #[arg(long)]
+    pub latest_frame: bool,
+}
+
+/// For commands that run by the clock.
+#[derive(Args)]
+pub(crate) struct RunArgs {
+    /// End after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub duration: Option<Duration>,
+    /// Write the statistics to this file at the end
+    #[arg(long, value_name = "FILE.json")]
+    pub stats: Option<PathBuf>,
+    /// Leave this much of the start out of the statistics [default: 1, or a fifth of a shorter --duration]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub warmup: Option<Duration>,
+}
+
+#[derive(Args)]
+pub(crate) struct SendArgs {
+    #[command(flatten)]
+    pub source: SourceArgs,
+    /// What receivers call it
+    #[arg(long)]
+    pub name: String,
+    /// How pixels travel: auto, gpu, shm or thumbnail
+    #[arg(long, default_value = "auto")]
+    pub transport: Transport,
+    #[command(flatten)]
+    pub run: RunArgs,
 }
 
 #[derive(Args)]
@@ -55,18 +100,11 @@ pub(crate) struct ShowArgs {
     /// How the picture is laid into a window: fit, fill, stretch or 1:1
     #[arg(long, value_name = "MODE", default_value = "fit")]
     pub fit: Fit,
-    /// End after this long
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub duration: Option<Duration>,
+    #[command(flatten)]
+    pub run: RunArgs,
     /// Show the statistics in every window
     #[arg(long)]
     pub hud: bool,
-    /// Write the statistics to this file at the end
-    #[arg(long, value_name = "FILE.json")]
-    pub stats: Option<PathBuf>,
-    /// Leave this much of the start out of the statistics [default: 1, or a fifth of a shorter --duration]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub warmup: Option<Duration>,
     /// How pictures reach the windows
     #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
     pub route: RouteChoice,
@@ -116,11 +154,25 @@ impl SourceArgs {
         // Both take a while, and neither needs the other.
         let (gpu, source) = std::thread::scope(|scope| {
             let gpu = scope.spawn(|| self.adapter.as_deref().map_or_else(Gpu::open, Gpu::open_named));
-            let source = framefan_show::open(&self.source);
+            let options = Options::new().timing(if self.latest_frame { Timing::Latest } else { Timing::Cadence });
+            let source =
+                self.set.iter().fold(options, |options, (name, value)| options.set(name, value)).open(&self.source);
             (gpu.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), source)
         });
         let source = source?;
         Ok((gpu?, source, settings))
+    }
+}
+
+impl RunArgs {
+    /// `None` if the user gave up while it was opening.
+    pub(crate) fn open(&self, source: &SourceArgs) -> anyhow::Result<Option<(Gpu, AnySource, Settings)>> {
+        // Better to learn now than after the show that the file cannot be written.
+        self.stats.as_ref().map(WholeFile::create).transpose()?;
+        match source.open() {
+            Err(_) if crate::interrupt::requested() => Ok(None),
+            opened => opened.map(Some),
+        }
     }
 }
 
@@ -139,6 +191,11 @@ fn seconds(text: &str) -> Result<Duration, String> {
     seconds
         .map(|seconds: f64| Duration::from_secs_f64(seconds.abs()))
         .ok_or_else(|| "write seconds like 10 or 2.5, from 0 up to 100 years".to_owned())
+}
+
+fn setting(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("write it like speed=0.5 or inputImage=clip.mp4")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
 }
 
 fn window_count(text: &str) -> Result<usize, String> {

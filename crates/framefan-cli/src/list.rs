@@ -1,6 +1,6 @@
 use crate::monitors::{self, Monitor};
 use anyhow::Result;
-use framefan::Adapter;
+use framefan::{Adapter, share::SenderInfo};
 use winit::{application::ApplicationHandler, event::WindowEvent, event_loop::ActiveEventLoop, window::WindowId};
 
 pub(crate) fn run() -> Result<()> {
@@ -15,6 +15,12 @@ pub(crate) fn run() -> Result<()> {
         event_loop.run_app(&mut survey)?;
     }
     section("Monitors", survey.0.iter().map(Monitor::to_string), "there is no display");
+
+    let senders = framefan::share::senders()?.into_iter().map(|sender| {
+        let SenderInfo { name, size, rate, transport, process, receivers, .. } = sender;
+        format!("share:{name}, {size} at {:.2} fps, {transport}, process {process}, receivers: {receivers}", rate.hz())
+    });
+    section("Senders", senders, "start one with `framefan send`");
     Ok(())
 }
 

@@ -1,11 +1,14 @@
 //! The `framefan` command.
 
 mod args;
+mod attendant;
 mod interrupt;
 mod list;
 mod monitors;
 mod render;
+mod send;
 mod show;
+mod summary;
 
 use args::{Cli, Command, WrongCall};
 use clap::Parser;
@@ -16,13 +19,26 @@ fn main() -> ExitCode {
     let command = Cli::parse().command;
     let level = std::env::var("FRAMEFAN_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::INFO);
     let ours = tracing_subscriber::filter::Targets::new().with_target("framefan", level);
-    let log =
-        tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).with_target(false).without_time();
+    let log = tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .with_ansi(false)
+        .without_time();
     tracing::subscriber::set_global_default(tracing_subscriber::layer::SubscriberExt::with(log.finish(), ours)).ok();
+
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if std::thread::current().name() != Some(framefan::internal::CONTAINED_THREAD) {
+            usual(panic);
+        }
+    }));
 
     let outcome = interrupt::install().and_then(|()| match command {
         Command::Show(args) => show::run(args),
         Command::Render(args) => render::run(args),
+        Command::Send(args) => send::run(args),
+        Command::Check { file } => framefan_show::check(file).map(|report| print(&report)).map_err(Into::into),
         Command::List => list::run(),
     });
     framefan_show::stop_child_processes();

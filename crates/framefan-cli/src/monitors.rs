@@ -120,6 +120,10 @@ impl fmt::Display for Monitor {
     }
 }
 
+pub(crate) fn is_wayland() -> bool {
+    cfg!(target_os = "linux") && std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty())
+}
+
 /// Weston's software renderer crashes when a window frame's memory pool grows, as winit's does.
 pub(crate) fn is_weston() -> bool {
     #[cfg(target_os = "linux")]

@@ -3,6 +3,7 @@ use framefan::{Figures, Pixels, Result, Stats};
 use std::fmt::Write;
 
 const SLOWEST_SHOWN: usize = 4;
+const NOTICE_COLUMNS: usize = 160;
 const NAME_COLUMNS: usize = 12;
 
 /// Sets statistics as a panel for [`framefan::Engine::set_overlay`].
@@ -15,6 +16,12 @@ impl Hud {
     /// Text for a monitor with this scale factor, such as 1.5 for 150%.
     pub fn new(scale_factor: f64) -> Self {
         Self { typesetter: Typesetter::new(), cell_width: ((8.0 * scale_factor).round() as u32).clamp(6, 32) }
+    }
+
+    /// A warning of one line.
+    pub fn notice(&mut self, text: &str) -> Result<Pixels> {
+        let line: String = text.replace(char::is_control, " ").chars().take(NOTICE_COLUMNS).collect();
+        self.typesetter.set(&line, self.cell_width).panel([255; 3], [170, 20, 30], self.cell_width)
     }
 
     /// The overall figures, and those of the slowest outputs.

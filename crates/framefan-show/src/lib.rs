@@ -1,4 +1,4 @@
-//! What Framefan plays: built-in scenes, images and video.
+//! What Framefan plays: built-in scenes, images, video and shader files.
 //!
 //! [`open`] turns what a user types into a source for a [`framefan::Engine`] or a
 //! [`framefan::Renderer`]. Video needs `ffmpeg` and `ffprobe`, 5.1 or later, on the `PATH`.
@@ -7,12 +7,18 @@ mod hud;
 mod open;
 mod recorder;
 mod scenes;
+mod shader;
 mod still;
 mod text;
 mod video;
 mod whole_file;
 
-pub use {hud::Hud, open::open, recorder::Recorder, whole_file::WholeFile};
+pub use {
+    hud::Hud,
+    open::{Options, check, open},
+    recorder::Recorder,
+    whole_file::WholeFile,
+};
 
 #[doc(hidden)]
 pub use video::stop_child_processes;

@@ -1,23 +1,90 @@
 use crate::{
     scenes::{Clock, Nebula, Testcard},
+    shader::{self, Shader, is_shader},
     still::Still,
     unplayable,
     video::{Input, Video},
 };
-use framefan::{AnySource, Result};
-use std::{ffi::OsStr, io::ErrorKind::NotFound, path::Path};
+use framefan::{
+    AnySource, Error, ErrorKind, Result,
+    share::{Receiver, Timing},
+};
+use std::{
+    ffi::{OsStr, OsString},
+    io::ErrorKind::NotFound,
+    path::Path,
+};
 
-/// Opens `nebula`, `clock`, `testcard`, a stream URL, or the path of a video or an image.
-///
-/// It blocks until the first picture is at hand, so a source that cannot be played fails here.
+const SHARE: &str = "share:";
+
+/// Opens a source with the default [`Options`].
 pub fn open(source: impl AsRef<OsStr>) -> Result<AnySource> {
-    let (path, text) = (Path::new(source.as_ref()), source.as_ref().to_string_lossy());
-    match text.to_ascii_lowercase().as_str() {
-        "nebula" => Ok(Nebula.into()),
-        "clock" => Ok(Clock.into()),
-        "testcard" => Ok(Testcard.into()),
-        _ if is_url(&text) => Video::open(Input::Url(text.into_owned())).map(Into::into),
-        _ => open_file(path),
+    Options::new().open(source)
+}
+
+/// Validates a shader file with no GPU. It says what can be set, or fails as opening it would.
+pub fn check(path: impl AsRef<Path>) -> Result<String> {
+    let path = path.as_ref();
+    check_file(path)?;
+    if !is_shader(path) {
+        return Err(Error::new(
+            ErrorKind::Invalid,
+            format!("{} is not a shader; those end in .wgsl, .glsl, .frag or .fs", path.display()),
+        ));
+    }
+    shader::check(path)
+}
+
+/// How to open a source.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    timing: Timing,
+    settings: Vec<(String, OsString)>,
+}
+
+impl Options {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// When shared frames are shown.
+    pub fn timing(mut self, timing: Timing) -> Self {
+        self.timing = timing;
+        self
+    }
+
+    /// Sets a shader's parameter from text, or feeds a source into one of its images.
+    pub fn set(mut self, name: impl Into<String>, value: impl Into<OsString>) -> Self {
+        self.settings.push((name.into(), value.into()));
+        self
+    }
+
+    /// Opens `nebula`, `clock`, `testcard`, `share:NAME`, a stream URL, or the path of a video,
+    /// an image or a shader.
+    ///
+    /// It blocks until the first picture is at hand, so a source that cannot be played fails here.
+    /// Only a sender may start later.
+    pub fn open(&self, source: impl AsRef<OsStr>) -> Result<AnySource> {
+        let (path, text) = (Path::new(source.as_ref()), source.as_ref().to_string_lossy());
+        if is_shader(path) && !is_url(&text) && !text.to_ascii_lowercase().starts_with(SHARE) {
+            check_file(path)?;
+            return Shader::open(path, self.settings.clone()).map(Into::into);
+        }
+        if let Some((name, _)) = self.settings.first() {
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                format!("'{name}' cannot be set; only shaders have parameters and inputs"),
+            ));
+        }
+        match text.to_ascii_lowercase().as_str() {
+            "nebula" => Ok(Nebula.into()),
+            "clock" => Ok(Clock.into()),
+            "testcard" => Ok(Testcard.into()),
+            lower if lower.starts_with(SHARE) => Ok(Receiver::new(&text[SHARE.len()..])?.timing(self.timing).into()),
+            _ if is_url(&text) => Video::open(Input::Url(text.into_owned())).map(Into::into),
+            _ => open_file(path),
+        }
     }
 }
 

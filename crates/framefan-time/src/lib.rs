@@ -7,6 +7,7 @@
 mod budget;
 mod cadence;
 mod figures;
+mod follower;
 mod histogram;
 mod meter;
 mod pacer;
@@ -19,6 +20,7 @@ pub use rate::{ParseRateError, Rate};
 pub use {
     cadence::Cadence,
     figures::Tally,
+    follower::Follower,
     histogram::Histogram,
     meter::Meter,
     pacer::{Pacer, Tick, Vblank},

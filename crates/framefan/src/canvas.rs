@@ -12,6 +12,8 @@ use crate::{
 /// only when an output needs it on the other side.
 pub(crate) struct Canvas {
     size: Size,
+    /// Whether it takes each new size of the source.
+    pub follows_source: bool,
     /// Counts pictures; zero until there is one.
     serial: u64,
     /// The picture, if it came from memory.
@@ -29,6 +31,7 @@ impl Canvas {
     pub(crate) fn new(shop: &Workshop, size: Size) -> Result<Self> {
         Ok(Self {
             size: size.within(shop.gpu.max_side())?,
+            follows_source: false,
             serial: 0,
             pixels: None,
             on_gpu: false,
@@ -50,13 +53,28 @@ impl Canvas {
 
     /// Carries on another canvas's count, so that outputs see its next picture as new.
     pub(crate) fn succeed(mut self, previous: &Self) -> Self {
-        self.serial = previous.serial;
+        (self.serial, self.follows_source) = (previous.serial, previous.follows_source);
         self
     }
 
     /// Advances `source` and takes its picture. After an error the last picture is still there.
     pub(crate) fn update(&mut self, shop: &mut Workshop, source: &mut AnySource, step: &mut Step) -> Result<()> {
-        match source.advance(step)? {
+        let picture = source.advance(step)?;
+        if self.follows_source && !matches!(picture, Picture::Unchanged) && source.info().size != self.size {
+            *self = Self::new(shop, source.info().size)?.succeed(self);
+        }
+        self.take(shop, source, picture, step)
+    }
+
+    /// Makes what `source` answered with the picture.
+    pub(crate) fn take(
+        &mut self,
+        shop: &mut Workshop,
+        source: &mut AnySource,
+        picture: Picture,
+        step: &Step,
+    ) -> Result<()> {
+        match picture {
             Picture::Unchanged => Ok(()),
             Picture::Pixels(pixels) => {
                 self.replace(Some(pixels));
@@ -64,7 +82,7 @@ impl Canvas {
             }
             Picture::Draw => self.draw(shop, |shop, target| {
                 let gpu = shop.gpu.clone();
-                source.draw(&mut Frame { gpu: &gpu, encoder: shop.encoder(), target, step })
+                source.draw(&mut Frame { gpu: &gpu, shop, target, step })
             }),
         }
     }

@@ -27,6 +27,10 @@ pub enum ErrorKind {
     UnknownOutput,
     /// The operating system refused memory, a thread or a file.
     System,
+    /// A name is in use, or the other process cannot be understood.
+    Sharing,
+    /// A live source is sending nothing. Its pictures return by themselves when it does.
+    NoSignal,
 }
 
 impl Error {

@@ -19,8 +19,8 @@ pub struct Fanout {
 impl Fanout {
     /// A fan-out on `gpu`, which [`Gpu::from_wgpu`] makes from the application's device.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let desk = Desk::new(gpu);
-        Ok(Self { stage: Stage::new(&desk, Size::new(1, 1))?, desk })
+        let desk = Desk::new(gpu, Size::new(1, 1));
+        Ok(Self { stage: Stage::new(&desk)?, desk })
     }
 
     /// Hands `texture` to every output that is ready, after the work already submitted for it.

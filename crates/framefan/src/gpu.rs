@@ -5,11 +5,13 @@ use std::{
         Arc,
         atomic::{AtomicU64, Ordering},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 /// Work that takes longer counts as a hung GPU.
 const WAIT_LIMIT: Duration = Duration::from_secs(60);
+
+const POLL_INTERVAL: Duration = Duration::from_micros(100);
 
 /// A GPU, or a software stand-in for one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,7 +73,8 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(Error::gpu)?;
+        let plainly = || pollster::block_on(adapter.request_device(&descriptor)).map_err(Error::gpu);
+        let (device, queue) = crate::share::open_device(&adapter, &descriptor).map_or_else(plainly, Ok)?;
         device.on_uncaptured_error(Arc::new(|error| tracing::error!("the GPU failed: {error}")));
         Ok(Self::from_wgpu(instance, adapter, device, queue))
     }
@@ -116,6 +119,19 @@ impl Gpu {
     pub(crate) fn wait(&self) -> Result<()> {
         let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(WAIT_LIMIT) };
         self.device.poll(wait).map(drop).map_err(Error::gpu)
+    }
+
+    /// Blocks until one submission is done. A wait inside the driver would stall every present,
+    /// so it is used only where nothing is presented from the GPU.
+    pub(crate) fn wait_for(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        let (started, timeout) =
+            (Instant::now(), Some(if self.adapter.software { WAIT_LIMIT } else { Duration::ZERO }));
+        loop {
+            match self.device.poll(wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout }) {
+                Err(wgpu::PollError::Timeout) if started.elapsed() < WAIT_LIMIT => std::thread::sleep(POLL_INTERVAL),
+                outcome => return outcome.map(drop).map_err(Error::gpu),
+            }
+        }
     }
 
     /// Runs `work`, and returns the first error that it causes on the device as a value.

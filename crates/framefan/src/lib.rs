@@ -3,6 +3,7 @@
 //! - Implement [`Source`] and start an [`Engine`], which draws on a thread of its own. Add and
 //!   remove [`Output`]s while it runs, and read its [`Stats`].
 //! - An application that owns its device and loop hands textures to a [`Fanout`] instead.
+//! - [`share`] passes frames to other processes.
 //! - A [`Renderer`] draws the same frames into memory, with no display and no clock.
 //!
 //! Sizes are physical pixels. Pictures are in linear light with premultiplied alpha.
@@ -18,11 +19,13 @@ mod geometry;
 mod gpu;
 mod layout;
 mod native;
+mod nested;
 mod output;
 mod passes;
 mod pixels;
 mod renderer;
 mod settings;
+pub mod share;
 mod source;
 mod stage;
 mod stats;
@@ -39,7 +42,7 @@ pub use {
     pixels::{Matrix, Pixels, Subsampling, YuvFormat},
     renderer::Renderer,
     settings::Settings,
-    source::{AnySource, Frame, Picture, Source, SourceInfo, Step},
+    source::{AnySource, Frame, Picture, Pointer, Source, SourceInfo, Step},
     stats::{OutputStats, Stats},
 };
 pub use {raw_window_handle, wgpu};
@@ -47,7 +50,24 @@ pub use {raw_window_handle, wgpu};
 /// Shared with Framefan's other crates. Not part of the API: it may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::passes::kit::*;
+    pub use crate::{
+        nested::{Feed, Mirror},
+        passes::kit::*,
+        source::panic_text,
+    };
+
+    /// The name of threads whose panics become errors, and so need no report of their own.
+    pub const CONTAINED_THREAD: &str = "framefan-compile";
+
+    /// Runs `work`, and returns the first error that it causes on the device.
+    pub fn checked<T>(gpu: &crate::Gpu, work: impl FnOnce() -> crate::Result<T>) -> crate::Result<T> {
+        gpu.checked(work)
+    }
+
+    /// Devices of two instances can compare equal in wgpu.
+    pub fn is_same(a: &crate::Gpu, b: &crate::Gpu) -> bool {
+        a.id == b.id
+    }
 }
 
 /// A panic elsewhere must not stop the show, and no lock here guards a half-made change.

@@ -18,6 +18,8 @@ pub struct Stats {
     pub frames_rendered: u64,
     /// The time to make one picture and scale it to every output's size.
     pub render_ms: Spread,
+    /// For shared frames: from the sender writing one to its presentation beginning here.
+    pub latency_ms: Option<Spread>,
     /// All outputs' samples together, including those of outputs since removed.
     pub overall: Figures,
     /// Each present output, in the order of adding.

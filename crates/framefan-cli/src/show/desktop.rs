@@ -1,10 +1,12 @@
-use super::{attendant::Attendant, pane::Pane, summary, tiling};
+use super::{pane::Pane, tiling};
 use crate::{
     args::ShowArgs,
+    attendant::Attendant,
     monitors::{self, Monitor},
+    summary,
 };
 use anyhow::Result;
-use framefan::Engine;
+use framefan::{Engine, Size};
 use winit::{
     application::ApplicationHandler,
     event::{ElementState, KeyEvent, WindowEvent},
@@ -50,6 +52,11 @@ impl<'a> Desktop<'a> {
         let free: Vec<_> = free.map(|monitor| monitor.area).collect();
         let size =
             self.args.size.unwrap_or_else(|| tiling::fitting_size(&free, self.engine.stats().canvas, self.windows));
+        // A Wayland compositor hangs up on a picture whose size its whole scale factor does not divide.
+        let scales = self.monitors.iter().map(|monitor| monitor.scale_factor as u32).filter(|_| monitors::is_wayland());
+        let step =
+            scales.fold(1, |step: u32, scale| if step.is_multiple_of(scale.max(1)) { step } else { step * scale });
+        let size = Size::new(size.width.next_multiple_of(step), size.height.next_multiple_of(step));
         for (index, area) in tiling::tile(&free, size, self.windows).into_iter().enumerate() {
             self.panes.push(Pane::open(event_loop, format!("window {}", index + 1), area, None)?);
         }

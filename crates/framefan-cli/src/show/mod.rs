@@ -1,18 +1,17 @@
-mod attendant;
 mod desktop;
 mod pane;
-mod summary;
+
 mod tiling;
 
 use crate::{
     args::{ShowArgs, WrongCall},
-    interrupt, monitors,
+    attendant::Attendant,
+    monitors, summary,
 };
 use anyhow::{Result, anyhow, ensure};
-use attendant::Attendant;
+
 use desktop::Desktop;
 use framefan::{Engine, Output};
-use framefan_show::WholeFile;
 
 pub(crate) fn run(args: ShowArgs) -> Result<()> {
     let windows = args.windows.unwrap_or(args.fullscreen.is_empty().into());
@@ -22,16 +21,10 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
         outputs <= Output::MAX_COUNT,
         WrongCall(format!("{outputs} outputs are past the limit of {}", Output::MAX_COUNT))
     );
-    // Better to learn now than after the show that the file cannot be written.
-    args.stats.as_ref().map(WholeFile::create).transpose()?;
-
-    let (gpu, source, settings) = match args.source.open() {
-        Err(_) if interrupt::requested() => return Ok(()),
-        opened => opened?,
-    };
+    let Some((gpu, source, settings)) = args.run.open(&args.source)? else { return Ok(()) };
     let event_loop = monitors::connect()?;
     let engine = Engine::start(&gpu, source, settings)?;
-    let attendant = Attendant::new(&engine, &args);
+    let attendant = Attendant::new(&engine, &args.run, args.hud);
     let mut desktop = Desktop::new(&engine, &attendant, &args, windows);
     let quit = event_loop.create_proxy();
     let ran = std::thread::scope(|scope| {
@@ -45,10 +38,6 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
     });
     desktop.finish()?;
 
-    let stats = attendant.final_stats();
-    crate::print(&summary::of(stats));
-    if let Some(path) = &args.stats {
-        WholeFile::create(path)?.write(serde_json::to_string_pretty(&stats)? + "\n")?;
-    }
+    summary::report(attendant.final_stats(), &args.run)?;
     ran.map_err(|_| anyhow!("the display went away"))
 }

@@ -1,10 +1,10 @@
-use crate::monitors::{Area, Monitor, is_weston};
+use crate::monitors::{Area, Monitor, is_wayland, is_weston};
 use anyhow::{Context, Result};
 use framefan::{Engine, Output, OutputId, Rate, Size};
 use std::sync::Arc;
 use winit::{
     dpi::{PhysicalPosition, PhysicalSize},
-    event::WindowEvent,
+    event::{MouseButton, WindowEvent},
     event_loop::ActiveEventLoop,
     window::{Fullscreen, Window, WindowLevel},
 };
@@ -18,6 +18,7 @@ pub(super) struct Pane {
     area: Area,
     /// Where it goes back to, while it fills a monitor.
     restored: Option<Area>,
+    pointer: ([f64; 2], bool),
 }
 
 impl Pane {
@@ -37,7 +38,7 @@ impl Pane {
             );
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let small = Area { size: Size::new(area.size.width.div_ceil(2), area.size.height.div_ceil(2)), ..area };
-        Ok(Self { window, name, output: None, area, restored: fills.map(|_| small) })
+        Ok(Self { window, name, output: None, area, restored: fills.map(|_| small), pointer: Default::default() })
     }
 
     pub(super) fn attach(
@@ -72,6 +73,14 @@ impl Pane {
             WindowEvent::Resized(size) => {
                 self.area.size = Size::new(size.width, size.height);
                 engine.resize(output, self.area.size).and_then(|()| engine.set_refresh(output, self.refresh(monitors)))
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                self.pointer.0 = position.into();
+                engine.set_pointer(output, self.pointer.0, self.pointer.1)
+            }
+            WindowEvent::MouseInput { state, button: MouseButton::Left, .. } => {
+                self.pointer.1 = state.is_pressed();
+                engine.set_pointer(output, self.pointer.0, self.pointer.1)
             }
             WindowEvent::Moved(position) => {
                 (self.area.x, self.area.y) = position.into();
@@ -120,9 +129,7 @@ impl Pane {
 
     fn monitor<'m>(&self, monitors: &'m [Monitor]) -> Option<&'m Monitor> {
         // Wayland tells a window its monitor, but not its position.
-        let wayland =
-            cfg!(target_os = "linux") && std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty());
-        let told = wayland.then(|| self.window.current_monitor()).flatten();
+        let told = is_wayland().then(|| self.window.current_monitor()).flatten();
         monitors
             .iter()
             .rev()

@@ -5,6 +5,8 @@
 mod calls;
 mod process;
 mod render;
+mod sharing;
+mod sharing_protocol;
 mod wayland;
 mod x11;
 mod xvfb;

@@ -10,7 +10,7 @@ use std::{
 pub(crate) fn framefan(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_framefan"));
     command.args(arguments.split_whitespace()).current_dir(folder).env("XDG_RUNTIME_DIR", folder);
-    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("FRAMEFAN_SHARE_DIR", folder.join("senders"));
     command
 }
 
@@ -36,6 +36,14 @@ impl Running {
 
     pub(crate) fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    pub(crate) fn open_sockets(&self) -> usize {
+        std::fs::read_dir(format!("/proc/{}/fd", self.child.id()))
+            .unwrap()
+            .flatten()
+            .filter(|entry| entry.path().read_link().is_ok_and(|to| to.to_string_lossy().starts_with("socket:")))
+            .count()
     }
 
     /// The `/proc` folders of its child processes.

@@ -1,5 +1,6 @@
 use super::{xvfb::Xvfb, *};
 use std::process::Command;
+use x11rb::protocol::xproto::ConnectionExt;
 
 const NIGHT: [u8; 3] = [10, 16, 31];
 
@@ -12,6 +13,8 @@ struct Weston {
 impl Weston {
     fn start(scale: u32) -> Self {
         let x = Xvfb::start();
+        // Or the compositor would draw it over the windows.
+        x.run("xdotool mousemove 1599 899");
         let settings = "[core]\nidle-time=0\n[shell]\nnum-workspaces=2\npanel-position=none\nanimation=none\nstartup-animation=none\n";
         std::fs::write(x.path().join("weston.ini"), settings).unwrap();
         let arguments =
@@ -20,6 +23,7 @@ impl Weston {
         command.args(arguments.split(' ')).envs([("XDG_RUNTIME_DIR", x.path()), ("XDG_CONFIG_HOME", x.path())]);
         let server = Running::start(command.env("DISPLAY", &x.name));
         eventually(|| std::os::unix::net::UnixStream::connect(x.path().join("test")).is_ok());
+        eventually(|| server.printed().contains("weston-desktop-shell"));
         Self { server, x }
     }
 
@@ -28,7 +32,8 @@ impl Weston {
     }
 
     fn look(&self) -> RgbImage {
-        self.x.look(self.x.root())
+        let windows = self.x.connection.query_tree(self.x.root()).unwrap().reply().unwrap().children;
+        self.x.look(windows.into_iter().max_by_key(|&window| self.x.area(window).2).unwrap())
     }
 }
 

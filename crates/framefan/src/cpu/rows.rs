@@ -43,12 +43,15 @@ impl<'a> Rows<'a> {
         &scratch.converted
     }
 
-    pub(crate) fn to_bgra(self) -> Vec<u8> {
+    /// Gives each row's BGRA bytes, from the top.
+    pub(crate) fn for_each(self, mut take: impl FnMut(&[u8])) {
         let mut scratch = RowScratch::default();
+        (0..self.size.height as usize).for_each(|y| take(self.row(y, &mut scratch).as_flattened()));
+    }
+
+    pub(crate) fn to_bgra(self) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(self.size.area() * 4);
-        for y in 0..self.size.height as usize {
-            bytes.extend_from_slice(self.row(y, &mut scratch).as_flattened());
-        }
+        self.for_each(|row| bytes.extend_from_slice(row));
         bytes
     }
 

@@ -33,15 +33,16 @@ impl Engine {
     /// Prepares the source on `gpu` and starts the render thread.
     pub fn start(gpu: &Gpu, source: impl Into<AnySource>, settings: Settings) -> Result<Self> {
         settings.check()?;
-        let (mut source, desk) = (source.into(), Desk::new(gpu));
-        let canvas = settings.canvas.unwrap_or(source.info().size);
-        let stage = Stage::new(&desk, canvas)?;
+        let mut source = source.into();
+        let desk = Desk::new(gpu, settings.canvas.unwrap_or(source.info().size));
+        let mut stage = Stage::new(&desk)?;
+        stage.canvas.follows_source = settings.canvas.is_none();
         source.prepare(gpu)?;
-        lock(&desk.ledger).canvas = canvas;
 
         let (commands, inbox) = channel();
         let status = Arc::<Mutex<Status>>::default();
-        let render_loop = RenderLoop::new(stage, source, &settings, inbox, desk.ledger.clone(), status.clone());
+        let render_loop =
+            RenderLoop::new(stage, source, &settings, (commands.clone(), inbox), desk.ledger.clone(), status.clone());
         let thread = Some(crate::spawn("framefan-render", move || render_loop.run())?);
         Ok(Self { commands, thread, status, desk })
     }
@@ -76,6 +77,11 @@ impl Engine {
     /// Shows the current picture again. Call it when the window system asks for a redraw.
     pub fn repaint(&self, id: OutputId) -> Result<()> {
         self.desk.repaint(id)
+    }
+
+    /// Tells the source where the mouse is, in an output's pixels, and whether its main button is down.
+    pub fn set_pointer(&self, id: OutputId, position: impl Into<[f64; 2]>, pressed: bool) -> Result<()> {
+        self.desk.point(id, position.into(), pressed).map(|change| self.send(change))
     }
 
     /// Holds the screensaver off for a window's sake, on X11, Wayland and Windows.

@@ -1,5 +1,7 @@
 use crate::{
-    AnySource, Error, Result, Settings, Step, clock, lock,
+    AnySource, Error, ErrorKind, Rate, Result, Settings, Step, clock, lock,
+    share::Timing,
+    source::{Live, Wake},
     stage::{Change, Ledger, Stage},
 };
 use framefan_time::{Pacer, Tick};
@@ -17,10 +19,17 @@ const PRECISE_STRETCH: Duration = Duration::from_millis(if cfg!(windows) { 20 } 
 /// A source that failed is left alone this long, so that it cannot flood the log.
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 
+/// While a live source sends nothing, windows are still repainted this often.
+const IDLE_TICK: Duration = Duration::from_millis(50);
+/// On a tick, a live picture is taken this long before it would have to be.
+const LATCH_MARGIN: Duration = Duration::from_micros(1500);
+
 pub(super) enum Command {
     Change(Change),
     /// Dropped once the commands before it are done.
     Acknowledge(Sender<()>),
+    /// A live source has a new picture.
+    Wake,
     Stop,
 }
 
@@ -42,6 +51,11 @@ pub(super) struct RenderLoop {
     last_tick_time: Option<Duration>,
     steps: u64,
     retry_at: Duration,
+    is_capped: bool,
+    wake: Wake,
+    woken: bool,
+    /// About the most that a picture has cost lately.
+    peak_cost: Duration,
 }
 
 impl RenderLoop {
@@ -49,7 +63,7 @@ impl RenderLoop {
         stage: Stage,
         source: AnySource,
         settings: &Settings,
-        commands: Receiver<Command>,
+        (own_commands, commands): (Sender<Command>, Receiver<Command>),
         ledger: Arc<Mutex<Ledger>>,
         status: Arc<Mutex<Status>>,
     ) -> Self {
@@ -64,6 +78,10 @@ impl RenderLoop {
             last_tick_time: None,
             steps: 0,
             retry_at: Duration::ZERO,
+            is_capped: settings.fps.is_some(),
+            wake: Wake(Arc::new(move || own_commands.send(Command::Wake).unwrap_or(()))),
+            woken: false,
+            peak_cost: Duration::ZERO,
         }
     }
 
@@ -79,28 +97,61 @@ impl RenderLoop {
         if let Some(vblank) = self.stage.vblank() {
             self.pacer.observe(vblank);
         }
-        let tick = self.pacer.next_tick(clock::now());
-        let made = self.make_picture(tick);
-        self.wait_until(tick.present_at)?;
+        let (tick, mut live) = self.schedule()?;
+        let made = self.make_picture(tick, &mut live);
+        self.wait_until(
+            live.present_at.map_or(tick.present_at, |at| at + clock::now().saturating_sub(tick.present_at)),
+        )?;
+        if let Some(written_at) = live.written_at {
+            lock(&self.ledger).record_latency(clock::now().saturating_sub(written_at));
+        }
         let presented = self.stage.present();
         self.report(made.and_then(|is_new| presented.map(|()| is_new)));
         ControlFlow::Continue(())
     }
 
+    /// Fixes the next tick. For a live source it returns only when it is time to take a picture.
+    fn schedule(&mut self) -> ControlFlow<(), (Tick, Live)> {
+        let (info, (view, to_gpu)) = (self.source.info(), self.stage.demand());
+        let mut live = Live { wake: Some(self.wake.clone()), view, to_gpu: Some(to_gpu), ..Live::default() };
+        let Some(timing) = info.live else { return ControlFlow::Continue((self.pacer.next_tick(clock::now()), live)) };
+
+        live.at_once = !self.is_capped && (timing == Timing::Latest || self.stage.refresh().is_none());
+        if live.at_once {
+            if !std::mem::take(&mut self.woken)
+                && let Ok(command) = self.commands.recv_timeout(IDLE_TICK)
+            {
+                self.obey(command)?;
+                self.woken = false;
+            }
+            let (now, period) = (clock::now(), info.rate.unwrap_or(Rate::DEFAULT).period());
+            return ControlFlow::Continue((Tick { present_at: now, time: now, period }, live));
+        }
+        let tick = self.pacer.next_tick(clock::now());
+        // In quarters of a tick, so that it seldom moves: a move would shift the cadence.
+        let quarter = tick.period / 4;
+        let lead = quarter * ((self.peak_cost + LATCH_MARGIN).div_duration_f64(quarter).ceil() as u32).min(4);
+        self.wait_until(*live.latched_at.insert(tick.present_at.saturating_sub(lead)))?;
+        ControlFlow::Continue((tick, live))
+    }
+
     /// Returns whether there is a new picture.
-    fn make_picture(&mut self, tick: Tick) -> Result<bool> {
+    fn make_picture(&mut self, tick: Tick, live: &mut Live) -> Result<bool> {
         let (started, serial) = (clock::now(), self.stage.canvas.serial());
-        let elapsed = tick.time - self.last_tick_time.replace(tick.time).unwrap_or(tick.time);
+        let elapsed = tick.time.saturating_sub(self.last_tick_time.replace(tick.time).unwrap_or(tick.time));
         let paused = lock(&self.status).paused;
         self.show_time += if paused { Duration::ZERO } else { elapsed };
 
         let mut step = Step::new(self.steps, self.show_time, tick.period);
         let mut updated = Ok(());
         if (!paused || serial == 0) && started >= self.retry_at {
+            (step.live, step.pointer) = (std::mem::take(live), self.stage.pointer);
             updated = self.stage.canvas.update(&mut self.stage.shop, &mut self.source, &mut step);
-            self.steps += 1;
+            *live = std::mem::take(&mut step.live);
+            (self.steps, self.retry_at) = (self.steps + 1, Duration::ZERO);
         }
-        self.stage.open_turns(tick.time, tick.period, self.pacer.nominal_period(), step.skipped);
+        let nominal = if live.at_once { tick.period } else { self.pacer.nominal_period() };
+        self.stage.open_turns(tick.time, tick.period, nominal, step.skipped);
         if updated.is_err() {
             self.retry_at = started + RETRY_AFTER;
         }
@@ -113,7 +164,10 @@ impl RenderLoop {
         self.stage.shop.gpu.wait()?;
         let took = clock::now() - started;
         self.pacer.record_cost(took.max(self.stage.copy_time()));
-        lock(&self.ledger).record_frame(took);
+        self.peak_cost = took.max(self.peak_cost.mul_f64(0.995));
+        let mut ledger = lock(&self.ledger);
+        ledger.canvas = self.stage.canvas.size();
+        ledger.record_frame(took);
         Ok(true)
     }
 
@@ -129,6 +183,7 @@ impl RenderLoop {
         match command {
             Command::Change(change) => self.stage.apply(change),
             Command::Acknowledge(done) => drop(done),
+            Command::Wake => (self.woken, self.retry_at) = (true, Duration::ZERO),
             Command::Stop => return ControlFlow::Break(()),
         }
         ControlFlow::Continue(())
@@ -137,12 +192,19 @@ impl RenderLoop {
     fn report(&self, outcome: Result<bool>) {
         let mut status = lock(&self.status);
         match outcome {
+            // A live source can be back with nothing new to show.
+            Ok(false) if self.retry_at.is_zero() => {
+                drop(status.error.take_if(|error| error.kind() == ErrorKind::NoSignal))
+            }
             Ok(false) => {}
             Ok(true) => status.error = None,
             Err(error) => {
                 if status.error.replace(error.clone()).as_ref() != Some(&error) {
                     drop(status);
-                    tracing::error!("{error}");
+                    match error.kind() {
+                        ErrorKind::NoSignal => tracing::warn!("{error}"),
+                        _ => tracing::error!("{error}"),
+                    }
                 }
             }
         }

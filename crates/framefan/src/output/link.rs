@@ -1,4 +1,4 @@
-use crate::{Rate, clock, lock};
+use crate::{Rate, Route, Size, clock, lock};
 use framefan_time::{Meter, Vblank};
 use std::{
     sync::{
@@ -12,6 +12,8 @@ use std::{
 pub(crate) struct Link {
     pub meter: Mutex<Meter>,
     pub vblank: Mutex<Option<Vblank>>,
+    /// The latest size and route of an output that chooses its own.
+    pub chosen: Mutex<Option<(Size, Route)>>,
     /// The display has confirmed a picture.
     pub measured: AtomicBool,
     /// The window has lost its content and needs all of it again.
@@ -33,6 +35,7 @@ impl Link {
         Arc::new(Self {
             meter: Mutex::new(Meter::new(clock::now(), refresh)),
             vblank: Mutex::default(),
+            chosen: Mutex::default(),
             measured: false.into(),
             exposed: true.into(),
             gone: false.into(),

@@ -10,7 +10,7 @@ pub(crate) use {
     swapchain::Swapchain,
 };
 
-use crate::{Fit, Pixels, Rate, Size};
+use crate::{Fit, Pixels, Rate, Size, share::Transport};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use serde::{Deserialize, Serialize};
 use std::{fmt, sync::Arc};
@@ -35,6 +35,7 @@ pub(crate) enum Place {
     Window(Arc<dyn Window>),
     Texture(wgpu::Texture),
     Callback(Box<dyn FnMut(Pixels) + Send>),
+    Share(String, Transport),
 }
 
 /// Names an output that was added. No two are alike, even across engines.
@@ -77,6 +78,12 @@ impl Output {
     /// the output skips pictures.
     pub fn callback(size: impl Into<Size>, show: impl FnMut(Pixels) + Send + 'static) -> Self {
         Self::new(Place::Callback(Box::new(show)), size.into())
+    }
+
+    /// A sender that other processes [receive](crate::share::Receiver) by `name`. It sends the
+    /// canvas without the overlay, and does no work while nobody listens.
+    pub fn share(name: impl Into<String>, transport: Transport) -> Self {
+        Self::new(Place::Share(name.into(), transport), Size::default())
     }
 
     fn new(place: Place, size: Size) -> Self {

@@ -5,6 +5,7 @@ use crate::{
     clock,
     geometry::Rect,
     native::{Displays, NativeWindow},
+    share::Sender,
 };
 use std::sync::Arc;
 
@@ -26,6 +27,7 @@ pub(crate) enum Port {
     Callback(Callback),
     Swapchain(Box<Swapchain>, Option<Box<dyn NativeWindow>>),
     Texture(wgpu::Texture),
+    Share(Box<Sender>),
 }
 
 pub(crate) struct Callback(Courier<(Arc<Bitmap>, Receipt)>);
@@ -34,7 +36,7 @@ impl Port {
     pub(crate) fn open(
         place: Place,
         route: Option<Route>,
-        gpu: &Gpu,
+        (gpu, canvas): (&Gpu, Size),
         displays: &Displays,
         link: &Arc<Link>,
     ) -> Result<Self> {
@@ -42,6 +44,10 @@ impl Port {
             Place::Window(window) => window,
             Place::Texture(texture) => return Self::texture(texture),
             Place::Callback(show) => return Callback::new(show).map(Self::Callback),
+            Place::Share(name, transport) => {
+                return Sender::open(name, transport, route, gpu, canvas, link)
+                    .map(|sender| Self::Share(Box::new(sender)));
+            }
         };
         let swapchain = || Swapchain::new(gpu, window.clone()).map(Box::new);
         match (displays.attach(&window, link), route) {
@@ -73,6 +79,7 @@ impl Port {
         match self {
             Self::Window(_) | Self::Callback(_) => Route::Bitmap,
             Self::Swapchain(..) | Self::Texture(_) => Route::Gpu,
+            Self::Share(sender) => sender.route(),
         }
     }
 
@@ -81,6 +88,7 @@ impl Port {
         match self {
             Self::Swapchain(swapchain, _) => swapchain.size(),
             Self::Texture(texture) => Size::of(texture),
+            Self::Share(sender) => sender.size(),
             Self::Window(_) | Self::Callback(_) => told,
         }
     }
@@ -89,7 +97,7 @@ impl Port {
         match self {
             Self::Window(native) => Some(native),
             Self::Swapchain(_, native) => native.as_mut(),
-            Self::Callback(_) | Self::Texture(_) => None,
+            Self::Callback(_) | Self::Texture(_) | Self::Share(_) => None,
         }
     }
 
@@ -97,7 +105,7 @@ impl Port {
         match self {
             Self::Window(native) => Some(native.as_mut()),
             Self::Callback(callback) => Some(callback),
-            Self::Swapchain(..) | Self::Texture(_) => None,
+            Self::Swapchain(..) | Self::Texture(_) | Self::Share(_) => None,
         }
     }
 }

@@ -22,18 +22,8 @@ pub struct Target {
 impl Target {
     /// A texture to draw into, sample and copy.
     pub fn new(gpu: &Gpu, label: &str, size: Size, format: wgpu::TextureFormat) -> Self {
-        let texture = gpu.device().create_texture(&wgpu::TextureDescriptor {
-            label: Some(label),
-            size: size.extent(),
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: Usages::RENDER_ATTACHMENT | Usages::TEXTURE_BINDING | Usages::COPY_SRC | Usages::COPY_DST,
-            view_formats: &[],
-            texture_binding_view_dimension: None,
-        });
-        Self::of(texture)
+        let usage = Usages::RENDER_ATTACHMENT | Usages::TEXTURE_BINDING | Usages::COPY_SRC | Usages::COPY_DST;
+        Self::of(gpu.device().create_texture(&plain_texture(label, size, format, usage)))
     }
 
     /// Wraps an existing texture.
@@ -85,6 +75,26 @@ impl Target {
     }
 }
 
+/// Describes a texture with one layer, level and sample.
+pub fn plain_texture(
+    label: &str,
+    size: Size,
+    format: wgpu::TextureFormat,
+    usage: Usages,
+) -> wgpu::TextureDescriptor<'_> {
+    wgpu::TextureDescriptor {
+        label: Some(label),
+        size: size.extent(),
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    }
+}
+
 /// Compiles `wgsl` after [`COMMON_WGSL`].
 pub fn shader(gpu: &Gpu, label: &str, wgsl: &str) -> wgpu::ShaderModule {
     let source = wgpu::ShaderSource::Wgsl(format!("{COMMON_WGSL}{wgsl}").into());
@@ -99,12 +109,23 @@ pub fn pipeline(
     buffers: &[Option<wgpu::VertexBufferLayout<'_>>],
     target: impl Into<wgpu::ColorTargetState>,
 ) -> wgpu::RenderPipeline {
+    pipeline_of(gpu, None, [(module, Some(vertex)), (module, Some(fragment))], buffers, target.into())
+}
+
+/// A pipeline for triangles, from a vertex and a fragment entry.
+pub fn pipeline_of(
+    gpu: &Gpu,
+    layout: Option<&wgpu::PipelineLayout>,
+    [vertex, fragment]: [(&wgpu::ShaderModule, Option<&str>); 2],
+    buffers: &[Option<wgpu::VertexBufferLayout<'_>>],
+    target: wgpu::ColorTargetState,
+) -> wgpu::RenderPipeline {
     gpu.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some(fragment),
-        layout: None,
+        label: fragment.1,
+        layout,
         vertex: wgpu::VertexState {
-            module,
-            entry_point: Some(vertex),
+            module: vertex.0,
+            entry_point: vertex.1,
             compilation_options: Default::default(),
             buffers,
         },
@@ -112,10 +133,10 @@ pub fn pipeline(
         depth_stencil: None,
         multisample: Default::default(),
         fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: Some(fragment),
+            module: fragment.0,
+            entry_point: fragment.1,
             compilation_options: Default::default(),
-            targets: &[Some(target.into())],
+            targets: &[Some(target)],
         }),
         multiview_mask: None,
         cache: None,
@@ -132,8 +153,13 @@ pub fn bind(gpu: &Gpu, pipeline: &wgpu::RenderPipeline, resources: &[wgpu::Bindi
 
 /// A buffer that holds `value` and can be rewritten.
 pub fn uniform<T: bytemuck::Pod>(gpu: &Gpu, value: &T) -> wgpu::Buffer {
+    uniform_of(gpu, bytemuck::bytes_of(value))
+}
+
+/// A buffer that holds `contents` and can be rewritten.
+pub fn uniform_of(gpu: &Gpu, contents: &[u8]) -> wgpu::Buffer {
     let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-    let descriptor = wgpu::util::BufferInitDescriptor { label: None, contents: bytemuck::bytes_of(value), usage };
+    let descriptor = wgpu::util::BufferInitDescriptor { label: None, contents, usage };
     wgpu::util::DeviceExt::create_buffer_init(gpu.device(), &descriptor)
 }
 

@@ -13,28 +13,36 @@ use std::cell::OnceCell;
 
 /// A device with the engine's pipelines, each built when first needed, and the commands that
 /// are waiting to be submitted.
+#[derive(Debug)]
 pub(crate) struct Workshop {
     pub gpu: Gpu,
     encoder: Option<wgpu::CommandEncoder>,
+    finished: Vec<wgpu::CommandBuffer>,
     scale: OnceCell<scale::Pipelines>,
 }
 
 impl Workshop {
     pub(crate) fn new(gpu: Gpu) -> Self {
-        Self { gpu, encoder: None, scale: OnceCell::new() }
+        Self { gpu, encoder: None, finished: Vec::new(), scale: OnceCell::new() }
     }
 
     pub(crate) fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
         self.encoder.get_or_insert_with(|| self.gpu.device().create_command_encoder(&Default::default()))
     }
 
-    /// Submits what has been recorded, and says whether there was anything.
-    pub(crate) fn submit(&mut self) -> bool {
-        self.encoder.take().map(|encoder| self.gpu.queue().submit([encoder.finish()])).is_some()
+    /// Puts `commands` after what has been recorded.
+    pub(crate) fn append(&mut self, commands: wgpu::CommandBuffer) {
+        self.finished.extend(self.encoder.take().map(wgpu::CommandEncoder::finish).into_iter().chain([commands]));
+    }
+
+    /// Submits what has been recorded, if there is anything.
+    pub(crate) fn submit(&mut self) -> Option<wgpu::SubmissionIndex> {
+        self.finished.extend(self.encoder.take().map(wgpu::CommandEncoder::finish));
+        (!self.finished.is_empty()).then(|| self.gpu.queue().submit(self.finished.drain(..)))?
     }
 
     /// Throws away what has been recorded.
     pub(crate) fn discard(&mut self) {
-        self.encoder = None;
+        (self.encoder, self.finished) = (None, Vec::new());
     }
 }

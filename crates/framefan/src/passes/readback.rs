@@ -1,11 +1,13 @@
 use super::Workshop;
 use crate::{Error, Gpu, Result, Size, cpu::Rows};
+use std::sync::mpsc::{Receiver, channel};
 
 /// Brings textures of one size, in the canvas format, into memory.
 pub(crate) struct Readback {
     size: Size,
     stride: u32,
     buffer: wgpu::Buffer,
+    pending: Option<(Option<wgpu::SubmissionIndex>, Receiver<()>)>,
     view: Option<wgpu::BufferView>,
 }
 
@@ -18,26 +20,54 @@ impl Readback {
             usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
             mapped_at_creation: false,
         });
-        Self { size, stride, buffer, view: None }
+        Self { size, stride, buffer, pending: None, view: None }
+    }
+
+    pub(crate) fn size(&self) -> Size {
+        self.size
     }
 
     /// Submits all recorded work and blocks until `texture` is in memory.
     pub(crate) fn fetch(&mut self, shop: &mut Workshop, texture: &wgpu::Texture) -> Result<()> {
-        if self.view.take().is_some() {
+        self.record(shop, texture);
+        self.submit(shop);
+        shop.gpu.wait()?;
+        self.finish(&shop.gpu)
+    }
+
+    pub(crate) fn record(&mut self, shop: &mut Workshop, texture: &wgpu::Texture) {
+        if self.view.take().is_some() | self.pending.take().is_some() {
             self.buffer.unmap();
         }
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(self.stride), rows_per_image: None };
         let destination = wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout };
         shop.encoder().copy_texture_to_buffer(texture.as_image_copy(), destination, self.size.extent());
-        shop.submit();
+    }
+
+    pub(crate) fn submit(&mut self, shop: &mut Workshop) {
+        let (mapped, signal) = channel();
+        self.pending = Some((shop.submit(), signal));
         // A failure shows when the range is asked for.
-        self.buffer.map_async(wgpu::MapMode::Read, .., drop);
-        shop.gpu.wait()?;
+        self.buffer.map_async(wgpu::MapMode::Read, .., move |_| drop(mapped));
+    }
+
+    /// Waits for the submitted copy, without holding up other threads.
+    pub(crate) fn finish(&mut self, gpu: &Gpu) -> Result<()> {
+        if let Some((submission, signal)) = self.pending.take() {
+            submission.map(|submission| gpu.wait_for(submission)).transpose()?;
+            // Another thread's poll may be the one that is mapping it.
+            while signal
+                .recv_timeout(std::time::Duration::from_millis(1))
+                .is_err_and(|cause| cause == std::sync::mpsc::RecvTimeoutError::Timeout)
+            {
+                gpu.device().poll(wgpu::PollType::Poll).map_err(Error::gpu)?;
+            }
+        }
         self.view = Some(self.buffer.get_mapped_range(..).map_err(Error::gpu)?);
         Ok(())
     }
 
-    /// What the last `fetch` brought.
+    /// What the last copy brought.
     pub(crate) fn rows(&self) -> Result<Rows<'_>> {
         let view = self.view.as_ref().ok_or_else(|| Error::gpu("the picture was not read back"))?;
         Ok(Rows::bgra(self.size, view, self.stride as usize))

@@ -10,6 +10,7 @@ use crate::{
 /// Holds linear light between the two directions without rounding it to 8 bits.
 const HALFWAY_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
+#[derive(Debug)]
 pub(super) struct Pipelines {
     down: wgpu::RenderPipeline,
     across: wgpu::RenderPipeline,

@@ -45,9 +45,17 @@ impl fmt::Debug for AnySource {
 
 fn contain<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
-        Err(Error::new(ErrorKind::Source, format!("the source panicked: {}", text.unwrap_or("no message"))))
+        Err(Error::new(ErrorKind::Source, format!("the source panicked: {}", panic_text(&*panic))))
     })
+}
+
+/// The message of a panic that was caught.
+pub fn panic_text(panic: &(dyn std::any::Any + Send)) -> &str {
+    panic
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or_else(|| panic.downcast_ref::<&str>().copied())
+        .unwrap_or("no message")
 }
 
 trait Erased: Send {

@@ -1,4 +1,7 @@
-use crate::{Gpu, Size, Step, passes::kit::Target};
+use crate::{
+    Gpu, Size, Step,
+    passes::{Workshop, kit::Target},
+};
 use std::time::Duration;
 
 /// One picture being drawn, handed to [`Source::draw`](crate::Source::draw).
@@ -7,7 +10,7 @@ use std::time::Duration;
 #[derive(Debug)]
 pub struct Frame<'a> {
     pub(crate) gpu: &'a Gpu,
-    pub(crate) encoder: &'a mut wgpu::CommandEncoder,
+    pub(crate) shop: &'a mut Workshop,
     pub(crate) target: &'a Target,
     pub(crate) step: &'a Step,
 }
@@ -35,12 +38,12 @@ impl<'a> Frame<'a> {
 
     /// Begins a pass onto the picture, cleared to transparent black.
     pub fn pass(&mut self) -> wgpu::RenderPass<'_> {
-        self.target.clear_pass(self.encoder)
+        self.target.clear_pass(self.shop.encoder())
     }
 
     /// The encoder, for any other passes.
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.encoder
+        self.shop.encoder()
     }
 
     /// The picture, in [`Gpu::canvas_format`]. What it held before is undefined.

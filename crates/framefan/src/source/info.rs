@@ -1,4 +1,4 @@
-use crate::{Rate, Size};
+use crate::{Rate, Size, share::Timing};
 use std::time::Duration;
 
 /// What a [`Source`](crate::Source) says of itself.
@@ -15,12 +15,14 @@ pub struct SourceInfo {
     pub keeps_state: bool,
     /// Whether it can draw any time without being advanced to it.
     pub draws_ahead: bool,
+    /// Set if pictures come by another clock, so that the engine asks for them late or on a signal.
+    pub(crate) live: Option<Timing>,
 }
 
 impl SourceInfo {
     /// An endless source whose picture depends on the time alone.
     pub fn new(size: impl Into<Size>) -> Self {
-        Self { size: size.into(), rate: None, duration: None, keeps_state: false, draws_ahead: true }
+        Self { size: size.into(), rate: None, duration: None, keeps_state: false, draws_ahead: true, live: None }
     }
 
     /// Sets [`rate`](Self::rate).

@@ -1,9 +1,19 @@
 mod any;
 mod frame;
 mod info;
+mod live;
+mod pointer;
 mod step;
 
-pub use {any::AnySource, frame::Frame, info::SourceInfo, step::Step};
+pub use {
+    any::{AnySource, panic_text},
+    frame::Frame,
+    info::SourceInfo,
+    pointer::Pointer,
+    step::Step,
+};
+
+pub(crate) use live::{Live, Wake};
 
 use crate::{Gpu, Pixels, Result};
 

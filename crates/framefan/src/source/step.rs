@@ -1,3 +1,4 @@
+use super::{Live, Pointer};
 use std::time::Duration;
 
 /// One move forward in time, handed to [`Source::advance`](crate::Source::advance).
@@ -9,13 +10,15 @@ pub struct Step {
     pub(crate) offline: bool,
     pub(crate) skipped: u64,
     pub(crate) ended: bool,
+    pub(crate) live: Live,
+    pub(crate) pointer: Option<Pointer>,
 }
 
 impl Step {
     /// Step `number` of a live show, at `time`, with steps `period` apart. Engines make their
     /// own; this is for driving a source directly, as in its tests.
     pub fn new(number: u64, time: Duration, period: Duration) -> Self {
-        Self { time, period, number, offline: false, skipped: 0, ended: false }
+        Self { time, period, number, offline: false, skipped: 0, ended: false, live: Live::default(), pointer: None }
     }
 
     /// Makes it a step of an offline render.
@@ -41,6 +44,11 @@ impl Step {
     /// Whether nobody is watching, so that the source should wait for exactly the right picture.
     pub fn is_offline(&self) -> bool {
         self.offline
+    }
+
+    /// Where the mouse was last seen, if it has been.
+    pub fn pointer(&self) -> Option<Pointer> {
+        self.pointer
     }
 
     /// Tells the statistics that `count` of the source's frames were passed over.

@@ -29,6 +29,7 @@ pub(crate) struct Ledger {
     pub canvas: Size,
     frames: u64,
     render_micros: Histogram,
+    latency_micros: Option<Histogram>,
 }
 
 #[derive(Default)]
@@ -53,6 +54,7 @@ pub(crate) enum Change {
     Remove(OutputId),
     Adjust(OutputId, Adjustment),
     Overlay(Option<Pixels>),
+    Pointer(OutputId, [f64; 2], bool),
 }
 
 #[derive(Clone, Copy)]
@@ -63,6 +65,9 @@ pub(crate) enum Adjustment {
 }
 
 impl Ledger {
+    pub(crate) fn record_latency(&mut self, latency: Duration) {
+        self.latency_micros.get_or_insert_default().add(latency.as_micros() as u64, 1);
+    }
     pub(crate) fn record_frame(&mut self, took: Duration) {
         self.frames += 1;
         self.render_micros.add(took.as_micros() as u64, 1);
@@ -70,22 +75,24 @@ impl Ledger {
 }
 
 impl Desk {
-    pub(crate) fn new(gpu: &Gpu) -> Self {
+    pub(crate) fn new(gpu: &Gpu, canvas: Size) -> Self {
         let book = Mutex::new(Book { since: clock::now(), ..Book::default() });
-        Self { gpu: gpu.clone(), displays: Arc::default(), ledger: Arc::default(), book }
+        let ledger = Arc::new(Mutex::new(Ledger { canvas, ..Ledger::default() }));
+        Self { gpu: gpu.clone(), displays: Arc::default(), ledger, book }
     }
 
     pub(crate) fn add(&self, output: Output) -> Result<(OutputId, Change)> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let Output { place, size, fit, name, refresh, route } = output;
         self.check_size(size)?;
+        let canvas = lock(&self.ledger).canvas;
         let mut book = lock(&self.book);
         if book.entries.len() == Output::MAX_COUNT {
             return Err(Error::invalid(format!("there are {} outputs already, which is the limit", Output::MAX_COUNT)));
         }
         let window = if let Place::Window(window) = &place { Some(window.clone()) } else { None };
         let link = Link::new(refresh);
-        let port = Port::open(place, route, &self.gpu, &self.displays, &link)?;
+        let port = Port::open(place, route, (&self.gpu, canvas), &self.displays, &link)?;
 
         let id = OutputId(NEXT_ID.fetch_add(1, SeqCst));
         book.ever_added += 1;
@@ -112,6 +119,10 @@ impl Desk {
 
     pub(crate) fn keep_awake(&self, id: OutputId, awake: bool) -> Result<Change> {
         self.adjust(id, Adjustment::KeepAwake(awake), |_| ())
+    }
+
+    pub(crate) fn point(&self, id: OutputId, position: [f64; 2], pressed: bool) -> Result<Change> {
+        lock(&self.book).entries.get(&id).map(|_| Change::Pointer(id, position, pressed)).ok_or_else(unknown_output)
     }
 
     pub(crate) fn repaint(&self, id: OutputId) -> Result<()> {
@@ -150,11 +161,12 @@ impl Desk {
             let meter = lock(&entry.link.meter).clone();
             let tally = meter.tally(now);
             overall.merge(&tally);
+            let (size, route) = lock(&entry.link.chosen).unwrap_or((entry.size, entry.route));
             OutputStats {
                 name: entry.name.clone(),
-                size: entry.size,
+                size,
                 refresh_hz: meter.refresh().map(Rate::hz),
-                route: entry.route,
+                route,
                 measured: entry.link.measured.load(SeqCst),
                 figures: tally.figures(),
             }
@@ -167,6 +179,7 @@ impl Desk {
             seconds: (now - book.since).as_millis() as f64 / 1000.0,
             frames_rendered: ledger.frames,
             render_ms: ledger.render_micros.spread(),
+            latency_ms: ledger.latency_micros.as_ref().map(Histogram::spread),
             overall: overall.figures(),
         }
     }

@@ -18,6 +18,7 @@ pub(super) struct Shape {
     pub size: Size,
     pub fit: Fit,
     pub route: Route,
+    pub has_overlay: bool,
 }
 
 /// The picture at one shape, and what it takes to make it.
@@ -44,6 +45,10 @@ impl Group {
             scaler: None,
             bitmaps: Vec::new(),
         }
+    }
+
+    pub(super) fn canvas_size(&self) -> Size {
+        Size::new(self.layout.x.source, self.layout.y.source)
     }
 
     pub(super) fn holds(&self, version: Version) -> bool {

@@ -8,9 +8,11 @@ mod slot;
 pub(crate) use desk::{Change, Desk, Ledger};
 
 use crate::{
-    OutputId, Rate, Result, Size,
+    OutputId, Pointer, Rate, Result, Route, Size,
     canvas::Canvas,
-    clock, lock,
+    clock,
+    layout::Layout,
+    lock,
     native::Displays,
     passes::{Importer, Workshop},
 };
@@ -34,6 +36,7 @@ struct Version {
 pub(crate) struct Stage {
     pub shop: Workshop,
     pub canvas: Canvas,
+    pub pointer: Option<Pointer>,
     overlay: Overlay,
     slots: BTreeMap<OutputId, Slot>,
     groups: HashMap<Shape, Group>,
@@ -42,11 +45,12 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    pub(crate) fn new(desk: &Desk, canvas: Size) -> Result<Self> {
+    pub(crate) fn new(desk: &Desk) -> Result<Self> {
         let shop = Workshop::new(desk.gpu.clone());
         Ok(Self {
-            canvas: Canvas::new(&shop, canvas)?,
+            canvas: Canvas::new(&shop, lock(&desk.ledger).canvas)?,
             shop,
+            pointer: None,
             overlay: Overlay::default(),
             slots: BTreeMap::new(),
             groups: HashMap::new(),
@@ -62,6 +66,11 @@ impl Stage {
             Change::Adjust(id, adjustment) => {
                 self.slots.get_mut(&id).into_iter().for_each(|slot| slot.adjust(adjustment))
             }
+            Change::Pointer(id, [x, y], pressed) => {
+                let Some(shape) = self.slots.get(&id).map(Slot::shape) else { return };
+                let layout = Layout::new(self.canvas.size(), shape.size, shape.fit);
+                self.pointer = Some(Pointer { x: layout.x.share_at(x), y: layout.y.share_at(y), pressed });
+            }
             Change::Overlay(pixels) => self.overlay.replace(pixels),
         }
     }
@@ -74,12 +83,18 @@ impl Stage {
     pub(crate) fn import(&mut self, texture: &wgpu::Texture) -> Result<()> {
         if Size::of(texture) != self.canvas.size() {
             self.canvas = Canvas::new(&self.shop, Size::of(texture))?.succeed(&self.canvas);
-            self.groups.clear();
         }
         self.canvas.draw(&mut self.shop, |shop, canvas| {
             self.importer.record(shop, texture, &canvas.texture);
             Ok(())
         })
+    }
+
+    /// The largest output that is looked at, and whether any takes its picture from the GPU.
+    pub(crate) fn demand(&self) -> (Option<Size>, bool) {
+        let viewed = self.slots.values().filter(|slot| slot.is_viewed()).map(Slot::size);
+        let largest = viewed.filter(|size| !size.is_empty()).max_by_key(|size| size.area());
+        (largest, self.slots.values().any(|slot| slot.port.route() == Route::Gpu) || !self.shop.gpu.adapter().software)
     }
 
     /// The fastest refresh among the outputs.
@@ -112,15 +127,18 @@ impl Stage {
     /// Scales the picture for every output that will want it, unless that is done.
     pub(crate) fn prepare(&mut self) -> Result<()> {
         let (version, now) = (self.version(), clock::now());
-        self.slots.values_mut().for_each(|slot| slot.maintain(&self.shop.gpu, now));
-        self.groups.retain(|shape, _| self.slots.values().any(|slot| slot.shape() == *shape));
+        self.slots.values_mut().for_each(|slot| slot.maintain(&self.shop.gpu, self.canvas.size(), now));
+        self.groups.retain(|shape, group| {
+            group.canvas_size() == self.canvas.size() && self.slots.values().any(|slot| slot.shape() == *shape)
+        });
         self.shop.gpu.clone().checked(|| {
             for shape in self.slots.values().filter(|slot| slot.wants(version)).map(Slot::shape) {
                 let group = match self.groups.entry(shape) {
                     Entry::Occupied(entry) => entry.into_mut(),
                     Entry::Vacant(entry) => entry.insert(Group::new(shape, self.canvas.size())),
                 };
-                group.update(version, &mut self.shop, &mut self.canvas, &mut self.overlay)?;
+                let overlay = if shape.has_overlay { &mut self.overlay } else { &mut Overlay::default() };
+                group.update(version, &mut self.shop, &mut self.canvas, overlay)?;
             }
             self.shop.submit();
             Ok(())
@@ -147,7 +165,7 @@ impl Stage {
         });
         // Acquiring starts at once, so that it has the whole next frame to finish.
         let now = clock::now();
-        self.slots.values_mut().for_each(|slot| slot.maintain(&self.shop.gpu, now));
+        self.slots.values_mut().for_each(|slot| slot.maintain(&self.shop.gpu, self.canvas.size(), now));
         presented
     }
 }

@@ -9,6 +9,7 @@ use crate::{
     lock,
     output::{Link, Port, Receipt},
     passes::{Importer, Workshop},
+    share::Sender,
 };
 use framefan_time::Cadence;
 use std::{
@@ -29,6 +30,7 @@ pub(crate) struct Slot {
     cadence: Option<Cadence>,
     last_refresh: Option<u64>,
     has_turn: bool,
+    turn_time: Duration,
     /// The time between turns if frames cost nothing.
     turn_period: Duration,
     shown: Version,
@@ -47,6 +49,7 @@ impl Slot {
             cadence: refresh.map(Cadence::new),
             last_refresh: None,
             has_turn: false,
+            turn_time: Duration::ZERO,
             turn_period: Rate::DEFAULT.period(),
             shown: Version::default(),
             shown_content: Rect::default(),
@@ -72,12 +75,22 @@ impl Slot {
 
     /// Empty while the window is minimised or gone.
     pub(super) fn size(&self) -> Size {
-        let absent = self.told_size.is_empty() || self.link.gone.load(SeqCst);
+        let absent = (self.told_size.is_empty() && self.is_viewed()) || self.link.gone.load(SeqCst);
         if absent { Size::default() } else { self.port.picture_size(self.told_size) }
     }
 
+    /// False if the picture goes on to other processes.
+    pub(super) fn is_viewed(&self) -> bool {
+        !matches!(self.port, Port::Share(_))
+    }
+
     pub(super) fn shape(&self) -> Shape {
-        Shape { size: self.size(), fit: self.fit, route: self.port.route() }
+        Shape {
+            size: self.size(),
+            fit: if self.is_viewed() { self.fit } else { Fit::Stretch },
+            route: self.port.route(),
+            has_overlay: self.is_viewed(),
+        }
     }
 
     pub(super) fn open_turn(&mut self, time: Duration, period: Duration, nominal: Duration, source_skips: u64) {
@@ -85,19 +98,27 @@ impl Slot {
         let slower = self.cadence.as_mut().filter(|cadence| cadence.rate().period() > period.mul_f64(SAME_RATE));
         let refresh = slower.map(|cadence| cadence.frame_at(time, period));
         self.has_turn |= refresh.is_none() || refresh != self.last_refresh;
-        self.last_refresh = refresh;
+        (self.last_refresh, self.turn_time) = (refresh, time);
         if source_skips > 0 {
             lock(&self.link.meter).skipped(source_skips);
         }
     }
 
-    pub(super) fn maintain(&mut self, gpu: &Gpu, now: Duration) {
-        if let Port::Swapchain(swapchain, _) = &mut self.port
-            && !self.link.gone.load(SeqCst)
-            && swapchain.maintain(gpu, self.told_size, now)
-        {
-            self.link.exposed.store(true, SeqCst);
-        }
+    pub(super) fn maintain(&mut self, gpu: &Gpu, canvas: Size, now: Duration) {
+        let needs_picture = match &mut self.port {
+            Port::Swapchain(swapchain, _) => {
+                !self.link.gone.load(SeqCst) && swapchain.maintain(gpu, self.told_size, now)
+            }
+            Port::Share(sender) => {
+                let changed = sender.maintain(canvas, self.turn_period);
+                if changed && !sender.size().is_empty() {
+                    *lock(&self.link.chosen) = Some((sender.size(), sender.route()));
+                }
+                changed
+            }
+            _ => false,
+        };
+        self.link.exposed.fetch_or(needs_picture, SeqCst);
     }
 
     pub(super) fn wants(&self, version: Version) -> bool {
@@ -125,6 +146,7 @@ impl Slot {
                     native.as_ref().is_none_or(|native| in_flight < native.depth()).then(|| swapchain.take()).flatten();
                 (surface.is_some(), surface)
             }
+            Port::Share(_) => (in_flight < Sender::DEPTH, None),
             port => (port.sink().is_none_or(|sink| in_flight < sink.depth()), None),
         };
         if !ready {
@@ -142,6 +164,8 @@ impl Slot {
         if let Port::Texture(texture) = &self.port {
             importer.record(shop, group.texture()?, texture);
             receipt.estimate(clock::now());
+        } else if let Port::Share(sender) = &mut self.port {
+            sender.show(shop, (group.texture(), group.bitmap()), (version.picture, self.turn_time), receipt);
         } else if let Some((sink, bitmap)) = self.port.sink().zip(group.bitmap()) {
             let damage = if exposed { Rect::all(bitmap.size) } else { bitmap.content.union(self.shown_content) };
             self.shown_content = bitmap.content;

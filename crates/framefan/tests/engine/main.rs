@@ -3,6 +3,7 @@
 mod faults;
 mod outputs;
 mod pictures;
+mod sharing;
 
 use framefan::{Fanout, Gpu, Output, Picture, Pixels, Result, Size, Source, SourceInfo, Step, internal::Target, wgpu};
 use std::{

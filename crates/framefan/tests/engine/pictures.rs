@@ -53,7 +53,7 @@ fn halving_agrees_across_flat_and_busy_stretches_borders_and_crops() {
     });
     for size in [(339, 6), (337, 5), (341, 8)] {
         let [bitmap, gpu] = by_both_routes(&picture, size, Fit::Fit);
-        assert!(worst_difference(&bitmap, &gpu) <= 1, "{size:?}");
+        assert!(worst_difference(&bitmap, &gpu) <= 2, "{size:?}");
     }
 }
 

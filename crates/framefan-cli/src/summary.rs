@@ -1,10 +1,12 @@
+use crate::args::RunArgs;
 use framefan::{Figures, Route, Stats};
+use framefan_show::WholeFile;
 use std::fmt::Write;
 
 /// With more outputs than this, only the slowest get a line.
 const LISTED: usize = 10;
 
-pub(super) fn route(stats: &Stats) -> String {
+pub(crate) fn route(stats: &Stats) -> String {
     let routes = [(Route::Gpu, "straight from the GPU"), (Route::Bitmap, "as bitmaps that the display server copies")];
     let used = routes.into_iter().filter(|(route, _)| stats.outputs.iter().any(|output| output.route == *route));
     let used: Vec<_> = used.map(|(_, words)| words).collect();
@@ -17,7 +19,16 @@ pub(super) fn route(stats: &Stats) -> String {
     )
 }
 
-pub(super) fn of(stats: &Stats) -> String {
+/// Prints the summary, and writes the file if one was asked for.
+pub(crate) fn report(stats: &Stats, args: &RunArgs) -> anyhow::Result<()> {
+    crate::print(&table(stats));
+    if let Some(path) = &args.stats {
+        WholeFile::create(path)?.write(serde_json::to_string_pretty(stats)? + "\n")?;
+    }
+    Ok(())
+}
+
+fn table(stats: &Stats) -> String {
     let timing = if stats.outputs.iter().all(|output| output.measured) { "measured" } else { "estimated" };
     let mut text = format!(
         "{:.1} s sampled, {} frames rendered in {:.2} ms each (p50); display times are {timing}\n\
@@ -45,7 +56,10 @@ pub(super) fn of(stats: &Stats) -> String {
     line("overall", &stats.overall);
     outputs.iter().take(LISTED).for_each(|output| line(&output.name, &output.figures));
     if outputs.len() > LISTED {
-        write!(text, "and {} more that did as well or better", outputs.len() - LISTED).ok();
+        writeln!(text, "and {} more that did as well or better", outputs.len() - LISTED).ok();
+    }
+    if let Some(latency) = stats.latency_ms {
+        write!(text, "latency from the sender: {:.2} ms (p50), {:.2} ms (p90)", latency.p50, latency.p90).ok();
     }
     text
 }

@@ -1,5 +1,5 @@
-use crate::{args::ShowArgs, interrupt};
-use framefan::{Engine, Stats};
+use crate::{args::RunArgs, interrupt};
+use framefan::{Engine, ErrorKind, Stats};
 use framefan_show::Hud;
 use std::{
     sync::{
@@ -14,8 +14,8 @@ const CHECK_INTERVAL: Duration = Duration::from_millis(25);
 const WARMUP: Duration = Duration::from_secs(1);
 
 /// Does what goes by the clock, so that the UI thread has only events to handle: it ends the
-/// warm-up, refreshes the HUD and ends the show.
-pub(super) struct Attendant<'a> {
+/// warm-up, refreshes the HUD, tells of a lost signal and ends the show.
+pub(crate) struct Attendant<'a> {
     engine: &'a Engine,
     duration: Duration,
     warmup: Duration,
@@ -26,39 +26,33 @@ pub(super) struct Attendant<'a> {
 }
 
 impl<'a> Attendant<'a> {
-    pub(super) fn new(engine: &'a Engine, args: &ShowArgs) -> Self {
+    pub(crate) fn new(engine: &'a Engine, args: &RunArgs, hud: bool) -> Self {
         let duration = args.duration.unwrap_or(Duration::MAX);
         let warmup = args.warmup.unwrap_or(WARMUP.min(duration / 5));
-        Self {
-            engine,
-            duration,
-            warmup,
-            hud_wanted: args.hud.into(),
-            begun: OnceLock::new(),
-            final_stats: OnceLock::new(),
-        }
+        Self { engine, duration, warmup, hud_wanted: hud.into(), begun: OnceLock::new(), final_stats: OnceLock::new() }
     }
 
-    pub(super) fn begin(&self, scale_factor: f64) {
+    pub(crate) fn begin(&self, scale_factor: f64) {
         self.begun.get_or_init(|| (Instant::now(), scale_factor));
     }
 
-    pub(super) fn toggle_hud(&self) {
+    pub(crate) fn toggle_hud(&self) {
         self.hud_wanted.fetch_not(SeqCst);
     }
 
     /// Closes the sampling window, before the outputs go.
-    pub(super) fn end(&self) {
+    pub(crate) fn end(&self) {
         self.final_stats();
     }
 
-    pub(super) fn final_stats(&self) -> &Stats {
+    pub(crate) fn final_stats(&self) -> &Stats {
         self.final_stats.get_or_init(|| self.engine.stats())
     }
 
     /// Returns when the show is over.
-    pub(super) fn run(&self) {
+    pub(crate) fn run(&self) {
         let (mut warm, mut hud, mut hud_due) = (false, None, Duration::ZERO);
+        let (mut notice, mut has_overlay) = (None, false);
         while self.final_stats.get().is_none() && !interrupt::requested() {
             std::thread::sleep(CHECK_INTERVAL);
             let Some(&(begun, scale_factor)) = self.begun.get() else { continue };
@@ -69,13 +63,22 @@ impl<'a> Attendant<'a> {
             if elapsed >= self.warmup && !std::mem::replace(&mut warm, true) {
                 self.engine.restart_stats();
             }
-            if !self.hud_wanted.load(SeqCst) {
-                hud.take().map(|_| self.engine.set_overlay(None));
-            } else if elapsed >= hud_due {
-                hud_due = (hud_due + HUD_INTERVAL).max(elapsed + HUD_INTERVAL / 2);
-                let panel = hud.get_or_insert_with(|| Hud::new(scale_factor)).panel(&self.engine.stats());
-                self.engine.set_overlay(panel.ok()).ok();
-            }
+            let lost =
+                self.engine.error().filter(|error| matches!(error.kind(), ErrorKind::NoSignal | ErrorKind::Sharing));
+            let is_news = std::mem::replace(&mut notice, lost) != notice;
+            let panel = match (&notice, self.hud_wanted.load(SeqCst)) {
+                (Some(error), _) if is_news => {
+                    hud.get_or_insert_with(|| Hud::new(scale_factor)).notice(&error.to_string()).ok()
+                }
+                (None, true) if elapsed >= hud_due => {
+                    hud_due = (hud_due + HUD_INTERVAL).max(elapsed + HUD_INTERVAL / 2);
+                    hud.get_or_insert_with(|| Hud::new(scale_factor)).panel(&self.engine.stats()).ok()
+                }
+                (None, false) if has_overlay => None,
+                _ => continue,
+            };
+            has_overlay = panel.is_some();
+            self.engine.set_overlay(panel).ok();
         }
         self.end();
     }

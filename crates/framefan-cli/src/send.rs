@@ -1,0 +1,14 @@
+use crate::{args::SendArgs, attendant::Attendant, summary};
+use anyhow::Result;
+use framefan::{Engine, Output};
+
+pub(crate) fn run(args: SendArgs) -> Result<()> {
+    let Some((gpu, source, settings)) = args.run.open(&args.source)? else { return Ok(()) };
+    let engine = Engine::start(&gpu, source, settings)?;
+    engine.add(Output::share(&args.name, args.transport).name(&args.name))?;
+    tracing::info!("sending {} as share:{}", engine.stats().canvas, args.name);
+    let attendant = Attendant::new(&engine, &args.run, false);
+    attendant.begin(1.0);
+    attendant.run();
+    summary::report(attendant.final_stats(), &args.run)
+}

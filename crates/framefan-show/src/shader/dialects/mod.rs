@@ -1,0 +1,67 @@
+mod isf;
+mod isf_header;
+mod shadertoy;
+mod transition;
+mod wgsl;
+
+use super::{
+    files::{Checked, Files, Problem, neighbours},
+    glsl,
+    program::Program,
+};
+use std::path::{Path, PathBuf};
+
+const WEBGL: &str =
+    "#define GL_ES 1\n#define GL_FRAGMENT_PRECISION_HIGH 1\n#define __VERSION__ 300\n#define HW_PERFORMANCE 1\n";
+
+/// The extension tells WGSL. GLSL files get any of theirs, so their content decides.
+pub(super) fn compile(path: &Path, files: &mut Files) -> Checked<Program> {
+    let main = files.read(path)?;
+    let tokens = glsl::lex(files.text(main), None);
+    let mentions = |name| tokens.iter().any(|token| token.is(name));
+    let is_opengl = !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wgsl"));
+    let program = if !is_opengl {
+        wgsl::compile(files)
+    } else if isf_header::find(files.text(main)).is_some() && mentions("main") {
+        isf::compile(path, files)
+    } else if tokens.windows(2).any(|pair| pair[1].is("mainImage") && !pair[0].is("vec4"))
+        || shadertoy::tabs(path).iter().any(Option::is_some)
+    {
+        shadertoy::compile(path, files)
+    } else if mentions("transition") {
+        transition::compile(files)
+    } else {
+        Err(Problem::at(
+            None,
+            "it has no mainImage (Shadertoy), no JSON header with main (ISF) and no transition (gl-transitions)",
+        ))
+    }?;
+    program.check_limits().map(|()| Program { is_opengl, ..program })
+}
+
+/// Every file that is part of the shader at `path`.
+pub(super) fn parts(path: &Path) -> Vec<PathBuf> {
+    [Some(path.to_owned()), vertex_shader(path)].into_iter().chain(shadertoy::tabs(path)).flatten().collect()
+}
+
+fn vertex_shader(path: &Path) -> Option<PathBuf> {
+    let is_vertex = |other: &PathBuf| {
+        other
+            .extension()
+            .is_some_and(|extension| ["vs", "vert"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
+    };
+    neighbours(path).into_iter().find(|other| other.file_stem() == path.file_stem() && is_vertex(other))
+}
+
+/// A fragment stage's `main`. `body` leaves the colour in `ff_FragColor`.
+fn fragment_main(body: &str) -> String {
+    format!(
+        "layout(location = 0) out vec4 ff_output;
+        void main() {{
+            ff_FragCoord = ff_from_below(gl_FragCoord);
+            ff_globals();
+            {body}
+            ff_output = ff_is_last() ? ff_for_picture(ff_FragColor) : ff_FragColor;
+        }}"
+    )
+}

@@ -1,0 +1,67 @@
+//! WGSL: one fragment entry, with the prelude after it so that places stay as they are.
+
+use crate::shader::{
+    files::{Checked, Files, Place, Problem},
+    glsl,
+    parameter::{Parameter, Scalar},
+    program::{Image, Input, Pass, Program, Sampling, Stage, validate},
+};
+use std::fmt::Write;
+
+const FIELDS: &str =
+    "size: vec2f, time: f32, delta: f32, number: u32, @align(8) reserved: u32, rate: f32, mouse: vec4f, date: vec4f";
+const FORMS: &str =
+    "write it like `//@param speed: f32 = 0.5` or `//@image photo`; types are f32, i32 and their vectors";
+const LONGEST_STATEMENT: usize = 100_000;
+
+pub(super) fn compile(files: &Files) -> Checked<Program> {
+    let (text, mut program) = (files.text(0), Program::default());
+    let place_of = |offset| (offset < text.len()).then_some(Place { file: 0, offset });
+    let (mut fields, mut prelude, mut offset) = (FIELDS.to_owned(), String::new(), 0);
+    for line in text.split_inclusive('\n') {
+        let (place, directive) = (place_of(offset), line.trim().strip_prefix("//").unwrap_or_default().trim_start());
+        let name_in = |text: &str| {
+            let is_name = matches!(&glsl::generated(text)[..], [only] if only.is_name());
+            is_name.then(|| text.trim().to_owned()).ok_or_else(|| Problem::at(place, FORMS))
+        };
+        if let Some(rest) = directive.strip_prefix("@param ") {
+            let (declaration, default) = rest.split_once('=').unwrap_or((rest, "0"));
+            let (name, type_name) = declaration.split_once(':').unwrap_or((declaration, "f32"));
+            let parameter = Parameter::of_type(&name_in(name)?, type_name.trim())
+                .filter(|parameter| parameter.scalar != Scalar::Bool);
+            let mut parameter = parameter.ok_or_else(|| Problem::at(place, FORMS))?;
+            parameter.set(default.trim_end_matches(';')).map_err(|cause| Problem::at(place, cause))?;
+            write!(fields, ", @align(16) {}: {type_name}", parameter.name).ok();
+            program.parameters.push(parameter);
+        } else if let Some(name) = directive.strip_prefix("@image ") {
+            let (name, binding) = (name_in(name)?, 1 + 2 * program.inputs.len());
+            writeln!(prelude, "@group(0) @binding({binding}) var {name}: texture_2d<f32>;").ok();
+            program.inputs.push(Input { name, file: None, fitted: false, as_opengl: false });
+        }
+        offset += line.len();
+    }
+    if text.split([';', ',']).any(|statement| statement.len() > LONGEST_STATEMENT) {
+        return Err(Problem::at(None, format!("an expression is past the limit of {LONGEST_STATEMENT} bytes")));
+    }
+    let whole = format!(
+        "{text}\n{prelude}struct FramefanFrame {{ {fields} }}
+        @group(0) @binding(0) var<uniform> frame: FramefanFrame;
+        @group(0) @binding(2) var bilinear: sampler;"
+    );
+    let fragment = naga::front::wgsl::parse_str(&whole).map_err(|error| {
+        let place = error.labels().find_map(|(span, _)| place_of(span.to_range()?.start));
+        Problem::at(place.or(place_of(text.len().saturating_sub(1))), error.message())
+    })?;
+    validate(&fragment, place_of)?;
+    if fragment.entry_points.iter().filter(|entry| entry.stage == naga::ShaderStage::Fragment).count() != 1 {
+        return Err(Problem::at(None, "it needs exactly one @fragment function"));
+    }
+    let images = (0..program.inputs.len()).map(Image::Input).chain([Image::Flat(0)]);
+    program.passes.push(Pass {
+        stage: 0,
+        target: None,
+        images: images.map(|image| (image, Sampling::default())).take(program.inputs.len().max(1)).collect(),
+    });
+    program.stages.push(Stage { vertex: None, fragment });
+    Ok(program)
+}

@@ -1,0 +1,47 @@
+// Follows the generated part, which declares `ff_rows` and reads images by their numbers.
+vec4 ff_floats(int row) { return uintBitsToFloat(ff_rows[row]); }
+bool ff_is_last() { return ff_rows[1].z != 0u; }
+
+vec4 ff_FragCoord;
+vec4 ff_FragColor;
+
+vec2 ff_pixels(int image) { return vec2(ff_textureSize(image, 0)); }
+vec4 ff_texturePixel(int image, vec2 at) { return ff_textureLod(image, at / ff_pixels(image), 0.0); }
+vec4 ff_texelFetchOffset(int image, ivec2 at, int level, ivec2 by) { return ff_texelFetch(image, at + by, level); }
+vec4 ff_textureLodOffset(int image, vec2 at, float level, ivec2 by) {
+    return ff_textureLod(image, at + vec2(by) / ff_pixels(image), level);
+}
+
+// A flat picture stands in for a cube map or a volume, as a panorama.
+vec2 ff_panorama(vec3 towards) {
+    return 0.5 + vec2(atan(towards.z, towards.x) / 6.2831853, asin(normalize(towards).y) / 3.1415927);
+}
+vec4 ff_textureLod(int image, vec3 towards, float level) { return ff_textureLod(image, ff_panorama(towards), level); }
+vec4 ff_texture(int image, vec3 towards) { return ff_textureLod(image, towards, 0.0); }
+vec4 ff_texture(int image, vec3 towards, float bias) { return ff_textureLod(image, towards, max(bias, 0.0)); }
+vec4 ff_texture(int image, vec2 at) { return ff_texture(image, at, 0.0); }
+vec4 ff_textureOffset(int image, vec2 at, ivec2 by) { return ff_texture(image, at + vec2(by) / ff_pixels(image)); }
+vec4 ff_textureProj(int image, vec3 at) { return ff_texture(image, at.xy / at.z); }
+vec4 ff_textureProj(int image, vec4 at) { return ff_texture(image, at.xy / at.w); }
+
+float ff_up() { return ff_is_last() ? -1.0 : 1.0; }
+float ff_dFdy(float value) { return ff_up() * dFdy(value); }
+vec2 ff_dFdy(vec2 value) { return ff_up() * dFdy(value); }
+vec3 ff_dFdy(vec3 value) { return ff_up() * dFdy(value); }
+vec4 ff_dFdy(vec4 value) { return ff_up() * dFdy(value); }
+
+mat2 ff_matrixCompMult(mat2 a, mat2 b) { return mat2(a[0] * b[0], a[1] * b[1]); }
+mat3 ff_matrixCompMult(mat3 a, mat3 b) { return mat3(a[0] * b[0], a[1] * b[1], a[2] * b[2]); }
+mat4 ff_matrixCompMult(mat4 a, mat4 b) { return mat4(a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]); }
+
+// Buffers keep OpenGL's order of rows, and the picture has the opposite one.
+vec4 ff_from_below(vec4 position) {
+    return vec4(position.x, ff_is_last() ? ff_floats(0).y - position.y : position.y, position.zw);
+}
+
+// A shader's colour is encoded with straight alpha, and the picture is linear and premultiplied.
+vec4 ff_for_picture(vec4 colour) {
+    vec4 encoded = min(max(colour, 0.0), 1.0);
+    vec3 curved = pow((encoded.rgb + 0.055) / 1.055, vec3(2.4));
+    return vec4(mix(curved, encoded.rgb / 12.92, lessThanEqual(encoded.rgb, vec3(0.04045))) * encoded.a, encoded.a);
+}

@@ -1,0 +1,193 @@
+//! Compiles a shader and opens its inputs: once at the start, and again whenever it is saved.
+
+use super::{
+    dialects,
+    files::{Files, Problem},
+    is_shader,
+    parameter::Parameter,
+    program::Program,
+    rig::Pipelines,
+};
+use crate::{lock, scenes::Testcard};
+use framefan::{Error, ErrorKind, Gpu, Result, internal::Feed};
+use std::{
+    collections::HashMap,
+    ffi::OsString,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, Weak},
+    time::{Duration, SystemTime},
+};
+
+const WATCH_INTERVAL: Duration = Duration::from_millis(60);
+/// Lets an editor finish writing.
+const SETTLE: Duration = Duration::from_millis(25);
+/// naga recurses on every operator. The limits on expressions keep it within this.
+const COMPILER_STACK: usize = 1 << 30;
+
+/// One good version of a shader.
+pub(super) struct Version {
+    pub program: Program,
+    /// With what the user has set.
+    pub parameters: Vec<Parameter>,
+    /// For each input, and whether the user set it.
+    pub feeds: Vec<(Arc<Feed>, bool)>,
+    pub sweeps_progress: bool,
+    pipelines: Mutex<Vec<(Gpu, Arc<Pipelines>)>>,
+}
+
+pub(super) struct Loader {
+    path: PathBuf,
+    settings: Vec<(String, OsString)>,
+    /// By source, so that a video plays on through a reload.
+    opened: HashMap<OsString, Weak<Feed>>,
+    stamps: Vec<(PathBuf, Option<(SystemTime, u64)>)>,
+}
+
+/// Says what a valid shader has, or gives the error that showing it would.
+pub(crate) fn check(path: &Path) -> Result<String> {
+    let version = Loader::new(path, Vec::new()).load(None)?;
+    let names = version.program.names();
+    Ok(format!("{}: valid; it takes {}", path.display(), if names.is_empty() { "no settings" } else { &names }))
+}
+
+impl Program {
+    fn names(&self) -> String {
+        let parameters = self.parameters.iter().map(|parameter| parameter.name.as_str());
+        let mut names: Vec<_> = parameters.chain(self.inputs.iter().map(|input| input.name.as_str())).collect();
+        names.dedup();
+        names.join(", ")
+    }
+}
+
+impl Version {
+    pub(super) fn pipelines(&self, gpu: &Gpu) -> Result<Arc<Pipelines>> {
+        let known = lock(&self.pipelines)
+            .iter()
+            .find(|(known, _)| framefan::internal::is_same(known, gpu))
+            .map(|(_, pipelines)| pipelines.clone());
+        if let Some(known) = known {
+            return Ok(known);
+        }
+        self.feeds.iter().try_for_each(|(feed, _)| feed.prepare(gpu))?;
+        let pipelines =
+            Arc::new(with_deep_stack(|| framefan::internal::checked(gpu, || Ok(Pipelines::new(gpu, &self.program))))??);
+        lock(&self.pipelines).push((gpu.clone(), pipelines.clone()));
+        Ok(pipelines)
+    }
+}
+
+/// A panic comes back as an error.
+fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new()
+            .name(framefan::internal::CONTAINED_THREAD.into())
+            .stack_size(COMPILER_STACK)
+            .spawn_scoped(scope, work);
+        let failed = |cause: String| Error::new(ErrorKind::Source, format!("the shader compiler failed: {cause}"));
+        thread
+            .map_err(|cause| failed(cause.to_string()))?
+            .join()
+            .map_err(|panic| failed(framefan::internal::panic_text(&*panic).to_owned()))
+    })
+}
+
+impl Loader {
+    pub(super) fn new(path: &Path, settings: Vec<(String, OsString)>) -> Self {
+        Self { path: path.to_owned(), settings, opened: HashMap::new(), stamps: Vec::new() }
+    }
+
+    fn stamps(&self) -> Vec<(PathBuf, Option<(SystemTime, u64)>)> {
+        let stamp = |path: &Path| path.metadata().and_then(|found| Ok((found.modified()?, found.len()))).ok();
+        dialects::parts(&self.path).into_iter().map(|path| (path.clone(), stamp(&path))).collect()
+    }
+
+    /// A version that follows `previous` is ready on its GPUs, and may have lost a name that was set.
+    pub(super) fn load(&mut self, previous: Option<&Version>) -> Result<Version> {
+        self.stamps = self.stamps();
+        let (mut files, path) = (Files::default(), self.path.clone());
+        let compiled = with_deep_stack(|| dialects::compile(&path, &mut files))
+            .unwrap_or_else(|error| Err(Problem::at(None, error.to_string())));
+        let explain = |problem| Error::new(ErrorKind::Source, files.explain(&path, problem));
+        let program = compiled.map_err(explain)?;
+
+        let (mut parameters, mut sources) = (program.parameters.clone(), HashMap::new());
+        for (name, value) in &self.settings {
+            let wrong = |message| Error::new(ErrorKind::Invalid, format!("{}: {message}", path.display()));
+            let names = || {
+                parameters.iter().map(|parameter| &parameter.name).chain(program.inputs.iter().map(|input| &input.name))
+            };
+            let known = names()
+                .find(|known| *known == name)
+                .or_else(|| names().find(|known| known.eq_ignore_ascii_case(name)))
+                .cloned();
+            match (parameters.iter_mut().find(|parameter| Some(&parameter.name) == known.as_ref()), known) {
+                (Some(parameter), _) => parameter.set(&value.to_string_lossy()).map_err(wrong)?,
+                (None, Some(input)) => drop(sources.insert(input, value.clone())),
+                (None, None) if previous.is_some() => {}
+                (None, None) if program.names().is_empty() => {
+                    return Err(wrong(format!("'{name}' cannot be set; it has no parameters or inputs")));
+                }
+                (None, None) => return Err(wrong(format!("there is no '{name}' to set; it has {}", program.names()))),
+            }
+        }
+        let mut feeds = Vec::new();
+        for input in &program.inputs {
+            let feed = match (sources.get(&input.name), &input.file) {
+                (Some(source), _) => self.open(source.clone())?,
+                // A shader that named shaders could name itself.
+                (None, Some((file, place))) if is_shader(file) => {
+                    return Err(explain(Problem::at(*place, "a shader is fed in with --set, not from here")));
+                }
+                (None, Some((file, place))) => self
+                    .open(Path::new(".").join(file).into())
+                    .map_err(|error| explain(Problem::at(*place, error.to_string())))?,
+                (None, None) if input.fitted => self.open("testcard".into())?,
+                (None, None) => Arc::new(Feed::new(Testcard.into()).frozen()),
+            };
+            feeds.push((feed, sources.contains_key(&input.name)));
+        }
+
+        if previous.is_none() && program.takes_audio {
+            tracing::warn!("{}: Framefan has no sound, so the audio inputs get silence", path.display());
+        }
+        let sweeps_progress =
+            program.is_transition && !self.settings.iter().any(|(name, _)| name.eq_ignore_ascii_case("progress"));
+        let version = Version { program, parameters, feeds, sweeps_progress, pipelines: Mutex::default() };
+        let gpus: Vec<_> = previous
+            .map(|previous| lock(&previous.pipelines).iter().map(|(gpu, _)| gpu.clone()).collect())
+            .unwrap_or_default();
+        gpus.iter()
+            .try_for_each(|gpu| version.pipelines(gpu).map(drop))
+            .map_err(|error| explain(Problem::at(None, error.to_string())))?;
+        Ok(version)
+    }
+
+    fn open(&mut self, source: OsString) -> Result<Arc<Feed>> {
+        if let Some(feed) = self.opened.get(&source).and_then(Weak::upgrade) {
+            return Ok(feed);
+        }
+        let feed = Arc::new(Feed::new(crate::open(&source)?));
+        self.opened.insert(source, Arc::downgrade(&feed));
+        Ok(feed)
+    }
+
+    /// Looks at the files by name, so it does not matter how an editor replaces them. Ends when
+    /// the player has gone.
+    pub(super) fn watch(mut self, latest: &Weak<Mutex<Arc<Version>>>) {
+        while let Some(latest) = latest.upgrade() {
+            if self.stamps() != self.stamps {
+                std::thread::sleep(SETTLE);
+                let previous = lock(&latest).clone();
+                match self.load(Some(&previous)) {
+                    Ok(version) => {
+                        *lock(&latest) = Arc::new(version);
+                        tracing::info!("reloaded {}", self.path.display());
+                    }
+                    Err(error) => tracing::error!("{error}"),
+                }
+            }
+            drop(latest);
+            std::thread::sleep(WATCH_INTERVAL);
+        }
+    }
+}

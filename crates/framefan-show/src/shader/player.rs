@@ -1,0 +1,145 @@
+use super::{
+    loader::{Loader, Version},
+    program::STANDARD_ROWS,
+    rig::Rig,
+};
+use crate::{lock, unplayable};
+use framefan::{Frame, Gpu, Picture, Result, Source, SourceInfo, Step, internal::Feed};
+use jiff::civil::DateTime;
+use std::{
+    ffi::OsString,
+    path::Path,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+/// Shader time starts again after this long, while an `f32` still resolves half a millisecond.
+/// It is within 0.001 of 1130 whole turns, so most sines and fractions of time do not jump.
+const TIME_WRAP: Duration = Duration::from_secs(7100);
+/// Where `render`'s calendar starts, so that it is the same on every run.
+const OFFLINE_DATE: DateTime = DateTime::constant(2000, 1, 1, 12, 0, 0, 0);
+/// A transition shown by itself goes there and back in this time, with a rest at each end.
+const SWEEP_SECONDS: f64 = 5.0;
+
+/// A shader file, kept up to date with the disk.
+pub(crate) struct Shader {
+    latest: Arc<Mutex<Arc<Version>>>,
+    version: Arc<Version>,
+    /// Until the first live step starts it watching.
+    loader: Option<Loader>,
+    last_step: Option<(Duration, Duration)>,
+    /// The show's time at which the calendar showed this.
+    calendar: (Duration, DateTime),
+    mouse: Mouse,
+}
+
+/// In parts of the canvas, from the top left.
+#[derive(Clone, Copy, Default)]
+struct Mouse {
+    dragged_to: Option<[f32; 2]>,
+    pressed_at: [f32; 2],
+    is_down: bool,
+    is_new: bool,
+}
+
+impl Shader {
+    pub(crate) fn open(path: &Path, settings: Vec<(String, OsString)>) -> Result<Self> {
+        let mut loader = Loader::new(path, settings);
+        let version = Arc::new(loader.load(None)?);
+        let (latest, calendar) = (Arc::new(Mutex::new(version.clone())), (Duration::ZERO, OFFLINE_DATE));
+        Ok(Self { latest, version, loader: Some(loader), last_step: None, calendar, mouse: Mouse::default() })
+    }
+
+    /// The input that a filter or a transition takes its size and length from.
+    fn main_input(&self) -> Option<&Arc<Feed>> {
+        let mut inputs = self.version.program.inputs.iter().zip(&self.version.feeds);
+        inputs.find(|(input, (_, is_set))| *is_set && (input.fitted || !input.as_opengl)).map(|(_, (feed, _))| feed)
+    }
+
+    fn rows(&self, frame: &Frame<'_>) -> Vec<[u32; 4]> {
+        let (time, (width, height)) = (frame.time(), (frame.size().width as f32, frame.size().height as f32));
+        let wrapped = Duration::from_nanos((time.as_nanos() % TIME_WRAP.as_nanos()) as u64).as_secs_f32();
+        let delta = self.last_step.map_or(0.0, |(_, delta)| delta.as_secs_f32());
+        let date = self.calendar.1.saturating_add(time.saturating_sub(self.calendar.0));
+        let seconds = date.time().duration_since(jiff::civil::Time::midnight()).as_secs_f32();
+
+        let Mouse { dragged_to, pressed_at, is_down, is_new } = self.mouse;
+        let from_below = self.version.program.is_opengl;
+        let in_pixels = |[x, y]: [f32; 2]| [x * width, if from_below { 1.0 - y } else { y } * height];
+        let ([x, y], [press_x, press_y]) =
+            dragged_to.map_or(Default::default(), |to| (in_pixels(to), in_pixels(pressed_at)));
+        let signed = |value: f32, positive| if positive { value } else { -value };
+        let standard: [_; STANDARD_ROWS] = [
+            [width, height, wrapped, delta],
+            [0.0, 0.0, 0.0, if delta > 0.0 { delta.recip() } else { 60.0 }],
+            [x, y, signed(press_x, is_down), signed(press_y, is_new)],
+            [date.year().into(), date.month().into(), date.day().into(), seconds],
+        ];
+        let parameters = self.version.parameters.iter().map(|parameter| match parameter.name.as_str() {
+            "progress" if self.version.sweeps_progress => {
+                let there_and_back = 1.0 - (2.0 * (time.as_secs_f64() / SWEEP_SECONDS).fract() - 1.0).abs();
+                [((there_and_back * 1.25 - 0.125).clamp(0.0, 1.0) as f32).to_bits(), 0, 0, 0]
+            }
+            _ => parameter.bits(),
+        });
+        standard.into_iter().map(|row| row.map(f32::to_bits)).chain(parameters).collect()
+    }
+}
+
+impl Source for Shader {
+    type Resources = Option<Rig>;
+
+    fn info(&self) -> SourceInfo {
+        let feeds: Vec<_> = self.version.feeds.iter().map(|(feed, _)| feed.info()).collect();
+        let keeps_state = self.version.program.keeps_state() || feeds.iter().any(|feed| feed.keeps_state);
+        let own = match self.main_input().map(|feed| feed.info()) {
+            Some(input) if self.version.program.is_transition => SourceInfo::new(input.size),
+            Some(input) => SourceInfo::new(input.size).with_rate(input.rate).with_duration(input.duration),
+            None => SourceInfo::new((1920, 1080)),
+        };
+        own.with_keeps_state(keeps_state)
+            .with_draws_ahead(!keeps_state && feeds.iter().all(|feed| feed.draws_ahead || feed.rate.is_none()))
+    }
+
+    fn prepare(&self, gpu: &Gpu) -> Result<Option<Rig>> {
+        self.version.pipelines(gpu).map(|_| None)
+    }
+
+    fn advance(&mut self, step: &mut Step) -> Result<Picture> {
+        if !step.is_offline() {
+            if let Some(loader) = self.loader.take() {
+                let (thread, latest) =
+                    (std::thread::Builder::new().name("framefan-watch".into()), Arc::downgrade(&self.latest));
+                thread.spawn(move || loader.watch(&latest)).map_err(|cause| unplayable("the shader", cause))?;
+            }
+            self.version = lock(&self.latest).clone();
+            self.calendar = (step.time(), jiff::Zoned::now().datetime());
+        }
+        self.last_step =
+            Some((step.time(), self.last_step.map_or(Duration::ZERO, |(last, _)| step.time().saturating_sub(last))));
+        let pressed = step.pointer().filter(|pointer| pointer.pressed).map(|pointer| [pointer.x, pointer.y]);
+        let mouse = &mut self.mouse;
+        (mouse.is_new, mouse.is_down) = (pressed.is_some() && !mouse.is_down, pressed.is_some());
+        (mouse.dragged_to, mouse.pressed_at) =
+            (pressed.or(mouse.dragged_to), pressed.filter(|_| mouse.is_new).unwrap_or(mouse.pressed_at));
+
+        for (index, (feed, _)) in self.version.feeds.iter().enumerate() {
+            if self.version.feeds[..index].iter().any(|(earlier, _)| Arc::ptr_eq(earlier, feed)) {
+                continue;
+            }
+            let is_main = self.main_input().is_some_and(|main| Arc::ptr_eq(main, feed));
+            let mut unheard = step.clone();
+            feed.advance(if is_main { step } else { &mut unheard })?;
+        }
+        Ok(Picture::Draw)
+    }
+
+    fn draw(&self, rig: &mut Option<Rig>, frame: &mut Frame<'_>) -> Result<()> {
+        rig.take_if(|rig| !rig.is_for(&self.version));
+        let rig = match rig {
+            Some(rig) => rig,
+            None => rig.insert(Rig::new(frame.gpu(), &self.version)?),
+        };
+        rig.draw(frame, self.rows(frame))
+    }
+}

@@ -1,0 +1,41 @@
+//! Connections and shared memory, as each system has them.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+#[cfg(unix)]
+pub(super) use unix::*;
+#[cfg(windows)]
+pub(super) use windows::*;
+
+use super::protocol::damaged;
+use std::io::{self, Read};
+
+const LONGEST_MESSAGE: usize = 16 << 10;
+
+fn framed(message: &[u8]) -> Vec<u8> {
+    [&(message.len() as u32).to_le_bytes(), message].concat()
+}
+
+fn read_message(length: [u8; 4], from: &mut impl Read) -> io::Result<Vec<u8>> {
+    let length = u32::from_le_bytes(length) as usize;
+    if length > LONGEST_MESSAGE {
+        return Err(damaged(format!("a message of {length} bytes is past the limit of {LONGEST_MESSAGE}")));
+    }
+    let mut message = vec![0; length];
+    from.read_exact(&mut message)?;
+    Ok(message)
+}
+
+/// A name for a system object that no other has and that nobody can guess.
+#[cfg(not(target_os = "linux"))]
+pub(super) fn fresh_name() -> String {
+    use std::hash::{BuildHasher, RandomState};
+    format!("framefan-{:016x}", RandomState::new().hash_one(std::process::id()))
+}
+
+fn cut_short() -> io::Error {
+    damaged("its shared memory is cut short")
+}

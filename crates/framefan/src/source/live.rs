@@ -1,0 +1,37 @@
+use crate::Size;
+use std::{fmt, sync::Arc, time::Duration};
+
+/// What a step carries between the engine and a source whose pictures come by another clock.
+/// Times are the engine's own clock's.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Live {
+    pub wake: Option<Wake>,
+    /// The largest output.
+    pub view: Option<Size>,
+    /// Whether any output takes its picture from the GPU.
+    pub to_gpu: Option<bool>,
+    /// The picture is presented as soon as it is made, not on a tick.
+    pub at_once: bool,
+    /// When this step was scheduled, which has less jitter than the clock.
+    pub latched_at: Option<Duration>,
+    /// From the source: hold the picture until then, plus the time that making it takes.
+    pub present_at: Option<Duration>,
+    /// From the source: when the other process wrote the picture.
+    pub written_at: Option<Duration>,
+}
+
+/// Tells the render thread that a picture has come.
+#[derive(Clone)]
+pub(crate) struct Wake(pub Arc<dyn Fn() + Send + Sync>);
+
+impl Wake {
+    pub(crate) fn wake(&self) {
+        self.0();
+    }
+}
+
+impl fmt::Debug for Wake {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Wake")
+    }
+}
