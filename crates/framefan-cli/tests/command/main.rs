@@ -5,6 +5,7 @@
 mod calls;
 mod process;
 mod render;
+mod shaders;
 mod sharing;
 mod sharing_protocol;
 mod wayland;

@@ -2,6 +2,7 @@
 
 mod images;
 mod scenes;
+mod shaders;
 mod video;
 
 use framefan::{Gpu, Pixels, Renderer, Settings};

@@ -19,14 +19,14 @@ pub(super) fn compile(path: &Path, files: &mut Files) -> Checked<Program> {
     let main = files.read(path)?;
     let tokens = glsl::lex(files.text(main), None);
     let mentions = |name| tokens.iter().any(|token| token.is(name));
+    let defines_transition = tokens.windows(2).any(|pair| pair[0].is("vec4") && pair[1].is("transition"))
+        && !tokens.windows(2).any(|pair| pair[0].is("void") && pair[1].is("mainImage"));
     let is_opengl = !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wgsl"));
     let program = if !is_opengl {
         wgsl::compile(files)
     } else if isf_header::find(files.text(main)).is_some() && mentions("main") {
         isf::compile(path, files)
-    } else if tokens.windows(2).any(|pair| pair[1].is("mainImage") && !pair[0].is("vec4"))
-        || shadertoy::tabs(path).iter().any(Option::is_some)
-    {
+    } else if (mentions("mainImage") && !defines_transition) || shadertoy::tabs(path).iter().any(Option::is_some) {
         shadertoy::compile(path, files)
     } else if mentions("transition") {
         transition::compile(files)

@@ -76,10 +76,10 @@ impl Unit {
         self.items.iter().flat_map(|(tokens, _)| tokens).any(|token| token.is(name))
     }
 
-    /// The whole code, and the function `ff_globals` that has to run first. naga works out
+    /// The whole code, and after `opening` the function that sets its globals. naga works out
     /// constants itself and knows fewer functions than a GPU, so it may help not to `keep_constants`.
-    pub(super) fn code(&self, keep_constants: bool) -> Vec<Token> {
-        let (mut code, mut globals) = (Vec::new(), generated("void ff_globals() {"));
+    pub(super) fn code(&self, opening: &str, keep_constants: bool) -> Vec<Token> {
+        let (mut code, mut globals) = (Vec::new(), generated(opening));
         for (tokens, is_global) in &self.items {
             let is_kept = |index: usize| {
                 keep_constants

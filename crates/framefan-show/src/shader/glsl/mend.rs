@@ -222,9 +222,3 @@ fn short_circuit(body: &[Token], functions: &HashSet<Rc<str>>) -> Vec<Token> {
     }
     output
 }
-
-/// What `words` makes of a name that comes from outside the code.
-pub(super) fn name(name: &str) -> String {
-    let is_keyword = RESERVED.contains(&name) || DROPPED.contains(&name);
-    format!("{}{name}", if is_keyword { "ff_" } else { "" })
-}

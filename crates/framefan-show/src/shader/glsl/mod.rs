@@ -22,6 +22,8 @@ use naga::{
 };
 use std::fmt::Write;
 
+const GLOBALS: &str = "void ff_globals() { ff_given();";
+
 /// What a shader is given besides its own code.
 pub(super) struct Setting<'a> {
     pub stage: ShaderStage,
@@ -61,16 +63,16 @@ pub(super) fn parameter(files: &Files, uniform: &Declared) -> Checked<Parameter>
 }
 
 pub(super) fn compile(unit: &Unit, setting: &Setting<'_>) -> Checked<naga::Module> {
-    translate(&unit.code(true), setting).or_else(|first| {
+    translate(&unit.code(GLOBALS, true), setting).or_else(|first| {
         let offset = |problem: &Problem| problem.place.map(|place| (place.file, place.offset));
-        translate(&unit.code(false), setting)
+        translate(&unit.code(GLOBALS, false), setting)
             .map_err(|second| if offset(&second) > offset(&first) { second } else { first })
     })
 }
 
 fn translate(code: &[Token], setting: &Setting<'_>) -> Checked<naga::Module> {
     let (mut text, mut places) = (prelude(setting), Vec::new());
-    for token in code {
+    for token in Unit::new(generated(&given(setting)))?.code("void ff_given() {", true).iter().chain(code) {
         places.extend(token.place.map(|place| (text.len(), place)));
         text.extend([&*token.text, " "]);
     }
@@ -100,11 +102,10 @@ fn translate(code: &[Token], setting: &Setting<'_>) -> Checked<naga::Module> {
 fn prelude(setting: &Setting<'_>) -> String {
     let rows = STANDARD_ROWS + setting.parameters.len();
     let mut text = format!("#version 450\nlayout(binding = 0) uniform FfRows {{ uvec4 ff_rows[{rows}]; }};\n");
-    for (number, name) in setting.images.iter().enumerate() {
+    for number in 0..setting.images.len() {
         let (texture, sampler) = (1 + 2 * number, 2 + 2 * number);
         writeln!(text, "layout(binding = {texture}) uniform texture2D ff_image{number};").ok();
-        writeln!(text, "layout(binding = {sampler}) uniform sampler ff_sampler{number};\nconst int {name} = {number};")
-            .ok();
+        writeln!(text, "layout(binding = {sampler}) uniform sampler ff_sampler{number};").ok();
     }
     let biased =
         if setting.stage == ShaderStage::Fragment { "texture(@, at, bias)" } else { "textureLod(@, at, bias)" };
@@ -129,7 +130,14 @@ fn prelude(setting: &Setting<'_>) -> String {
         )
         .ok();
     }
-    text.push_str(include_str!("prelude.glsl"));
+    text + include_str!("prelude.glsl")
+}
+
+/// The names that a shader may use without declaring them.
+fn given(setting: &Setting<'_>) -> String {
+    let mut text = String::from_iter(
+        setting.images.iter().enumerate().map(|(number, name)| format!("const int {name} = {number};")),
+    );
     for (row, Parameter { name, scalar, value, .. }) in (STANDARD_ROWS..).zip(setting.parameters) {
         let (single, vector, bits) = match scalar {
             Scalar::Float => ("float", "vec", format!("ff_floats({row})")),
@@ -137,7 +145,7 @@ fn prelude(setting: &Setting<'_>) -> String {
             Scalar::Bool => ("bool", "bvec", format!("bvec4(ff_rows[{row}])")),
         };
         let type_name = if value.len() == 1 { single.to_owned() } else { format!("{vector}{}", value.len()) };
-        writeln!(text, "{type_name} {} = {bits}.{};", mend::name(name), &"xyzw"[..value.len()]).ok();
+        writeln!(text, "{type_name} {name} = {bits}.{};", &"xyzw"[..value.len()]).ok();
     }
     text + setting.before
 }
