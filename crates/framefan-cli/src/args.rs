@@ -1,6 +1,6 @@
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use framefan::{
-    AnySource, Fit, Gpu, Output, Rate, Settings, Size,
+    AnySource, Fit, Gpu, Output, Rate, Settings, Size, Smoothing,
     share::{Timing, Transport},
 };
 use framefan_show::{Options, WholeFile};
@@ -31,6 +31,8 @@ pub(crate) enum Command {
         /// A .wgsl, .glsl, .frag or .fs file
         file: PathBuf,
     },
+    /// Find the bottleneck, and say whether smoothing would help
+    Doctor(SourceArgs),
     /// List adapters, monitors and live senders
     List,
 }
@@ -54,6 +56,30 @@ pub(crate) struct SourceArgs {
     /// Show shared frames as they come, for the lowest latency, and not in the sender's cadence
     #[arg(long)]
     pub latest_frame: bool,
+    #[command(flatten)]
+    pub smoothing: SmoothingArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct SmoothingArgs {
+    /// Generate the frames that the source misses: off, auto, candidate, flow or blend
+    #[arg(long, value_name = "METHOD", default_value = "off")]
+    smooth: Smoothing,
+    /// Frames prepared ahead, 1 to 3, at a refresh of latency each
+    #[arg(long, value_name = "N", default_value = "2")]
+    depth: u32,
+    /// Draw candidates at a quarter of the canvas's size, not half
+    #[arg(long)]
+    quarter: bool,
+    /// The mean difference, of 255, at which `blend` shows only the candidate
+    #[arg(long, value_name = "N", default_value = "128")]
+    blend_threshold: f32,
+    /// The share of its last weight that `blend` retains
+    #[arg(long, value_name = "SHARE", default_value = "0.8")]
+    blend_filter: f32,
+    /// Show the main frame, candidate, flow, weight, reserve and frame times
+    #[arg(long)]
+    pub smooth_debug: bool,
 }
 
 /// For commands that run by the clock.
@@ -133,6 +159,9 @@ pub(crate) struct RenderArgs {
     /// How many frames to draw [default: a video to its end]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     pub frames: Option<u64>,
+    /// Draw only every Kth frame in full, and generate the rest as --smooth says
+    #[arg(long, value_name = "K", default_value = "1")]
+    pub main_every: u32,
 }
 
 /// The arguments do not go together. It ends the command with status 2.
@@ -149,7 +178,10 @@ impl std::error::Error for WrongCall {}
 
 impl SourceArgs {
     pub(crate) fn open(&self) -> anyhow::Result<(Gpu, AnySource, Settings)> {
-        let settings = Settings::new().canvas(self.canvas).fps(self.fps);
+        let SmoothingArgs { smooth, depth, quarter, blend_threshold, blend_filter, smooth_debug } = self.smoothing;
+        let settings = Settings::new().canvas(self.canvas).fps(self.fps).smoothing(smooth).depth(depth);
+        let settings =
+            settings.quarter_candidates(quarter).blend(blend_threshold, blend_filter).smoothing_overlay(smooth_debug);
         settings.check()?;
         // Both take a while, and neither needs the other.
         let (gpu, source) = std::thread::scope(|scope| {

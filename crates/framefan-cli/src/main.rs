@@ -2,6 +2,7 @@
 
 mod args;
 mod attendant;
+mod doctor;
 mod interrupt;
 mod list;
 mod monitors;
@@ -39,6 +40,7 @@ fn main() -> ExitCode {
         Command::Render(args) => render::run(args),
         Command::Send(args) => send::run(args),
         Command::Check { file } => framefan_show::check(file).map(|report| print(&report)).map_err(Into::into),
+        Command::Doctor(args) => doctor::run(&args),
         Command::List => list::run(),
     });
     framefan_show::stop_child_processes();

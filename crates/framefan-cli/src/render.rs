@@ -16,7 +16,7 @@ pub(crate) fn run(args: RenderArgs) -> Result<()> {
 fn render(args: &RenderArgs) -> Result<()> {
     let (gpu, source, settings) = args.source.open()?;
     let duration = source.info().duration;
-    let mut renderer = Renderer::new(&gpu, source, settings)?;
+    let mut renderer = Renderer::new(&gpu, source, settings.main_every(args.main_every))?;
     renderer.seek(args.start);
     let mut recorder = Recorder::create(&args.out, renderer.size(), renderer.rate())?;
 

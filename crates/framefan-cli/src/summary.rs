@@ -1,5 +1,5 @@
 use crate::args::RunArgs;
-use framefan::{Figures, Route, Stats};
+use framefan::{Figures, Route, SmoothingStats, Stats};
 use framefan_show::WholeFile;
 use std::fmt::Write;
 
@@ -57,6 +57,13 @@ fn table(stats: &Stats) -> String {
     outputs.iter().take(LISTED).for_each(|output| line(&output.name, &output.figures));
     if outputs.len() > LISTED {
         writeln!(text, "and {} more that did as well or better", outputs.len() - LISTED).ok();
+    }
+    if let Some(SmoothingStats {
+        main, generated, repeated, step, added_latency_ms: added, time_error_ms: error, ..
+    }) = &stats.smoothing
+    {
+        writeln!(text, "smoothing ({step}): {main} main, {generated} generated, {repeated} repeated").ok();
+        writeln!(text, "{:.1} ms added latency (p50), {:.1} ms from display time (p99)", added.p50, error.p99).ok();
     }
     if let Some(latency) = stats.latency_ms {
         write!(text, "latency from the sender: {:.2} ms (p50), {:.2} ms (p90)", latency.p50, latency.p90).ok();

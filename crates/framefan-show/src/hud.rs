@@ -1,5 +1,5 @@
 use crate::text::Typesetter;
-use framefan::{Figures, Pixels, Result, Stats};
+use framefan::{Figures, Pixels, Result, SmoothingStats, Stats};
 use std::fmt::Write;
 
 const SLOWEST_SHOWN: usize = 4;
@@ -42,6 +42,9 @@ impl Hud {
         outputs.iter().take(SLOWEST_SHOWN).for_each(|output| row(&output.name, &output.figures));
         let stalled = stats.overall.stall_share * 100.0;
         write!(text, "{}  render {:.1} ms  stalls {stalled:.0}%", stats.canvas, stats.render_ms.p50).ok();
+        if let Some(SmoothingStats { main, generated, repeated, step, reserve, .. }) = &stats.smoothing {
+            write!(text, "\n{step}\nmain {main}  made {generated}  held {repeated}  reserve {reserve}").ok();
+        }
         self.typesetter.set(&text, self.cell_width).panel([225, 235, 245], [12, 14, 22], self.cell_width)
     }
 }

@@ -9,9 +9,11 @@ mod cadence;
 mod figures;
 mod follower;
 mod histogram;
+mod ladder;
 mod meter;
 mod pacer;
 mod rate;
+mod reserve;
 
 pub use figures::{Figures, Spread};
 pub use rate::{ParseRateError, Rate};
@@ -22,6 +24,8 @@ pub use {
     figures::Tally,
     follower::Follower,
     histogram::Histogram,
+    ladder::Ladder,
     meter::Meter,
     pacer::{Pacer, Tick, Vblank},
+    reserve::Reserve,
 };

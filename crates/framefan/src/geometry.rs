@@ -24,6 +24,11 @@ impl Size {
         self.width as usize * self.height as usize
     }
 
+    /// Rounded up.
+    pub(crate) fn divided(self, by: u32) -> Self {
+        Self::new(self.width.div_ceil(by), self.height.div_ceil(by))
+    }
+
     pub(crate) fn is_empty(self) -> bool {
         self.width == 0 || self.height == 0
     }

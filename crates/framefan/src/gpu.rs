@@ -66,6 +66,24 @@ impl Gpu {
     pub fn open_named(choice: &str) -> Result<Self> {
         let instance = new_instance();
         let adapter = choose(ranked_adapters(&instance), choice)?;
+        Self::open_on(instance, adapter)
+    }
+
+    /// The same adapter under an instance of its own, whose work does not queue behind this one's.
+    pub(crate) fn twin(&self) -> Result<Self> {
+        let (wanted, software) = (self.adapter.clone(), self.adapter.software);
+        let open = move || {
+            if software {
+                yield_to_other_threads();
+            }
+            let instance = new_instance();
+            let adapter = ranked_adapters(&instance).into_iter().find(|adapter| Adapter::describe(adapter) == *wanted);
+            Self::open_on(instance, adapter.ok_or_else(|| Error::gpu("the adapter cannot be opened a second time"))?)
+        };
+        crate::spawn("framefan-twin", open)?.join().unwrap_or_else(|_| Err(Error::gpu("the driver panicked")))
+    }
+
+    fn open_on(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("framefan"),
             required_features: adapter.features() & wgpu::Features::FLOAT32_FILTERABLE,
@@ -144,6 +162,12 @@ impl Gpu {
         let errors = [memory, internal, validation].map(|scope| pollster::block_on(scope.pop()));
         errors.into_iter().flatten().next().map_or(result, |error| Err(Error::gpu(error)))
     }
+}
+
+/// On Linux this holds for the calling thread and for those that a software driver starts from it.
+fn yield_to_other_threads() {
+    #[cfg(target_os = "linux")]
+    rustix::process::nice(15).ok();
 }
 
 fn new_instance() -> wgpu::Instance {

@@ -140,8 +140,10 @@ impl Axis {
     pub(crate) fn kernel(self) -> Kernel {
         if self.scaled.is_multiple_of(self.source) {
             Kernel { radius: 0.5, flat: true }
+        } else if self.source == 2 * self.scaled {
+            Kernel { radius: 1.0, flat: true }
         } else {
-            Kernel { radius: self.step().max(1.0), flat: self.source == 2 * self.scaled }
+            Kernel { radius: self.step().max(1.0), flat: false }
         }
     }
 }

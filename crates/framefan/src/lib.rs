@@ -23,9 +23,11 @@ mod nested;
 mod output;
 mod passes;
 mod pixels;
+mod profile;
 mod renderer;
 mod settings;
 pub mod share;
+mod smooth;
 mod source;
 mod stage;
 mod stats;
@@ -42,6 +44,7 @@ pub use {
     pixels::{Matrix, Pixels, Subsampling, YuvFormat},
     renderer::Renderer,
     settings::Settings,
+    smooth::{Smoothing, SmoothingStats},
     source::{AnySource, Frame, Picture, Pointer, Source, SourceInfo, Step},
     stats::{OutputStats, Stats},
 };
@@ -53,6 +56,7 @@ pub mod internal {
     pub use crate::{
         nested::{Feed, Mirror},
         passes::kit::*,
+        profile::{Sample, profile},
         source::panic_text,
     };
 

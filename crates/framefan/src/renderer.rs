@@ -16,7 +16,8 @@ impl Renderer {
     /// A renderer at the settings' rate, else the source's own, else 60 frames a second.
     pub fn new(gpu: &Gpu, source: impl Into<AnySource>, settings: Settings) -> Result<Self> {
         settings.check()?;
-        let (mut source, shop) = (source.into(), Workshop::new(gpu.clone()));
+        let (mut source, shop) =
+            (crate::smooth::wrap(gpu, source.into(), &settings, false)?, Workshop::new(gpu.clone()));
         source.prepare(gpu)?;
         let info = source.info();
         let canvas = Canvas::new(&shop, settings.canvas.unwrap_or(info.size))?;

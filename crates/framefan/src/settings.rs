@@ -1,10 +1,32 @@
-use crate::{Error, Rate, Result, Size};
+use crate::{Error, Rate, Result, Size, Smoothing};
 
 /// How an [`Engine`](crate::Engine) or a [`Renderer`](crate::Renderer) plays its source.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Settings {
     pub(crate) canvas: Option<Size>,
     pub(crate) fps: Option<Rate>,
+    pub(crate) smoothing: Smoothing,
+    pub(crate) depth: u32,
+    pub(crate) main_every: u32,
+    pub(crate) quarter_candidates: bool,
+    /// The threshold, and the share of the old weight that is retained.
+    pub(crate) blend: (f32, f32),
+    pub(crate) smoothing_overlay: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            canvas: None,
+            fps: None,
+            smoothing: Smoothing::Off,
+            depth: 2,
+            main_every: 1,
+            quarter_candidates: false,
+            blend: (128.0, 0.8),
+            smoothing_overlay: false,
+        }
+    }
 }
 
 impl Settings {
@@ -25,12 +47,53 @@ impl Settings {
         self
     }
 
+    /// How frames are generated when the source has none for a refresh.
+    pub fn smoothing(self, smoothing: Smoothing) -> Self {
+        Self { smoothing, ..self }
+    }
+
+    /// The main frames that smoothing prepares ahead, at a refresh of latency each: 1 for
+    /// interactive use, and 2, the default, or 3 for displays.
+    pub fn depth(self, depth: u32) -> Self {
+        Self { depth, ..self }
+    }
+
+    /// Makes a [`Renderer`](crate::Renderer) draw only every so many frames in full, and generate the rest.
+    pub fn main_every(self, main_every: u32) -> Self {
+        Self { main_every, ..self }
+    }
+
+    /// Starts candidates at a quarter of the canvas's width and height, in place of half.
+    pub fn quarter_candidates(self, quarter_candidates: bool) -> Self {
+        Self { quarter_candidates, ..self }
+    }
+
+    /// For [`Smoothing::Blend`]: the mean difference, of 255, at which the candidate takes over
+    /// (128), and the share of the last frame's weight that is retained (0.8).
+    pub fn blend(self, threshold: f32, retained: f32) -> Self {
+        Self { blend: (threshold, retained), ..self }
+    }
+
+    /// Draws smoothing's inner pictures and figures over the bottom of the canvas.
+    pub fn smoothing_overlay(self, smoothing_overlay: bool) -> Self {
+        Self { smoothing_overlay, ..self }
+    }
+
     /// Refuses values past their limits. Starting an engine or a renderer does this too.
     pub fn check(&self) -> Result<()> {
         self.canvas.map(|size| size.within(Size::MAX_SIDE)).transpose()?;
         match self.fps {
             Some(rate) if !(1.0..=1000.0).contains(&rate.hz()) => {
                 Err(Error::invalid(format!("{} fps is out of range; the rate must be 1 to 1000", rate.hz())))
+            }
+            _ if !(1..=3).contains(&self.depth) => Err(Error::invalid(
+                "the depth must be 1 to 3: each frame adds a refresh of latency, and a spike that three cannot absorb is better covered by generated frames",
+            )),
+            _ if !(1..=1000).contains(&self.main_every) => {
+                Err(Error::invalid("main frames must be 1 to 1000 frames apart"))
+            }
+            _ if !(1.0..=255.0).contains(&self.blend.0) || !(0.0..1.0).contains(&self.blend.1) => {
+                Err(Error::invalid("the blend's threshold must be 1 to 255, and its filter from 0 to below 1"))
             }
             _ => Ok(()),
         }

@@ -1,4 +1,4 @@
-use crate::{Adapter, Figures, Route, Size, Spread};
+use crate::{Adapter, Figures, Route, Size, SmoothingStats, Spread};
 use serde::{Deserialize, Serialize};
 
 /// What was displayed during the sampling window. Its serde form is the `--stats` JSON.
@@ -20,6 +20,8 @@ pub struct Stats {
     pub render_ms: Spread,
     /// For shared frames: from the sender writing one to its presentation beginning here.
     pub latency_ms: Option<Spread>,
+    /// Present while smoothing is on.
+    pub smoothing: Option<SmoothingStats>,
     /// All outputs' samples together, including those of outputs since removed.
     pub overall: Figures,
     /// Each present output, in the order of adding.

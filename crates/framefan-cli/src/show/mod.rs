@@ -24,7 +24,7 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
     let Some((gpu, source, settings)) = args.run.open(&args.source)? else { return Ok(()) };
     let event_loop = monitors::connect()?;
     let engine = Engine::start(&gpu, source, settings)?;
-    let attendant = Attendant::new(&engine, &args.run, args.hud);
+    let attendant = Attendant::new(&engine, &args.run, args.hud || args.source.smoothing.smooth_debug);
     let mut desktop = Desktop::new(&engine, &attendant, &args, windows);
     let quit = event_loop.create_proxy();
     let ran = std::thread::scope(|scope| {

@@ -49,3 +49,19 @@ fn a_failed_or_interrupted_render_leaves_the_old_file_and_no_draft() {
         (b"precious".into(), b"precious".into(), 2)
     );
 }
+
+#[test]
+fn a_smoothed_video_keeps_its_length_and_the_doctor_examines_it() {
+    let folder = folder();
+    video(folder.path(), 1);
+    let small = "clip.mp4 --canvas 64x36";
+    assert!(run(folder.path(), &format!("render {small} --smooth FLOW --fps 60 --out a.mkv"), 0).contains("60 frames"));
+    assert!(
+        run(folder.path(), &format!("render {small} --smooth candidate --main-every 4 --smooth-debug --out a.mkv"), 0)
+            .contains("30 frames")
+    );
+    assert!(run(folder.path(), &format!("doctor {small}"), 0).contains("candidate  none"));
+    checkerboard(folder.path(), 8, 8);
+    assert!(run(folder.path(), "doctor board.png", 0).contains("nearly still"));
+    assert!(run(folder.path(), "show clock --depth 4", 2).contains("refresh of latency"));
+}

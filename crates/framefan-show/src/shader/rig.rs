@@ -60,41 +60,14 @@ impl Pipelines {
             let (stage, format) = (&program.stages[pass.stage], format_of(gpu, program, pass.target));
             let create = || {
                 let (vertex, fragment) = (stage.vertex.as_ref().map_or(cover.clone(), module), module(&stage.fragment));
-                let layout = layout(gpu, pass.images.len());
+                let images = [kit::texture_type(true), kit::SAMPLER_TYPE].repeat(pass.images.len());
+                let layout = kit::layout(gpu, &[&[kit::UNIFORM_TYPE], &images[..]].concat());
                 kit::pipeline_of(gpu, Some(&layout), [(&vertex, None), (&fragment, None)], &[], format.into())
             };
             made.entry((pass.stage, format)).or_insert_with(create).clone()
         };
         Self { by_pass: program.passes.iter().map(pipeline).collect(), converter: Converter::new(gpu) }
     }
-}
-
-/// Stated, because a derived layout leaves out whatever a shader does not use.
-fn layout(gpu: &Gpu, images: usize) -> wgpu::PipelineLayout {
-    let uniform = wgpu::BindingType::Buffer {
-        ty: wgpu::BufferBindingType::Uniform,
-        has_dynamic_offset: false,
-        min_binding_size: None,
-    };
-    let sample_type = wgpu::TextureSampleType::Float { filterable: true };
-    let texture =
-        wgpu::BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false };
-    let types = [uniform]
-        .into_iter()
-        .chain([texture, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)].repeat(images));
-    let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry {
-        binding,
-        visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
-        ty,
-        count: None,
-    };
-    let entries: Vec<_> = (0..).zip(types).map(entry).collect();
-    let group =
-        gpu.device().create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
-    gpu.device().create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        bind_group_layouts: &[Some(&group)],
-        ..Default::default()
-    })
 }
 
 impl Rig {

@@ -45,3 +45,28 @@ fn the_test_card_has_exact_bars_and_one_pixel_checks() {
     }
     assert_eq!([(700, 800), (701, 800), (700, 801), (701, 801)].map(|(x, y)| pixel(&card, x, y)[0]), [0, 255, 255, 0]);
 }
+
+#[test]
+fn generated_frames_of_a_shader_beat_its_enlarged_candidates_at_any_size() {
+    use framefan::Smoothing::{Auto, Blend, Candidate, Off};
+    let (folder, pattern) = (folder(), "smoothstep(-.1, .1, sin(.3 * p.x + 18. * iTime) * sin(.23 * p.y))");
+    std::fs::write(
+        folder.path().join("a.glsl"),
+        format!("void mainImage(out vec4 c, vec2 q) {{ vec2 p = q / iResolution.y * 90.; c += .2 + .6 * {pattern}; }}"),
+    )
+    .unwrap();
+    let third = |size: (u32, u32), method, every| {
+        let settings = Settings::new().canvas(Size::from(size)).smoothing(method).main_every(every).blend(1.0, 0.0);
+        let mut renderer = renderer(folder.path().join("a.glsl"), settings);
+        std::iter::repeat_with(|| renderer.next_frame().unwrap()).nth(2).unwrap().to_rgb()
+    };
+    let truth = third((160, 90), Off, 1);
+    let error = |method| {
+        third((160, 90), method, 4).iter().zip(&truth).map(|(a, b)| u64::from(a.abs_diff(*b)).pow(2)).sum::<u64>()
+    };
+    let [auto, candidate, enlarged] = [Auto, Candidate, Blend].map(error);
+    assert!(auto < enlarged && candidate < enlarged, "{auto} {candidate} {enlarged}");
+    for size in [(1, 1), (3, 77), (131, 2)] {
+        assert_eq!(third(size, Auto, 4).len(), third(size, Candidate, 4).len());
+    }
+}

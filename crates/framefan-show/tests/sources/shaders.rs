@@ -58,6 +58,7 @@ fn glsl_that_browsers_and_drivers_take_means_the_same_here() {
             "float n = 41.; bool bump() { n++; return true; }",
             "if (p.x > 0.) p.x > 0. && bump() && p.x < 0. && bump(); v = n;",
         ),
+        ("const float k = pow(2., 3.);", "float x = min(-2., p.x); v = k - pow(x, 5.) + pow(vec2(x), vec2(2)).x - 2.;"),
         ("float f(int k) { if (k == 1) { return 42; } }", "v = f(1);"),
         ("const float[] a = float[](1., 40.); int b[] = int[2](2, 3);", "v = a[1] + float(b[0]);"),
         ("float a = iTime < 9. ? 40. : 0., b = a + 2.;", "v = b;"),

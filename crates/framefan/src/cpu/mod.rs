@@ -3,6 +3,7 @@
 //! It gives the same pictures as `passes`, several times faster than a software adapter runs
 //! those shaders. The loops are written for the compiler to vectorise.
 
+mod detail;
 mod halve;
 mod rows;
 mod scale;
@@ -10,7 +11,7 @@ pub(crate) mod srgb;
 mod taps;
 mod yuv;
 
-pub(crate) use {rows::Rows, scale::Scaler};
+pub(crate) use {detail::Detail, rows::Rows, scale::Scaler};
 
 /// Blue, green, red and alpha: premultiplied in linear light, then sRGB-encoded.
 pub(crate) type Bgra = [u8; 4];

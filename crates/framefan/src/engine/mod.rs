@@ -33,7 +33,7 @@ impl Engine {
     /// Prepares the source on `gpu` and starts the render thread.
     pub fn start(gpu: &Gpu, source: impl Into<AnySource>, settings: Settings) -> Result<Self> {
         settings.check()?;
-        let mut source = source.into();
+        let mut source = crate::smooth::wrap(gpu, source.into(), &settings, true)?;
         let desk = Desk::new(gpu, settings.canvas.unwrap_or(source.info().size));
         let mut stage = Stage::new(&desk)?;
         stage.canvas.follows_source = settings.canvas.is_none();

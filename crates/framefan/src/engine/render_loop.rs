@@ -145,6 +145,7 @@ impl RenderLoop {
         let mut step = Step::new(self.steps, self.show_time, tick.period);
         let mut updated = Ok(());
         if (!paused || serial == 0) && started >= self.retry_at {
+            live.tick = Some((tick.present_at, self.pacer.nominal_period()));
             (step.live, step.pointer) = (std::mem::take(live), self.stage.pointer);
             updated = self.stage.canvas.update(&mut self.stage.shop, &mut self.source, &mut step);
             *live = std::mem::take(&mut step.live);
@@ -152,6 +153,9 @@ impl RenderLoop {
         }
         let nominal = if live.at_once { tick.period } else { self.pacer.nominal_period() };
         self.stage.open_turns(tick.time, tick.period, nominal, step.skipped);
+        if let Some(report) = &step.smoothing {
+            lock(&self.ledger).smoothing.get_or_insert_default().record(report);
+        }
         if updated.is_err() {
             self.retry_at = started + RETRY_AFTER;
         }

@@ -179,3 +179,35 @@ pub fn draw(pass: &mut wgpu::RenderPass<'_>, pipeline: &wgpu::RenderPipeline, gr
     pass.set_bind_group(0, group, &[]);
     pass.draw(0..vertices, 0..1);
 }
+
+/// A uniform buffer, for [`layout`].
+pub const UNIFORM_TYPE: wgpu::BindingType = wgpu::BindingType::Buffer {
+    ty: wgpu::BufferBindingType::Uniform,
+    has_dynamic_offset: false,
+    min_binding_size: None,
+};
+/// A sampler, for [`layout`].
+pub const SAMPLER_TYPE: wgpu::BindingType = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+
+/// A flat colour texture, for [`layout`].
+pub fn texture_type(filterable: bool) -> wgpu::BindingType {
+    let sample_type = wgpu::TextureSampleType::Float { filterable };
+    wgpu::BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false }
+}
+
+/// One group with `types` numbered from zero. A derived layout would leave out what a shader does not use.
+pub fn layout(gpu: &Gpu, types: &[wgpu::BindingType]) -> wgpu::PipelineLayout {
+    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+        ty,
+        count: None,
+    };
+    let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+    let group =
+        gpu.device().create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+    gpu.device().create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        bind_group_layouts: &[Some(&group)],
+        ..Default::default()
+    })
+}

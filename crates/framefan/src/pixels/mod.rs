@@ -1,7 +1,8 @@
+mod recycler;
 mod yuv;
 
-pub(crate) use yuv::Conversion;
 pub use yuv::{Matrix, Subsampling, YuvFormat};
+pub(crate) use {recycler::Recycler, yuv::Conversion};
 
 use crate::{Error, Result, Size, cpu::srgb};
 use std::{fmt, sync::Arc};

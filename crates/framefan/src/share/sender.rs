@@ -197,5 +197,5 @@ fn thumbnail(canvas: Size, views: impl Iterator<Item = Size>) -> Size {
         let Layout { x, y } = Layout::new(canvas, view, Fit::Fit);
         Size::new(x.scaled.min(canvas.width), y.scaled.min(canvas.height))
     });
-    shown.max_by_key(|size| size.area()).unwrap_or(Size::new(canvas.width.div_ceil(2), canvas.height.div_ceil(2)))
+    shown.max_by_key(|size| size.area()).unwrap_or(canvas.divided(2))
 }

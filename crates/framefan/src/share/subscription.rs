@@ -14,6 +14,7 @@ use crate::{
         Readback, Workshop,
         kit::{CANVAS_FORMAT, Target},
     },
+    pixels::Recycler,
     source::Wake,
 };
 use std::{
@@ -65,14 +66,21 @@ pub(super) struct Subscription {
     name: String,
     inbox: Arc<Inbox>,
     shop: Option<Workshop>,
-    buffers: Vec<Arc<Vec<u8>>>,
+    buffers: Recycler,
     targets: Vec<Arc<Target>>,
     readback: Option<Readback>,
 }
 
 impl Subscription {
     pub(super) fn new(name: String, inbox: Arc<Inbox>, gpu: Option<Gpu>) -> Self {
-        Self { name, inbox, shop: gpu.map(Workshop::new), buffers: Vec::new(), targets: Vec::new(), readback: None }
+        Self {
+            name,
+            inbox,
+            shop: gpu.map(Workshop::new),
+            buffers: Recycler::default(),
+            targets: Vec::new(),
+            readback: None,
+        }
     }
 
     pub(super) fn run(mut self) {
@@ -174,7 +182,7 @@ impl Subscription {
         }
         let copied = pool.sequence(note.slot).read(note.sequence, || match textures {
             Some(textures) => self.copy_texture(textures, note),
-            None => Ok(self.filled(note.size, |bytes| pool.read(note.slot, bytes))),
+            None => Ok(Content::Pixels(self.buffers.filled(note.size, |bytes| pool.read(note.slot, bytes)))),
         });
         copied.transpose().map_err(|error| self.give_up_textures(&error))
     }
@@ -201,21 +209,9 @@ impl Subscription {
         textures.read(shop, note.slot, |shop, shared| readback.record(shop, shared));
         readback.submit(shop);
         readback.finish(&gpu)?;
-        let rows = readback.rows()?;
-        let content = self.filled(note.size, |bytes| {
-            bytes.clear();
-            rows.for_each(|row| bytes.extend_from_slice(row));
-        });
+        let content = Content::Pixels(self.buffers.copy(readback.rows()?));
         self.readback = Some(readback);
         Ok(content)
-    }
-
-    /// Uses a buffer again where it can: a fresh one costs a page fault for every 4 KiB.
-    fn filled(&mut self, size: Size, fill: impl FnOnce(&mut Vec<u8>)) -> Content {
-        let free = self.buffers.iter().rposition(|buffer| Arc::strong_count(buffer) == 1);
-        let mut bytes = free.and_then(|index| Arc::into_inner(self.buffers.remove(index))).unwrap_or_default();
-        fill(&mut bytes);
-        Content::Pixels(Pixels { size, yuv: None, bytes: self.buffers.push_mut(Arc::new(bytes)).clone() })
     }
 
     fn deliver(&self, content: Content, note: &FrameNote, is_first: bool) {

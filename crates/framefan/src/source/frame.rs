@@ -36,6 +36,11 @@ impl<'a> Frame<'a> {
         self.step.number
     }
 
+    /// Whether it is a small stand-in for a late frame, so that speed counts for more than quality.
+    pub fn is_candidate(&self) -> bool {
+        self.step.is_candidate
+    }
+
     /// Begins a pass onto the picture, cleared to transparent black.
     pub fn pass(&mut self) -> wgpu::RenderPass<'_> {
         self.target.clear_pass(self.shop.encoder())

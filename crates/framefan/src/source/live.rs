@@ -14,6 +14,8 @@ pub(crate) struct Live {
     pub at_once: bool,
     /// When this step was scheduled, which has less jitter than the clock.
     pub latched_at: Option<Duration>,
+    /// When the tick is presented, and the period that ticks would have if frames cost nothing.
+    pub tick: Option<(Duration, Duration)>,
     /// From the source: hold the picture until then, plus the time that making it takes.
     pub present_at: Option<Duration>,
     /// From the source: when the other process wrote the picture.

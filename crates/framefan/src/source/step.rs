@@ -1,4 +1,5 @@
 use super::{Live, Pointer};
+use crate::smooth::Report;
 use std::time::Duration;
 
 /// One move forward in time, handed to [`Source::advance`](crate::Source::advance).
@@ -11,6 +12,8 @@ pub struct Step {
     pub(crate) skipped: u64,
     pub(crate) ended: bool,
     pub(crate) live: Live,
+    pub(crate) is_candidate: bool,
+    pub(crate) smoothing: Option<Report>,
     pub(crate) pointer: Option<Pointer>,
 }
 
@@ -18,7 +21,18 @@ impl Step {
     /// Step `number` of a live show, at `time`, with steps `period` apart. Engines make their
     /// own; this is for driving a source directly, as in its tests.
     pub fn new(number: u64, time: Duration, period: Duration) -> Self {
-        Self { time, period, number, offline: false, skipped: 0, ended: false, live: Live::default(), pointer: None }
+        Self {
+            time,
+            period,
+            number,
+            offline: false,
+            skipped: 0,
+            ended: false,
+            live: Live::default(),
+            pointer: None,
+            is_candidate: false,
+            smoothing: None,
+        }
     }
 
     /// Makes it a step of an offline render.

@@ -3,6 +3,7 @@ use crate::{
     Error, ErrorKind, Gpu, Output, OutputId, OutputStats, Pixels, Rate, Result, Route, Size, Stats, clock, lock,
     native::Displays,
     output::{Link, Place, Port, Window},
+    smooth::SmoothingLedger,
 };
 use framefan_time::{Histogram, Tally};
 use std::{
@@ -27,6 +28,7 @@ pub(crate) struct Desk {
 #[derive(Clone, Default)]
 pub(crate) struct Ledger {
     pub canvas: Size,
+    pub smoothing: Option<SmoothingLedger>,
     frames: u64,
     render_micros: Histogram,
     latency_micros: Option<Histogram>,
@@ -179,6 +181,7 @@ impl Desk {
             seconds: (now - book.since).as_millis() as f64 / 1000.0,
             frames_rendered: ledger.frames,
             render_ms: ledger.render_micros.spread(),
+            smoothing: ledger.smoothing.as_ref().map(SmoothingLedger::stats),
             latency_ms: ledger.latency_micros.as_ref().map(Histogram::spread),
             overall: overall.figures(),
         }

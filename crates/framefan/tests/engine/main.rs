@@ -4,6 +4,7 @@ mod faults;
 mod outputs;
 mod pictures;
 mod sharing;
+mod smoothing;
 
 use framefan::{Fanout, Gpu, Output, Picture, Pixels, Result, Size, Source, SourceInfo, Step, internal::Target, wgpu};
 use std::{

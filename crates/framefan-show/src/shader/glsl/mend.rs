@@ -11,7 +11,7 @@ const RESERVED: [&str; 10] =
     ["buffer", "shared", "sample", "restrict", "readonly", "writeonly", "layout", "sampler", "double", "main"];
 /// An image is its number, so that it can be passed around. The prelude has these functions.
 const SAMPLERS: [&str; 4] = ["sampler2D", "sampler2DRect", "sampler3D", "samplerCube"];
-const PRELUDE_FUNCTIONS: [(&[&str], &str); 11] = [
+const PRELUDE_FUNCTIONS: [(&[&str], &str); 12] = [
     (&["texture", "texture2D", "textureCube"], "ff_texture"),
     (&["textureLod", "texture2DLod", "texture2DLodEXT", "textureCubeLod"], "ff_textureLod"),
     (&["textureGrad", "texture2DGradEXT"], "ff_textureGrad"),
@@ -23,6 +23,7 @@ const PRELUDE_FUNCTIONS: [(&[&str], &str); 11] = [
     (&["texelFetchOffset"], "ff_texelFetchOffset"),
     (&["textureSize"], "ff_textureSize"),
     (&["matrixCompMult"], "ff_matrixCompMult"),
+    (&["pow"], "ff_pow"),
 ];
 /// Built in since GLSL 1.30, so older shaders bring their own.
 const NEWER_BUILTINS: [&str; 16] = [

@@ -1,12 +1,5 @@
 //! Direct3D 12: DXGI shared handles, opened by name. Frames are published once they are finished.
 
-#[expect(dead_code, reason = "only the parts about fences and hand-overs are used")]
-#[path = "unsupported.rs"]
-mod without_fences;
-
-pub(super) use without_fences::{Signal, hand_overs};
-pub(crate) use without_fences::{await_fence, open_device};
-
 use super::{Handle, Role};
 use crate::{Error, Gpu, Result, Size, share::os::fresh_name};
 use std::os::windows::io::{FromRawHandle, OwnedHandle};

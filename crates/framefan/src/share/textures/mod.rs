@@ -6,16 +6,21 @@
 #[cfg_attr(windows, path = "dx12.rs")]
 #[cfg_attr(not(any(windows, target_os = "linux")), path = "unsupported.rs")]
 mod backend;
+#[cfg(not(target_os = "linux"))]
+#[path = "fenceless.rs"]
+mod sync;
 
-pub(super) use backend::await_fence;
-pub(crate) use backend::open_device;
+#[cfg(target_os = "linux")]
+use backend as sync;
+pub(super) use sync::await_fence;
+pub(crate) use sync::open_device;
 
 use super::{os::Handle, slots::SLOTS};
 use crate::{Gpu, Result, Size, passes::Workshop};
 
 pub(super) struct Textures {
     slots: Vec<wgpu::Texture>,
-    signal: Option<backend::Signal>,
+    signal: Option<sync::Signal>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,7 +38,7 @@ impl Textures {
 
     pub(super) fn export(gpu: &Gpu, size: Size) -> Result<(Self, Vec<Handle>)> {
         let (slots, handles) = (0..SLOTS).map(|_| backend::export(gpu, size)).collect::<Result<_>>()?;
-        let signal = backend::Signal::new(gpu);
+        let signal = sync::Signal::new(gpu);
         tracing::debug!("shared textures are guarded by {}", if signal.is_some() { "semaphores" } else { "waits" });
         Ok((Self { slots, signal }, handles))
     }
@@ -58,7 +63,7 @@ impl Textures {
             shop.encoder().copy_texture_to_texture(picture.as_image_copy(), shared.as_image_copy(), shared.size());
         });
         let Some(submission) = shop.submit() else { return Ok(None) };
-        self.signal.as_ref().and_then(backend::Signal::after_submitted).ok_or(submission)
+        self.signal.as_ref().and_then(sync::Signal::after_submitted).ok_or(submission)
     }
 
     /// Lets `copy` record one copy out of `slot`.
@@ -67,7 +72,7 @@ impl Textures {
     }
 
     fn access(&self, shop: &mut Workshop, slot: usize, role: Role, copy: impl FnOnce(&mut Workshop, &wgpu::Texture)) {
-        let [take, hand_back] = backend::hand_overs(&shop.gpu, &self.slots[slot], role);
+        let [take, hand_back] = sync::hand_overs(&shop.gpu, &self.slots[slot], role);
         take.into_iter().for_each(|commands| shop.append(commands));
         copy(shop, &self.slots[slot]);
         hand_back.into_iter().for_each(|commands| shop.append(commands));

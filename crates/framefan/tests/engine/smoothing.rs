@@ -1,0 +1,209 @@
+use super::*;
+use framefan::{Engine, Frame, Rate, Renderer, Settings, Smoothing, internal as kit};
+
+const SIZE: Size = Size::new(160, 96);
+
+/// Textured ground that slides `speed` pixels a frame under a still sign. From frame `cut` on it is another scene.
+fn scene(frame: f64, speed: f64, cut: f64) -> Pixels {
+    painted(SIZE, |x, y| {
+        let (across, down) = (f64::from(x) - speed * frame, f64::from(y));
+        let wave = |a: f64, b: f64| (a * across + b * down).sin();
+        let level = match frame < cut {
+            true => {
+                128.0
+                    + 40.0 * wave(0.11, 0.05)
+                    + 30.0 * wave(-0.07, 0.19)
+                    + 25.0 * wave(0.43, 0.31)
+                    + 12.0 * wave(1.3, -0.9)
+            }
+            false => 90.0 + 80.0 * wave(0.02, -0.3) * wave(0.23, 0.0),
+        };
+        let is_sign = (20..60).contains(&x) && (10..24).contains(&y);
+        if is_sign { [(x * 7 + y * 3) as u8 % 3 * 127, 0, 0, 255] } else { [level as u8, (level * 0.8) as u8, 60, 255] }
+    })
+}
+
+fn film(speed: f64, cut: f64) -> impl Source {
+    struct Film(f64, f64);
+    impl Source for Film {
+        type Resources = ();
+        fn info(&self) -> SourceInfo {
+            SourceInfo::new(SIZE).with_rate(Rate::new(24, 1)).with_draws_ahead(false)
+        }
+        fn prepare(&self, _: &Gpu) -> Result<()> {
+            Ok(())
+        }
+        fn advance(&mut self, step: &mut Step) -> Result<Picture> {
+            Ok(Picture::Pixels(scene((step.time().as_secs_f64() * 24.0).round(), self.0, self.1)))
+        }
+    }
+    Film(speed, cut)
+}
+
+fn frames(source: impl Source, settings: Settings, count: usize) -> Vec<Vec<u8>> {
+    let mut renderer = Renderer::new(&GPU, source, settings).unwrap();
+    (0..count).map(|_| renderer.next_frame().unwrap().to_rgb()).collect()
+}
+
+fn psnr(a: &[u8], b: &[u8]) -> f64 {
+    let squares: f64 = a.iter().zip(b).map(|(a, b)| f64::from(a.abs_diff(*b)).powi(2)).sum();
+    10.0 * (255.0f64.powi(2) * a.len() as f64 / squares).log10()
+}
+
+fn every(method: Smoothing, count: u32) -> Settings {
+    Settings::new().smoothing(method).main_every(count)
+}
+
+#[test]
+fn a_still_picture_is_unchanged_by_every_method() {
+    for method in [Smoothing::Off, Smoothing::Auto, Smoothing::Candidate, Smoothing::Flow, Smoothing::Blend] {
+        assert!(
+            frames(film(0.0, 99.0), every(method, 3), 5).iter().all(|frame| *frame == scene(0.0, 0.0, 99.0).to_rgb()),
+            "{method:?}"
+        );
+    }
+    // Drawn small, its one-pixel pattern looks nothing like the main frame's.
+    for method in [Smoothing::Candidate, Smoothing::Auto] {
+        let drawn = frames(Stripes::new(0.0, Duration::ZERO), every(method, 3), 3);
+        assert!(drawn[1] == drawn[0] && drawn[2] == drawn[0]);
+    }
+}
+
+#[test]
+fn flow_puts_film_at_every_phase_with_no_colour_shift_and_keeps_still_text_sharp() {
+    for (tick, frame) in frames(film(6.0, 99.0), every(Smoothing::Flow, 1).fps(Rate::DEFAULT), 7).iter().enumerate() {
+        let truth = scene(tick as f64 * 0.4, 6.0, 99.0).to_rgb();
+        assert!(psnr(frame, &truth) > 31.0, "{tick}: {}", psnr(frame, &truth));
+        let shift = |channel| {
+            frame.iter().zip(&truth).skip(channel).step_by(3).map(|(a, b)| f64::from(*a) - f64::from(*b)).sum::<f64>()
+        };
+        assert!((0..3).all(|channel| shift(channel).abs() < 0.6 * 160.0 * 96.0), "{tick}");
+        assert!(
+            (11..23).all(|row| frame[(row * 160 + 21) * 3..][..38 * 3] == truth[(row * 160 + 21) * 3..][..38 * 3]),
+            "{tick}"
+        );
+    }
+}
+
+#[test]
+fn flow_never_mixes_across_a_cut() {
+    let shown = frames(film(2.0, 2.0), every(Smoothing::Flow, 1).fps(Rate::DEFAULT), 6);
+    assert!(shown[3..5].iter().all(|frame| *frame == scene(1.0, 2.0, 2.0).to_rgb()));
+    assert_eq!(shown[5], scene(2.0, 2.0, 2.0).to_rgb());
+}
+
+#[test]
+fn a_candidate_with_detail_beats_the_enlarged_one_and_the_blend() {
+    let score = |settings| psnr(&frames(film(3.0, 99.0), settings, 2)[1], &scene(1.0, 3.0, 99.0).to_rgb());
+    let enlarged = score(every(Smoothing::Blend, 2).blend(1.0, 0.0));
+    let [candidate, blend] = [Smoothing::Candidate, Smoothing::Blend].map(|method| score(every(method, 2)));
+    assert!(candidate > enlarged + 3.0 && candidate > blend + 3.0, "{candidate} {enlarged} {blend}");
+}
+
+#[test]
+fn the_blends_weight_follows_its_formula_in_linear_light_without_banding() {
+    let ramp =
+        |offset: u32| painted((64, 36), move |x, _| [(x + offset) as u8, (x + offset) as u8, (x + offset) as u8, 255]);
+    struct Steps<F>(F);
+    impl<F: Fn(u32) -> Pixels + Send + 'static> Source for Steps<F> {
+        type Resources = ();
+        fn info(&self) -> SourceInfo {
+            SourceInfo::new((64, 36)).with_draws_ahead(false)
+        }
+        fn prepare(&self, _: &Gpu) -> Result<()> {
+            Ok(())
+        }
+        fn advance(&mut self, step: &mut Step) -> Result<Picture> {
+            Ok(Picture::Pixels(self.0(60 + 64 * step.number().min(1) as u32)))
+        }
+    }
+    let light = |value: usize| ((value as f64 / 255.0 + 0.055) / 1.055).powf(2.4);
+    for (retained, weights) in [(0.8, [0.1, 0.08]), (0.0, [0.5, 0.0])] {
+        for (frame, weight) in
+            frames(Steps(ramp), every(Smoothing::Blend, 9).blend(128.0, retained), 3)[1..].iter().zip(weights)
+        {
+            for x in 2..62 {
+                let expected = 255.0
+                    * (1.055 * (light(60 + x) * (1.0 - weight) + light(124 + x) * weight).powf(1.0 / 2.4) - 0.055);
+                assert!(
+                    (f64::from(frame[x * 3]) - expected).abs() < 1.6,
+                    "{weight} at {x}: {} for {expected}",
+                    frame[x * 3]
+                );
+            }
+        }
+    }
+}
+
+/// Green is the time, in 60ths of a second times `speed`. Main frames take `cost` to advance to.
+struct Stripes {
+    speed: f32,
+    cost: Duration,
+    keeps_state: bool,
+}
+
+impl Stripes {
+    fn new(speed: f32, cost: Duration) -> Self {
+        Self { speed, cost, keeps_state: false }
+    }
+}
+
+impl Source for Stripes {
+    type Resources = (wgpu::RenderPipeline, wgpu::Buffer, wgpu::BindGroup);
+
+    fn info(&self) -> SourceInfo {
+        SourceInfo::new((32, 32)).with_keeps_state(self.keeps_state)
+    }
+
+    fn prepare(&self, gpu: &Gpu) -> Result<Self::Resources> {
+        let code = "@group(0) @binding(0) var<uniform> time: vec4f; @fragment fn paint(pixel: Covered) -> @location(0) vec4f {
+            return vec4f(srgb_to_linear(vec3f(f32(u32(pixel.position.x) % 2u) * f32(time.x == 0.0), time.x / 255.0, 0.0)), 1.0); }";
+        let pipeline =
+            kit::pipeline(gpu, &kit::shader(gpu, "stripes", code), ["cover", "paint"], &[], gpu.canvas_format());
+        let uniform = kit::uniform(gpu, &[0.0f32; 4]);
+        let group = kit::bind(gpu, &pipeline, &[uniform.as_entire_binding()]);
+        Ok((pipeline, uniform, group))
+    }
+
+    fn advance(&mut self, _: &mut Step) -> Result<Picture> {
+        std::thread::sleep(self.cost);
+        Ok(Picture::Draw)
+    }
+
+    fn draw(&self, (pipeline, uniform, group): &mut Self::Resources, frame: &mut Frame<'_>) -> Result<()> {
+        assert_eq!(frame.is_candidate(), frame.size().width < 32);
+        assert!(!(frame.is_candidate() && self.keeps_state), "a candidate would disturb the feedback");
+        frame.gpu().queue().write_buffer(
+            uniform,
+            0,
+            &(frame.time().as_secs_f32() * 60.0 * self.speed % 250.0).to_ne_bytes(),
+        );
+        kit::draw(&mut frame.pass(), pipeline, group, 3);
+        Ok(())
+    }
+}
+
+#[test]
+fn candidates_keep_the_main_frames_clock_and_spare_sources_with_state() {
+    for keeps_state in [false, true] {
+        let shown =
+            frames(Stripes { keeps_state, ..Stripes::new(1.0, Duration::ZERO) }, every(Smoothing::Candidate, 4), 13);
+        assert!((5..13).all(|tick| shown[tick][1].abs_diff(tick as u8) <= 1), "{keeps_state}");
+    }
+}
+
+#[test]
+fn a_live_show_counts_main_and_generated_frames_apart_and_never_runs_backwards() {
+    for method in [Smoothing::Candidate, Smoothing::Flow] {
+        let (seen, greens) = channel();
+        let engine =
+            Engine::start(&GPU, Stripes::new(0.25, Duration::from_millis(45)), Settings::new().smoothing(method))
+                .unwrap();
+        engine.add(Output::callback((32, 32), move |pixels| seen.send(pixels.to_rgb()[1]).unwrap_or(()))).unwrap();
+        eventually(|| engine.stats().smoothing.is_some_and(|counts| counts.generated > 10 && counts.main > 1));
+        assert_eq!(engine.error(), None);
+        let greens: Vec<_> = greens.try_iter().collect();
+        assert!(greens.windows(2).all(|pair| pair[1] + 1 >= pair[0]), "{greens:?}");
+    }
+    assert!(Settings::new().depth(4).check().unwrap_err().to_string().contains("latency"));
+}
