@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Installs what the other scripts need, on Debian and Ubuntu. Source it.
 
+# shellcheck disable=SC2034 # The scripts that source this use it.
 RUN_PACKAGES=(gcc libc6-dev mesa-vulkan-drivers libvulkan1 libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 ffmpeg)
 
 # Installs those of the named packages that are missing, and says which.

@@ -76,9 +76,11 @@ fn verdict(Findings { input, cpu, gpu, worst, candidate, change, refresh, own_pe
             no("the source is starved of input. Use a smaller or simpler video, or a faster sender")
         }
         _ if cpu > refresh && cpu > gpu => no("the source is CPU-bound, and a candidate would take as long to prepare"),
-        _ if let Some(period) = slow_rate => {
-            yes("the source has fewer frames than the display", period + refresh, "--smooth flow --depth 1")
-        }
+        _ if let Some(period) = slow_rate => yes(
+            "the source has fewer frames than the display",
+            period + refresh,
+            "--smooth flow --depth 1, or auto to give way where flow is too slow",
+        ),
         _ if worst <= refresh => no("it is fast enough already"),
         _ if cost <= refresh => {
             let depth = ((worst / refresh).ceil() - 1.0).clamp(1.0, 3.0);
@@ -93,7 +95,11 @@ fn verdict(Findings { input, cpu, gpu, worst, candidate, change, refresh, own_pe
             (2.0 * refresh).max(cost),
             "--smooth auto --depth 2",
         ),
-        None => yes("the GPU is the bottleneck, and frames can be interpolated", 2.0 * cost, "--smooth flow --depth 2"),
+        None => yes(
+            "the GPU is the bottleneck, and frames can be interpolated",
+            2.0 * cost,
+            "--smooth flow --depth 2, or auto to give way where flow is too slow",
+        ),
     }
 }
 

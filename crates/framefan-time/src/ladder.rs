@@ -9,6 +9,7 @@ const BUDGET: f64 = 0.62;
 const COMFORT: f64 = 0.75;
 /// A lower rung has to be this much cheaper than a higher one to be worth its looks.
 const WORTHWHILE: f64 = 0.9;
+/// It doubles with each try, since a try that fails shows as a stutter.
 const RETRY_FROM_OFF: Duration = Duration::from_secs(20);
 
 /// Steps down through ever cheaper ways of generating frames, and climbs back, by measured cost.
@@ -21,6 +22,7 @@ pub struct Ladder {
     samples: Vec<Duration>,
     is_settled: bool,
     off_since: Duration,
+    retry_after: Duration,
 }
 
 impl Ladder {
@@ -32,13 +34,15 @@ impl Ladder {
             samples: Vec::new(),
             is_settled: false,
             off_since: Duration::ZERO,
+            retry_after: RETRY_FROM_OFF,
         }
     }
 
     /// The rung to use at `now`, or `None` to generate nothing.
     pub fn rung(&mut self, now: Duration) -> Option<usize> {
-        if self.rung.is_none() && now > self.off_since + RETRY_FROM_OFF {
-            self.rung = Some(self.known.len() - 1);
+        if self.rung.is_none() && now > self.off_since + self.retry_after {
+            (self.rung, self.retry_after) =
+                (Some(self.known.len() - 1), self.retry_after.saturating_mul(2).min(60 * RETRY_FROM_OFF));
         }
         self.rung
     }
@@ -47,10 +51,13 @@ impl Ladder {
     pub fn record(&mut self, cost: Duration, main_cost: Duration, period: Duration, now: Duration) {
         let Some(rung) = self.rung else { return };
         self.samples.push(cost);
-        if self.samples.len() < SETTLING + MEASURED {
+        let measured = self.samples.get_mut(SETTLING..).unwrap_or_default();
+        // Two frames in a row that take several ticks each need no third.
+        let is_hopeless = measured.len() == 2 && measured.iter().all(|&cost| cost > 3 * period);
+        if measured.len() < MEASURED && !is_hopeless {
             return;
         }
-        let cost = self.samples[SETTLING..].select_nth_unstable(MEASURED / 2).1.as_secs_f64().max(1e-9);
+        let cost = measured.select_nth_unstable(measured.len() / 2).1.as_secs_f64().max(1e-9);
         self.samples.clear();
         let change = self.known[rung].map_or(1.0, |before| cost / before);
         self.known.iter_mut().flatten().for_each(|known| *known *= change);

@@ -23,3 +23,19 @@ impl Recycler {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pool_stops_growing_and_never_writes_a_picture_that_is_held() {
+        let (mut recycler, mut held) = (Recycler::default(), std::collections::VecDeque::new());
+        for frame in 0..200 {
+            held.push_back((frame, recycler.filled(Size::new(1, 1), |bytes| *bytes = vec![frame; 4])));
+            assert!(held.iter().all(|(frame, pixels)| *pixels.bytes == [*frame; 4]));
+            held.drain(..held.len().saturating_sub(3));
+        }
+        assert_eq!(recycler.0.len(), 4);
+    }
+}

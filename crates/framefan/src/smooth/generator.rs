@@ -28,7 +28,7 @@ pub(super) struct Order {
 
 pub(super) enum Recipe {
     Between {
-        next: Main,
+        next: Box<Main>,
         phase: f32,
     },
     /// `redraws_main` compares the candidate with the main frame's own, which aliases alike.

@@ -70,7 +70,7 @@ impl Smoother {
         };
         let rung = |name, divisor, cheap| Rung { name, divisor, cheap };
         let software = gpu.adapter().software
-            && settings.smoothing == Smoothing::Auto
+            && (is_live || settings.smoothing == Smoothing::Auto)
             && method == Smoothing::Candidate
             && !settings.smoothing_overlay;
         let mut rungs = match method {
@@ -170,7 +170,7 @@ impl Smoother {
         if self.method == Smoothing::Flow {
             let next = self.mains.get(1).filter(|next| next.id != main.id && next.step.ended == main.step.ended);
             let phase = |next: &Main| (step.time - main.step.time).div_duration_f32(next.step.time - main.step.time);
-            return Ok(next.map(|next| Recipe::Between { phase: phase(next), next: next.clone() }));
+            return Ok(next.map(|next| Recipe::Between { phase: phase(next), next: Box::new(next.clone()) }));
         }
         let picture = match self.inner.draws_ahead {
             true => Picture::Draw,

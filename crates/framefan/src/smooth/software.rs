@@ -3,7 +3,7 @@
 
 use super::lane::Main;
 use crate::{
-    AnySource, Gpu, Picture, Pixels, Result, Size, Step,
+    AnySource, Gpu, Picture, Pixels, Result, Step,
     canvas::Canvas,
     cpu::{Detail, Rows},
     lock,

@@ -194,11 +194,15 @@ fn candidates_keep_the_main_frames_clock_and_spare_sources_with_state() {
 
 #[test]
 fn a_live_show_counts_main_and_generated_frames_apart_and_never_runs_backwards() {
-    for method in [Smoothing::Candidate, Smoothing::Flow] {
+    // With the overlay, a software adapter runs the shaders too.
+    for (method, overlay) in [(Smoothing::Candidate, false), (Smoothing::Candidate, true), (Smoothing::Flow, false)] {
         let (seen, greens) = channel();
-        let engine =
-            Engine::start(&GPU, Stripes::new(0.25, Duration::from_millis(45)), Settings::new().smoothing(method))
-                .unwrap();
+        let engine = Engine::start(
+            &GPU,
+            Stripes::new(0.25, Duration::from_millis(45)),
+            Settings::new().smoothing(method).smoothing_overlay(overlay),
+        )
+        .unwrap();
         engine.add(Output::callback((32, 32), move |pixels| seen.send(pixels.to_rgb()[1]).unwrap_or(()))).unwrap();
         eventually(|| engine.stats().smoothing.is_some_and(|counts| counts.generated > 10 && counts.main > 1));
         assert_eq!(engine.error(), None);

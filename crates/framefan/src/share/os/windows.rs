@@ -82,7 +82,7 @@ impl Listener {
     fn instance(name: &str) -> io::Result<OwnedHandle> {
         let (path, rights, mut descriptor) = (wide(&pipe_path(name)), only_this_user()?, null_mut());
         // SAFETY: both strings end in zero, and the descriptor is freed after its one use.
-        let pipe = unsafe {
+        unsafe {
             let convert = Authorization::ConvertStringSecurityDescriptorToSecurityDescriptorW;
             check(convert(rights.as_ptr(), Authorization::SDDL_REVISION_1, &mut descriptor, null_mut()))?;
             let length = size_of::<Security::SECURITY_ATTRIBUTES>() as u32;
@@ -94,8 +94,7 @@ impl Listener {
             let pipe = HandleOrInvalid::from_raw_handle(pipe).try_into().map_err(|_| io::Error::last_os_error());
             LocalFree(descriptor);
             pipe
-        };
-        pipe
+        }
     }
 
     pub(crate) fn accept(&mut self) -> io::Result<Stream> {
