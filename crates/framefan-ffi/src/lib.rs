@@ -1,0 +1,1 @@
+//! Framefan's C ABI.

@@ -1,0 +1,1 @@
+//! Browser viewers, the operator console, and control by HTTP and OSC.
