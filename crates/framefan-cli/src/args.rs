@@ -4,7 +4,12 @@ use framefan::{
     share::{Timing, Transport},
 };
 use framefan_show::{Options, WholeFile};
-use std::{ffi::OsString, fmt, path::PathBuf, time::Duration};
+use std::{
+    ffi::OsString,
+    fmt,
+    path::PathBuf,
+    time::{Duration, SystemTime},
+};
 
 /// A century, which is far more than any show and far less than would overflow.
 const MOST_SECONDS: f64 = 3.2e9;
@@ -47,6 +52,9 @@ pub(crate) struct SourceArgs {
     /// The frame rate, such as 60, 59.94 or 30000/1001 [default: the display's or the source's]
     #[arg(long, value_name = "HZ")]
     pub fps: Option<Rate>,
+    /// Tie the show's time to the wall clock, counted from a time such as 2026-01-01T00:00:00Z
+    #[arg(long, value_name = "TIME", value_parser = epoch)]
+    pub epoch: Option<SystemTime>,
     /// The GPU, by its index or part of its name in `framefan list`
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
@@ -123,6 +131,10 @@ pub(crate) struct ShowArgs {
     /// Fill a monitor, by its name or index in `framefan list`; may be repeated
     #[arg(long, value_name = "MONITOR")]
     pub fullscreen: Vec<String>,
+    /// Fill another program's window, by its X11 id or HWND, in decimal or hex
+    #[arg(long, value_name = "HANDLE", value_parser = crate::show::parent::handle)]
+    #[arg(conflicts_with_all = ["windows", "fullscreen"])]
+    pub parent: Option<u64>,
     /// How the picture is laid into a window: fit, fill, stretch or 1:1
     #[arg(long, value_name = "MODE", default_value = "fit")]
     pub fit: Fit,
@@ -134,6 +146,8 @@ pub(crate) struct ShowArgs {
     /// How pictures reach the windows
     #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
     pub route: RouteChoice,
+    #[command(flatten)]
+    pub remote: crate::remote::RemoteArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -179,7 +193,8 @@ impl std::error::Error for WrongCall {}
 impl SourceArgs {
     pub(crate) fn open(&self) -> anyhow::Result<(Gpu, AnySource, Settings)> {
         let SmoothingArgs { smooth, depth, quarter, blend_threshold, blend_filter, smooth_debug } = self.smoothing;
-        let settings = Settings::new().canvas(self.canvas).fps(self.fps).smoothing(smooth).depth(depth);
+        let settings =
+            Settings::new().canvas(self.canvas).fps(self.fps).epoch(self.epoch).smoothing(smooth).depth(depth);
         let settings =
             settings.quarter_candidates(quarter).blend(blend_threshold, blend_filter).smoothing_overlay(smooth_debug);
         settings.check()?;
@@ -223,6 +238,15 @@ fn seconds(text: &str) -> Result<Duration, String> {
     seconds
         .map(|seconds: f64| Duration::from_secs_f64(seconds.abs()))
         .ok_or_else(|| "write seconds like 10 or 2.5, from 0 up to 100 years".to_owned())
+}
+
+/// With an offset, in local time, or as seconds since 1970.
+fn epoch(text: &str) -> Result<SystemTime, String> {
+    let local = || text.parse::<jiff::civil::DateTime>().ok()?.to_zoned(jiff::tz::TimeZone::system()).ok();
+    let dated = text.parse::<jiff::Timestamp>().ok().or_else(|| Some(local()?.timestamp()));
+    let since_1970 = seconds(text).ok().or_else(|| dated?.as_duration().try_into().ok());
+    let hint = "write it like 2026-01-01T00:00:00Z, 2026-01-01T09:30 in local time, or as seconds since 1970";
+    since_1970.map(|since| SystemTime::UNIX_EPOCH + since).ok_or_else(|| hint.to_owned())
 }
 
 fn setting(text: &str) -> Result<(String, String), String> {

@@ -6,6 +6,7 @@ mod doctor;
 mod interrupt;
 mod list;
 mod monitors;
+mod remote;
 mod render;
 mod send;
 mod show;

@@ -5,12 +5,15 @@
 
 mod hud;
 mod open;
+#[doc(hidden)]
+pub mod page;
 mod recorder;
 mod scenes;
 mod shader;
 mod still;
 mod text;
 mod video;
+mod watch;
 mod whole_file;
 
 pub use {
@@ -34,4 +37,9 @@ fn unplayable(name: impl Display, cause: impl Display) -> Error {
 /// No lock here guards a half-made change, so a panic elsewhere need not spread.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> framefan::Result<std::thread::JoinHandle<()>> {
+    let thread = std::thread::Builder::new().name(name.to_owned()).spawn(work);
+    thread.map_err(|cause| Error::new(ErrorKind::System, format!("cannot start a thread: {cause}")))
 }

@@ -14,6 +14,7 @@ mod meter;
 mod pacer;
 mod rate;
 mod reserve;
+mod slew;
 
 pub use figures::{Figures, Spread};
 pub use rate::{ParseRateError, Rate};
@@ -28,4 +29,5 @@ pub use {
     meter::Meter,
     pacer::{Pacer, Tick, Vblank},
     reserve::Reserve,
+    slew::slew,
 };

@@ -1,8 +1,9 @@
 use crate::{Rate, Tally};
-use std::time::Duration;
+use std::{collections::VecDeque, time::Duration};
 
 const SAMPLE: Duration = Duration::from_millis(200);
 const SAMPLES_PER_SECOND: u64 = 5;
+const RECENT: usize = 120;
 const STALL: Duration = Duration::from_millis(500);
 
 /// Counts what one output displays.
@@ -13,6 +14,7 @@ pub struct Meter {
     sample_start: Duration,
     in_sample: u64,
     last_picture: Option<Duration>,
+    recent: VecDeque<Duration>,
     tally: Tally,
 }
 
@@ -20,7 +22,8 @@ impl Meter {
     /// A meter whose sampling window opens at `now`.
     pub fn new(now: Duration, refresh: Option<Rate>) -> Self {
         let tally = Tally { outputs: 1, ..Tally::default() };
-        Self { refresh, window_start: now, sample_start: now, in_sample: 0, last_picture: None, tally }
+        let recent = VecDeque::new();
+        Self { refresh, window_start: now, sample_start: now, in_sample: 0, last_picture: None, recent, tally }
     }
 
     /// Forgets everything and opens a new sampling window at `now`.
@@ -48,9 +51,16 @@ impl Meter {
         self.tally.pictures += 1;
         if let Some(last) = self.last_picture.replace(at) {
             let interval = at.saturating_sub(last);
+            self.recent.drain(..self.recent.len().saturating_sub(RECENT - 1));
+            self.recent.push_back(interval);
             self.tally.interval_micros.add(interval.as_micros() as u64, 1);
             self.tally.repeats += (interval.div_duration_f64(turn).round() as u64).saturating_sub(1);
         }
+    }
+
+    /// The latest intervals between pictures, oldest first, to a hundredth of a millisecond.
+    pub fn recent_ms(&self) -> Vec<f64> {
+        self.recent.iter().map(|interval| (interval.as_micros() / 10) as f64 / 100.0).collect()
     }
 
     /// `count` pictures were due but will never be displayed.

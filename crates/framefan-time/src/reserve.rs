@@ -37,6 +37,11 @@ impl Reserve {
         self.over_budget = load > if self.over_budget { OVER_BUDGET.1 } else { OVER_BUDGET.0 };
     }
 
+    /// The frames that were prepared are thrown away, so the next is for the coming tick.
+    pub fn discard(&mut self) {
+        self.last = None;
+    }
+
     /// Whether main frames cannot fill every tick.
     pub fn is_over_budget(&self) -> bool {
         self.over_budget

@@ -57,6 +57,11 @@ impl Canvas {
         self
     }
 
+    /// The same canvas for another device. Only a picture from memory survives.
+    pub(crate) fn moved(&self, shop: &Workshop) -> Result<Self> {
+        Ok(Self { pixels: self.pixels.clone(), ..Self::new(shop, self.size)?.succeed(self) })
+    }
+
     /// Advances `source` and takes its picture. After an error the last picture is still there.
     pub(crate) fn update(&mut self, shop: &mut Workshop, source: &mut AnySource, step: &mut Step) -> Result<()> {
         let picture = source.advance(step)?;

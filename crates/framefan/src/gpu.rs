@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
     time::{Duration, Instant},
 };
@@ -54,6 +54,7 @@ pub struct Gpu {
     pub(crate) adapter: Arc<Adapter>,
     device: wgpu::Device,
     queue: wgpu::Queue,
+    lost: Arc<AtomicBool>,
 }
 
 impl Gpu {
@@ -71,16 +72,34 @@ impl Gpu {
 
     /// The same adapter under an instance of its own, whose work does not queue behind this one's.
     pub(crate) fn twin(&self) -> Result<Self> {
-        let (wanted, software) = (self.adapter.clone(), self.adapter.software);
+        let first = self.clone();
         let open = move || {
-            if software {
+            if first.adapter.software {
                 yield_to_other_threads();
             }
-            let instance = new_instance();
-            let adapter = ranked_adapters(&instance).into_iter().find(|adapter| Adapter::describe(adapter) == *wanted);
-            Self::open_on(instance, adapter.ok_or_else(|| Error::gpu("the adapter cannot be opened a second time"))?)
+            first.reopen()
         };
         crate::spawn("framefan-twin", open)?.join().unwrap_or_else(|_| Err(Error::gpu("the driver panicked")))
+    }
+
+    /// A new device on the same adapter or, if that is gone, on the preferred one.
+    pub(crate) fn reopen(&self) -> Result<Self> {
+        let instance = new_instance();
+        let mut adapters = ranked_adapters(&instance);
+        adapters.sort_by_key(|adapter| Adapter::describe(adapter) != *self.adapter);
+        Self::open_on(instance, choose(adapters, "0")?)
+    }
+
+    pub(crate) fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::SeqCst)
+    }
+
+    /// wgpu tells of a loss only while it is being used.
+    pub(crate) fn poll_lost(&self) -> bool {
+        if !self.is_lost() {
+            self.device.poll(wgpu::PollType::Poll).ok();
+        }
+        self.is_lost()
     }
 
     fn open_on(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self> {
@@ -94,10 +113,13 @@ impl Gpu {
         let plainly = || pollster::block_on(adapter.request_device(&descriptor)).map_err(Error::gpu);
         let (device, queue) = crate::share::open_device(&adapter, &descriptor).map_or_else(plainly, Ok)?;
         device.on_uncaptured_error(Arc::new(|error| tracing::error!("the GPU failed: {error}")));
-        Ok(Self::from_wgpu(instance, adapter, device, queue))
+        let gpu = Self::from_wgpu(instance, adapter, device, queue);
+        let lost = gpu.lost.clone();
+        gpu.device.set_device_lost_callback(move |_, _| lost.store(true, Ordering::SeqCst));
+        Ok(gpu)
     }
 
-    /// Adopts the application's own device.
+    /// Adopts the application's own device, whose loss the application handles.
     pub fn from_wgpu(
         instance: wgpu::Instance,
         adapter: wgpu::Adapter,
@@ -106,7 +128,8 @@ impl Gpu {
     ) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        Self { id, instance, adapter: Arc::new(Adapter::describe(&adapter)), raw_adapter: adapter, device, queue }
+        let (raw_adapter, adapter) = (adapter.clone(), Arc::new(Adapter::describe(&adapter)));
+        Self { id, instance, adapter, raw_adapter, device, queue, lost: Arc::default() }
     }
 
     /// The adapter that the device runs on.

@@ -125,11 +125,6 @@ impl Axis {
         self.scaled.min(self.output)
     }
 
-    /// How far through the picture an output position is, from 0 to 1.
-    pub(crate) fn share_at(self, position: f64) -> f32 {
-        ((position + f64::from(self.crop()) - f64::from(self.border())) / f64::from(self.scaled)).clamp(0.0, 1.0) as f32
-    }
-
     /// Source pixels per output pixel.
     pub(crate) fn step(self) -> f64 {
         f64::from(self.source) / f64::from(self.scaled)

@@ -10,7 +10,9 @@
 
 mod bitmap;
 mod canvas;
+pub mod child;
 mod clock;
+mod control;
 mod cpu;
 mod engine;
 mod error;
@@ -18,6 +20,7 @@ mod fanout;
 mod geometry;
 mod gpu;
 mod layout;
+mod mapping;
 mod native;
 mod nested;
 mod output;
@@ -33,6 +36,7 @@ mod stage;
 mod stats;
 
 pub use {
+    control::{Command, Edge, Graph, Incident, Parameter, ParameterKind, State, Timeline},
     engine::Engine,
     error::{Error, ErrorKind, Result},
     fanout::Fanout,
@@ -40,6 +44,7 @@ pub use {
     geometry::Size,
     gpu::{Adapter, Gpu},
     layout::Fit,
+    mapping::Mapping,
     output::{Output, OutputId, Route},
     pixels::{Matrix, Pixels, Subsampling, YuvFormat},
     renderer::Renderer,
@@ -54,6 +59,7 @@ pub use {raw_window_handle, wgpu};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::{
+        engine::Viewer,
         nested::{Feed, Mirror},
         passes::kit::*,
         profile::{Sample, profile},
@@ -66,6 +72,11 @@ pub mod internal {
     /// Runs `work`, and returns the first error that it causes on the device.
     pub fn checked<T>(gpu: &crate::Gpu, work: impl FnOnce() -> crate::Result<T>) -> crate::Result<T> {
         gpu.checked(work)
+    }
+
+    /// Whether the device has been lost, so that what was made on it can go.
+    pub fn is_lost(gpu: &crate::Gpu) -> bool {
+        gpu.is_lost()
     }
 
     /// Devices of two instances can compare equal in wgpu.

@@ -1,10 +1,12 @@
 use crate::{Error, Rate, Result, Size, Smoothing};
+use std::time::SystemTime;
 
 /// How an [`Engine`](crate::Engine) or a [`Renderer`](crate::Renderer) plays its source.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub(crate) canvas: Option<Size>,
     pub(crate) fps: Option<Rate>,
+    pub(crate) epoch: Option<SystemTime>,
     pub(crate) smoothing: Smoothing,
     pub(crate) depth: u32,
     pub(crate) main_every: u32,
@@ -19,6 +21,7 @@ impl Default for Settings {
         Self {
             canvas: None,
             fps: None,
+            epoch: None,
             smoothing: Smoothing::Off,
             depth: 2,
             main_every: 1,
@@ -45,6 +48,12 @@ impl Settings {
     pub fn fps(mut self, rate: impl Into<Option<Rate>>) -> Self {
         self.fps = rate.into();
         self
+    }
+
+    /// Makes the show's time the wall clock's time since `epoch`, so that machines whose clocks
+    /// agree show the same frame. Corrections of up to 10 s are slewed.
+    pub fn epoch(self, epoch: impl Into<Option<SystemTime>>) -> Self {
+        Self { epoch: epoch.into(), ..self }
     }
 
     /// How frames are generated when the source has none for a refresh.

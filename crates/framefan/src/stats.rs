@@ -44,6 +44,8 @@ pub struct OutputStats {
     /// True if the display confirmed each picture. False if the times are estimated, from when
     /// pictures were handed over.
     pub measured: bool,
+    /// Its latest intervals between pictures, 120 at most, oldest first.
+    pub recent_intervals_ms: Vec<f64>,
     /// What it displayed.
     #[serde(flatten)]
     pub figures: Figures,

@@ -6,7 +6,7 @@ use crate::{
     summary,
 };
 use anyhow::Result;
-use framefan::{Engine, Size};
+use framefan::{Command, Engine, Size};
 use winit::{
     application::ApplicationHandler,
     event::{ElementState, KeyEvent, WindowEvent},
@@ -62,11 +62,11 @@ impl<'a> Desktop<'a> {
         }
 
         // Opening a window takes many round trips, which are slow once pictures are flowing.
-        self.engine.set_paused(true);
+        self.engine.send(Command::pause(true))?;
         for pane in &mut self.panes {
             pane.attach(self.engine, &self.monitors, |output| output.fit(self.args.fit).route(self.args.route))?;
         }
-        self.engine.set_paused(false);
+        self.engine.send(Command::pause(false))?;
         self.attendant.begin(self.panes.first().map_or(1.0, |pane| pane.window.scale_factor()));
         tracing::info!("{}", summary::route(&self.engine.stats()));
         #[cfg(target_os = "macos")]
@@ -85,7 +85,7 @@ impl<'a> Desktop<'a> {
             }
             (Key::Named(NamedKey::Escape), _) | (_, "q") => event_loop.exit(),
             (_, "h") => self.attendant.toggle_hud(),
-            (_, " ") => self.engine.set_paused(!self.engine.is_paused()),
+            (_, " ") => drop(self.engine.send(Command::pause(!self.engine.state().paused))),
             _ => {}
         }
     }
@@ -119,7 +119,7 @@ impl ApplicationHandler for Desktop<'_> {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.attendant.end();
-        self.engine.set_paused(true);
+        self.engine.send(Command::pause(true)).ok();
         self.panes.drain(..).for_each(|mut pane| pane.detach(self.engine));
     }
 }

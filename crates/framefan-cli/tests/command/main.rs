@@ -3,7 +3,9 @@
 #![cfg(target_os = "linux")]
 
 mod calls;
+mod parent;
 mod process;
+mod remote;
 mod render;
 mod shaders;
 mod sharing;

@@ -4,23 +4,22 @@ use super::{
     dialects,
     files::{Files, Problem},
     is_shader,
-    parameter::Parameter,
     program::Program,
     rig::Pipelines,
 };
-use crate::{lock, scenes::Testcard};
-use framefan::{Error, ErrorKind, Gpu, Result, internal::Feed};
+use crate::{
+    lock,
+    scenes::Testcard,
+    watch::{Stamps, Watch},
+};
+use framefan::{Error, ErrorKind, Gpu, Parameter, Result, internal::Feed};
 use std::{
     collections::HashMap,
     ffi::OsString,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, Weak},
-    time::{Duration, SystemTime},
 };
 
-const WATCH_INTERVAL: Duration = Duration::from_millis(60);
-/// Lets an editor finish writing.
-const SETTLE: Duration = Duration::from_millis(25);
 /// naga recurses on every operator. The limits on expressions keep it within this.
 const COMPILER_STACK: usize = 1 << 30;
 
@@ -40,7 +39,7 @@ pub(super) struct Loader {
     settings: Vec<(String, OsString)>,
     /// By source, so that a video plays on through a reload.
     opened: HashMap<OsString, Weak<Feed>>,
-    stamps: Vec<(PathBuf, Option<(SystemTime, u64)>)>,
+    stamps: Stamps,
 }
 
 /// Says what a valid shader has, or gives the error that showing it would.
@@ -61,6 +60,7 @@ impl Program {
 
 impl Version {
     pub(super) fn pipelines(&self, gpu: &Gpu) -> Result<Arc<Pipelines>> {
+        lock(&self.pipelines).retain(|(known, _)| !framefan::internal::is_lost(known));
         let known = lock(&self.pipelines)
             .iter()
             .find(|(known, _)| framefan::internal::is_same(known, gpu))
@@ -93,17 +93,12 @@ fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
 
 impl Loader {
     pub(super) fn new(path: &Path, settings: Vec<(String, OsString)>) -> Self {
-        Self { path: path.to_owned(), settings, opened: HashMap::new(), stamps: Vec::new() }
-    }
-
-    fn stamps(&self) -> Vec<(PathBuf, Option<(SystemTime, u64)>)> {
-        let stamp = |path: &Path| path.metadata().and_then(|found| Ok((found.modified()?, found.len()))).ok();
-        dialects::parts(&self.path).into_iter().map(|path| (path.clone(), stamp(&path))).collect()
+        Self { path: path.to_owned(), settings, opened: HashMap::new(), stamps: Stamps::default() }
     }
 
     /// A version that follows `previous` is ready on its GPUs, and may have lost a name that was set.
     pub(super) fn load(&mut self, previous: Option<&Version>) -> Result<Version> {
-        self.stamps = self.stamps();
+        self.stamps = Stamps::of(dialects::parts(&self.path));
         let (mut files, path) = (Files::default(), self.path.clone());
         let compiled = with_deep_stack(|| dialects::compile(&path, &mut files))
             .unwrap_or_else(|error| Err(Problem::at(None, error.to_string())));
@@ -121,7 +116,10 @@ impl Loader {
                 .or_else(|| names().find(|known| known.eq_ignore_ascii_case(name)))
                 .cloned();
             match (parameters.iter_mut().find(|parameter| Some(&parameter.name) == known.as_ref()), known) {
-                (Some(parameter), _) => parameter.set(&value.to_string_lossy()).map_err(wrong)?,
+                (Some(parameter), _) => {
+                    parameter.value =
+                        parameter.parse(&value.to_string_lossy()).map_err(|cause| wrong(cause.to_string()))?;
+                }
                 (None, Some(input)) => drop(sources.insert(input, value.clone())),
                 (None, None) if previous.is_some() => {}
                 (None, None) if program.names().is_empty() => {
@@ -171,23 +169,13 @@ impl Loader {
         Ok(feed)
     }
 
-    /// Looks at the files by name, so it does not matter how an editor replaces them. Ends when
-    /// the player has gone.
-    pub(super) fn watch(mut self, latest: &Weak<Mutex<Arc<Version>>>) {
-        while let Some(latest) = latest.upgrade() {
-            if self.stamps() != self.stamps {
-                std::thread::sleep(SETTLE);
-                let previous = lock(&latest).clone();
-                match self.load(Some(&previous)) {
-                    Ok(version) => {
-                        *lock(&latest) = Arc::new(version);
-                        tracing::info!("reloaded {}", self.path.display());
-                    }
-                    Err(error) => tracing::error!("{error}"),
-                }
-            }
-            drop(latest);
-            std::thread::sleep(WATCH_INTERVAL);
-        }
+    pub(super) fn watch(mut self, mut latest: Arc<Version>) -> Result<Watch<Arc<Version>>> {
+        let path = self.path.clone();
+        let stamps = move || Stamps::of(dialects::parts(&path));
+        Watch::start(self.stamps.clone(), stamps, move || {
+            latest = Arc::new(self.load(Some(&latest))?);
+            tracing::info!("reloaded {}", self.path.display());
+            Ok(latest.clone())
+        })
     }
 }

@@ -7,6 +7,7 @@ mod dialects;
 mod files;
 mod glsl;
 mod loader;
+pub(crate) mod page;
 mod parameter;
 mod player;
 mod program;

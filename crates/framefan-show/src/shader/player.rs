@@ -1,17 +1,13 @@
 use super::{
     loader::{Loader, Version},
+    parameter,
     program::STANDARD_ROWS,
     rig::Rig,
 };
-use crate::{lock, unplayable};
-use framefan::{Frame, Gpu, Picture, Result, Source, SourceInfo, Step, internal::Feed};
+use crate::watch::Watch;
+use framefan::{Frame, Gpu, Parameter, Picture, Result, Source, SourceInfo, Step, internal::Feed};
 use jiff::civil::DateTime;
-use std::{
-    ffi::OsString,
-    path::Path,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{collections::HashMap, ffi::OsString, path::Path, sync::Arc, time::Duration};
 
 /// Shader time starts again after this long, while an `f32` still resolves half a millisecond.
 /// It is within 0.001 of 1130 whole turns, so most sines and fractions of time do not jump.
@@ -23,8 +19,10 @@ const SWEEP_SECONDS: f64 = 5.0;
 
 /// A shader file, kept up to date with the disk.
 pub(crate) struct Shader {
-    latest: Arc<Mutex<Arc<Version>>>,
     version: Arc<Version>,
+    /// What has been set while it plays, which outlasts a reload.
+    values: HashMap<String, Vec<f64>>,
+    watch: Option<Watch<Arc<Version>>>,
     /// Until the first live step starts it watching.
     loader: Option<Loader>,
     last_step: Option<(Duration, Duration)>,
@@ -46,8 +44,8 @@ impl Shader {
     pub(crate) fn open(path: &Path, settings: Vec<(String, OsString)>) -> Result<Self> {
         let mut loader = Loader::new(path, settings);
         let version = Arc::new(loader.load(None)?);
-        let (latest, calendar) = (Arc::new(Mutex::new(version.clone())), (Duration::ZERO, OFFLINE_DATE));
-        Ok(Self { latest, version, loader: Some(loader), last_step: None, calendar, mouse: Mouse::default() })
+        let (calendar, (values, watch, last_step, mouse)) = ((Duration::ZERO, OFFLINE_DATE), Default::default());
+        Ok(Self { version, values, watch, loader: Some(loader), last_step, calendar, mouse })
     }
 
     /// The input that a filter or a transition takes its size and length from.
@@ -56,7 +54,7 @@ impl Shader {
         inputs.find(|(input, (_, is_set))| *is_set && (input.fitted || !input.as_opengl)).map(|(_, (feed, _))| feed)
     }
 
-    fn rows(&self, frame: &Frame<'_>) -> Vec<[u32; 4]> {
+    fn rows(&self, frame: &Frame<'_>, parameters: &[Parameter]) -> Vec<[u32; 4]> {
         let (time, (width, height)) = (frame.time(), (frame.size().width as f32, frame.size().height as f32));
         let wrapped = Duration::from_nanos((time.as_nanos() % TIME_WRAP.as_nanos()) as u64).as_secs_f32();
         let delta = self.last_step.map_or(0.0, |(_, delta)| delta.as_secs_f32());
@@ -75,12 +73,12 @@ impl Shader {
             [x, y, signed(press_x, is_down), signed(press_y, is_new)],
             [date.year().into(), date.month().into(), date.day().into(), seconds],
         ];
-        let parameters = self.version.parameters.iter().map(|parameter| match parameter.name.as_str() {
-            "progress" if self.version.sweeps_progress => {
+        let parameters = parameters.iter().map(|parameter| match parameter.name.as_str() {
+            "progress" if self.version.sweeps_progress && !self.values.contains_key("progress") => {
                 let there_and_back = 1.0 - (2.0 * (time.as_secs_f64() / SWEEP_SECONDS).fract() - 1.0).abs();
                 [((there_and_back * 1.25 - 0.125).clamp(0.0, 1.0) as f32).to_bits(), 0, 0, 0]
             }
-            _ => parameter.bits(),
+            _ => parameter::bits(parameter),
         });
         standard.into_iter().map(|row| row.map(f32::to_bits)).chain(parameters).collect()
     }
@@ -108,11 +106,13 @@ impl Source for Shader {
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
         if !step.is_offline() {
             if let Some(loader) = self.loader.take() {
-                let (thread, latest) =
-                    (std::thread::Builder::new().name("framefan-watch".into()), Arc::downgrade(&self.latest));
-                thread.spawn(move || loader.watch(&latest)).map_err(|cause| unplayable("the shader", cause))?;
+                self.watch = Some(loader.watch(self.version.clone())?);
             }
-            self.version = lock(&self.latest).clone();
+            match self.watch.as_ref().and_then(Watch::next) {
+                Some(Ok(version)) => self.version = version,
+                Some(Err(error)) => step.report_error(error),
+                None => {}
+            }
             self.calendar = (step.time(), jiff::Zoned::now().datetime());
         }
         self.last_step =
@@ -140,6 +140,21 @@ impl Source for Shader {
             Some(rig) => rig,
             None => rig.insert(Rig::new(frame.gpu(), &self.version)?),
         };
-        rig.draw(frame, self.rows(frame))
+        let parameters = self.parameters();
+        rig.draw(frame, self.rows(frame, &parameters), &parameters)
+    }
+
+    fn parameters(&self) -> Vec<Parameter> {
+        let mut parameters = self.version.parameters.clone();
+        for parameter in &mut parameters {
+            if let Some(value) = self.values.get(&parameter.name).filter(|value| value.len() == parameter.value.len()) {
+                parameter.value.clone_from(value);
+            }
+        }
+        parameters
+    }
+
+    fn set(&mut self, name: &str, value: &[f64]) {
+        self.values.insert(name.to_owned(), value.to_vec());
     }
 }

@@ -4,9 +4,8 @@ use super::{
     arithmetic::Arithmetic,
     files::{Checked, Place, Problem},
     glsl,
-    parameter::Parameter,
 };
-use framefan::Size;
+use framefan::{Parameter, Size};
 use std::path::PathBuf;
 
 /// The uniform buffer is rows of sixteen bytes. These come first, then one for each parameter:

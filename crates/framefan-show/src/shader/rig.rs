@@ -6,7 +6,7 @@ use super::{
     textures::{self, Converter, InputTexture},
 };
 use framefan::{
-    Frame, Gpu, Result, Size,
+    Frame, Gpu, Parameter, Result, Size,
     internal::{self as kit, Target},
     wgpu,
 };
@@ -92,14 +92,19 @@ impl Rig {
     }
 
     /// `rows` lack what differs from pass to pass.
-    pub(super) fn draw(&mut self, frame: &mut Frame<'_>, mut rows: Vec<[u32; 4]>) -> Result<()> {
+    pub(super) fn draw(
+        &mut self,
+        frame: &mut Frame<'_>,
+        mut rows: Vec<[u32; 4]>,
+        parameters: &[Parameter],
+    ) -> Result<()> {
         let (version, gpu, canvas) = (self.version.clone(), frame.gpu(), frame.size());
         let program = &version.program;
         let mut inputs = Vec::new();
         for ((texture, input), (feed, _)) in self.inputs.iter_mut().zip(&program.inputs).zip(&version.feeds) {
             inputs.push(texture.update(frame, input, feed, &self.pipelines.converter)?);
         }
-        self.fit_buffers(frame);
+        self.fit_buffers(frame, parameters);
         // Feedback starts from frame zero whenever its buffers start anew.
         self.run = if self.run.0 == canvas { (canvas, self.run.1.wrapping_add(1)) } else { (canvas, 0) };
         let number = if program.keeps_state() { self.run.1 } else { frame.number() as u32 } & i32::MAX.cast_unsigned();
@@ -125,11 +130,11 @@ impl Rig {
         Ok(())
     }
 
-    fn fit_buffers(&mut self, frame: &Frame<'_>) {
+    fn fit_buffers(&mut self, frame: &Frame<'_>, parameters: &[Parameter]) {
         let (gpu, program) = (frame.gpu(), &self.version.program);
         let longest = gpu.device().limits().max_texture_dimension_2d;
         for (index, (pair, buffer)) in self.buffers.iter_mut().zip(&program.buffers).enumerate() {
-            let size = buffer.size(frame.size(), &self.version.parameters).unwrap_or(frame.size());
+            let size = buffer.size(frame.size(), parameters).unwrap_or(frame.size());
             let size = Size::new(size.width.min(longest), size.height.min(longest));
             if pair.as_ref().is_none_or(|pair| pair[0].size() != size) || self.run.0 != frame.size() {
                 *pair = Some([(); 2].map(|()| Target::new(gpu, "buffer", size, format_of(gpu, program, Some(index)))));

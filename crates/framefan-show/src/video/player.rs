@@ -25,6 +25,8 @@ pub(crate) struct Video {
     last_step: Duration,
     /// How far the video's clock has fallen behind the show's.
     slip: Duration,
+    /// How far the decoder is behind the video's clock.
+    lag: Duration,
     catch_up_until: Option<Duration>,
 }
 
@@ -40,6 +42,7 @@ impl Video {
             shown: None,
             last_step: Duration::ZERO,
             slip: Duration::ZERO,
+            lag: Duration::ZERO,
             catch_up_until: None,
         };
         video.fetch(true)?;
@@ -56,14 +59,16 @@ impl Video {
 
     fn follow_jump(&mut self, step: &Step) -> Result<()> {
         let last = std::mem::replace(&mut self.last_step, step.time());
-        if (last..=last + JUMP.max(step.period() * 2)).contains(&step.time()) {
+        // A show that is tied to the wall clock cannot wait for the decoder, which starts anew.
+        let is_left_behind = step.epoch().is_some() && self.lag > JUMP && self.catch_up_until.is_none();
+        if (last..=last + JUMP.max(step.period() * 2)).contains(&step.time()) && !is_left_behind {
             return Ok(());
         }
         if self.probe.is_live() {
             self.slip = (step.time() + self.slip).saturating_sub(last);
         } else {
             (self.feed, self.next, self.shown) = (Feed::start(&self.probe, step.time())?, None, None);
-            (self.cadence, self.slip) = (Cadence::new(self.probe.rate), Duration::ZERO);
+            (self.cadence, self.slip, self.lag) = (Cadence::new(self.probe.rate), Duration::ZERO, Duration::ZERO);
             self.catch_up_until = Some(step.time() + JUMP);
         }
         Ok(())
@@ -107,8 +112,9 @@ impl Source for Video {
         let lag = time.saturating_sub(shown.at + rate.period());
         // After a seek the decoder starts out behind, and gets a while to catch up.
         self.catch_up_until.take_if(|until| time > *until || self.next.is_some());
-        if self.next.is_none() && lag > MOST_LAG && self.catch_up_until.is_none() {
-            self.slip += lag;
+        self.lag = if self.next.is_none() && self.catch_up_until.is_none() { lag } else { Duration::ZERO };
+        if self.lag > MOST_LAG && (step.epoch().is_none() || self.probe.is_live()) {
+            self.slip += std::mem::take(&mut self.lag);
         }
         if !seeking {
             step.report_skipped(taken.saturating_sub(1));

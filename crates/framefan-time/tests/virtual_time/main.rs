@@ -5,6 +5,7 @@ mod follower;
 mod meter;
 mod pacer;
 mod rate;
+mod slew;
 mod smoothing;
 
 use framefan_time::Rate;

@@ -1,10 +1,12 @@
 use super::{Bgra, srgb, yuv};
-use crate::{Pixels, Size, YuvFormat};
+use crate::{Pixels, Size, YuvFormat, geometry::Rect};
 
 /// A borrowed picture that is read row by row, so that converting it needs no full-size copy.
 #[derive(Clone, Copy)]
 pub(crate) struct Rows<'a> {
     size: Size,
+    /// The part that is read.
+    region: Rect,
     bytes: &'a [u8],
     /// Bytes from one BGRA row to the next.
     stride: usize,
@@ -19,38 +21,43 @@ pub(super) struct RowScratch {
 
 impl<'a> From<&'a Pixels> for Rows<'a> {
     fn from(pixels: &'a Pixels) -> Self {
-        Self { size: pixels.size, bytes: &pixels.bytes, stride: pixels.size.width as usize * 4, yuv: pixels.yuv }
+        Self { yuv: pixels.yuv, ..Self::bgra(pixels.size, &pixels.bytes, pixels.size.width as usize * 4) }
     }
 }
 
 impl<'a> Rows<'a> {
     pub(crate) fn bgra(size: Size, bytes: &'a [u8], stride: usize) -> Self {
-        Self { size, bytes, stride, yuv: None }
+        Self { size, region: Rect::all(size), bytes, stride, yuv: None }
+    }
+
+    pub(crate) fn cropped(self, region: Rect) -> Self {
+        Self { region, ..self }
     }
 
     pub(crate) fn size(self) -> Size {
-        self.size
+        self.region.size
     }
 
     pub(super) fn row<'s>(self, y: usize, scratch: &'s mut RowScratch) -> &'s [Bgra]
     where
         'a: 's,
     {
-        let width = self.size.width as usize;
-        let Some(format) = self.yuv else { return self.bytes[y * self.stride..][..width * 4].as_chunks().0 };
+        let (width, y) = (self.size.width as usize, y + self.region.y as usize);
+        let columns = self.region.x as usize..(self.region.x + self.region.size.width) as usize;
+        let Some(format) = self.yuv else { return &self.bytes[y * self.stride..].as_chunks().0[columns] };
         scratch.converted.resize(width, Bgra::default());
         yuv::convert_row(format, self.size, self.bytes, y, &mut scratch.samples, &mut scratch.converted);
-        &scratch.converted
+        &scratch.converted[columns]
     }
 
     /// Gives each row's BGRA bytes, from the top.
     pub(crate) fn for_each(self, mut take: impl FnMut(&[u8])) {
         let mut scratch = RowScratch::default();
-        (0..self.size.height as usize).for_each(|y| take(self.row(y, &mut scratch).as_flattened()));
+        (0..self.size().height as usize).for_each(|y| take(self.row(y, &mut scratch).as_flattened()));
     }
 
     pub(crate) fn to_bgra(self) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(self.size.area() * 4);
+        let mut bytes = Vec::with_capacity(self.size().area() * 4);
         self.for_each(|row| bytes.extend_from_slice(row));
         bytes
     }

@@ -1,20 +1,22 @@
+use super::status::Status;
 use crate::{
     AnySource, Error, ErrorKind, Rate, Result, Settings, Step, clock, lock,
     share::Timing,
-    source::{Live, Wake},
+    source::{Live, Wake, panic_text},
     stage::{Change, Ledger, Stage},
 };
 use framefan_time::{Pacer, Tick};
 use std::{
     ops::ControlFlow,
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         Arc, Mutex,
         mpsc::{Receiver, Sender},
     },
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
-/// Waiting on the command channel is too coarse for the last stretch before a deadline.
+/// Waiting on the message channel is too coarse for the last stretch before a deadline.
 const PRECISE_STRETCH: Duration = Duration::from_millis(if cfg!(windows) { 20 } else { 2 });
 /// A source that failed is left alone this long, so that it cannot flood the log.
 const RETRY_AFTER: Duration = Duration::from_millis(250);
@@ -24,19 +26,13 @@ const IDLE_TICK: Duration = Duration::from_millis(50);
 /// On a tick, a live picture is taken this long before it would have to be.
 const LATCH_MARGIN: Duration = Duration::from_micros(1500);
 
-pub(super) enum Command {
+pub(super) enum Message {
     Change(Change),
-    /// Dropped once the commands before it are done.
+    /// Dropped once the messages before it are done.
     Acknowledge(Sender<()>),
     /// A live source has a new picture.
     Wake,
     Stop,
-}
-
-#[derive(Default)]
-pub(super) struct Status {
-    pub paused: bool,
-    pub error: Option<Error>,
 }
 
 /// Draws a frame, waits for its deadline, hands it to every output, and draws the next.
@@ -44,10 +40,13 @@ pub(super) struct RenderLoop {
     stage: Stage,
     source: AnySource,
     pacer: Pacer,
-    commands: Receiver<Command>,
+    messages: Receiver<Message>,
     ledger: Arc<Mutex<Ledger>>,
     status: Arc<Mutex<Status>>,
     show_time: Duration,
+    epoch: Option<SystemTime>,
+    /// A paused show is drawn once more, after a command or on a new device.
+    is_stale: bool,
     last_tick_time: Option<Duration>,
     steps: u64,
     retry_at: Duration,
@@ -63,26 +62,29 @@ impl RenderLoop {
         stage: Stage,
         source: AnySource,
         settings: &Settings,
-        (own_commands, commands): (Sender<Command>, Receiver<Command>),
-        ledger: Arc<Mutex<Ledger>>,
-        status: Arc<Mutex<Status>>,
+        (own_messages, messages): (Sender<Message>, Receiver<Message>),
+        (ledger, status): (Arc<Mutex<Ledger>>, Arc<Mutex<Status>>),
     ) -> Self {
-        Self {
+        let render_loop = Self {
             pacer: Pacer::new(settings.fps, source.info().rate),
             stage,
             source,
-            commands,
+            messages,
             ledger,
             status,
             show_time: Duration::ZERO,
+            epoch: settings.epoch,
+            is_stale: false,
             last_tick_time: None,
             steps: 0,
             retry_at: Duration::ZERO,
             is_capped: settings.fps.is_some(),
-            wake: Wake(Arc::new(move || own_commands.send(Command::Wake).unwrap_or(()))),
+            wake: Wake(Arc::new(move || own_messages.send(Message::Wake).unwrap_or(()))),
             woken: false,
             peak_cost: Duration::ZERO,
-        }
+        };
+        render_loop.publish(None);
+        render_loop
     }
 
     pub(super) fn run(mut self) {
@@ -91,21 +93,21 @@ impl RenderLoop {
 
     fn turn(&mut self) -> ControlFlow<()> {
         while self.last_tick_time.is_none() && !self.stage.has_outputs() {
-            self.obey(self.commands.recv().unwrap_or(Command::Stop))?;
+            self.obey(self.messages.recv().unwrap_or(Message::Stop))?;
         }
         self.pacer.set_refresh(self.stage.refresh());
         if let Some(vblank) = self.stage.vblank() {
             self.pacer.observe(vblank);
         }
         let (tick, mut live) = self.schedule()?;
-        let made = self.make_picture(tick, &mut live);
+        let made = contain(|| self.recover().and_then(|()| self.make_picture(tick, &mut live)));
         self.wait_until(
             live.present_at.map_or(tick.present_at, |at| at + clock::now().saturating_sub(tick.present_at)),
         )?;
         if let Some(written_at) = live.written_at {
             lock(&self.ledger).record_latency(clock::now().saturating_sub(written_at));
         }
-        let presented = self.stage.present();
+        let presented = contain(|| self.stage.present());
         self.report(made.and_then(|is_new| presented.map(|()| is_new)));
         ControlFlow::Continue(())
     }
@@ -119,9 +121,9 @@ impl RenderLoop {
         live.at_once = !self.is_capped && (timing == Timing::Latest || self.stage.refresh().is_none());
         if live.at_once {
             if !std::mem::take(&mut self.woken)
-                && let Ok(command) = self.commands.recv_timeout(IDLE_TICK)
+                && let Ok(message) = self.messages.recv_timeout(IDLE_TICK)
             {
-                self.obey(command)?;
+                self.obey(message)?;
                 self.woken = false;
             }
             let (now, period) = (clock::now(), info.rate.unwrap_or(Rate::DEFAULT).period());
@@ -135,22 +137,74 @@ impl RenderLoop {
         ControlFlow::Continue((tick, live))
     }
 
+    /// Moves to another device if this one is lost. The source, and so the show's position, stays.
+    fn recover(&mut self) -> Result<()> {
+        if !self.stage.shop.gpu.poll_lost() || clock::now() < self.retry_at {
+            return Ok(());
+        }
+        self.retry_at = clock::now() + RETRY_AFTER;
+        let gpu = self.stage.shop.gpu.reopen()?;
+        self.stage.move_to(&gpu)?;
+        (self.retry_at, self.is_stale) = (Duration::ZERO, true);
+        self.record(&Error::gpu("the device was lost, and a new one has taken over"));
+        self.source.prepare(&gpu)
+    }
+
+    /// Moves the show's time to the tick's, and carries out the commands that are due. Returns
+    /// whether the show is paused.
+    fn move_on(&mut self, tick: Tick) -> bool {
+        let elapsed = tick.time.saturating_sub(self.last_tick_time.replace(tick.time).unwrap_or(tick.time));
+        let wall = SystemTime::now() + tick.time - clock::now();
+        let mut status = lock(&self.status);
+        let (due, paused, black) = (status.take_due(wall), status.state.paused, status.state.blackout);
+        drop(status);
+        let since = |later: SystemTime, earlier| later.duration_since(earlier).unwrap_or_default();
+        self.show_time = match self.epoch {
+            _ if paused => self.show_time,
+            Some(epoch) => framefan_time::slew(self.show_time, elapsed, since(wall, epoch)),
+            None => self.show_time + elapsed,
+        };
+        self.stage.is_black = black;
+        for (at, action) in due {
+            // Under an epoch, every machine gives a timed cue the same show time.
+            let time = at.zip(self.epoch).map_or(self.show_time, |(at, epoch)| since(at, epoch).min(self.show_time));
+            self.source.obey(&action, time).unwrap_or_else(|error| self.record(&error));
+            self.is_stale = true;
+        }
+        paused
+    }
+
+    fn publish(&self, shown_at: Option<Duration>) {
+        let (parameters, timeline) = (self.source.parameters(), self.source.timeline());
+        let mut status = lock(&self.status);
+        (status.state.parameters, status.state.timeline) = (parameters, timeline);
+        (status.state.time, status.shown_at) = (self.show_time.as_secs_f64(), shown_at);
+    }
+
+    fn record(&self, error: &Error) {
+        lock(&self.status).state.record(error);
+        match error.kind() {
+            ErrorKind::NoSignal => tracing::warn!("{error}"),
+            _ => tracing::error!("{error}"),
+        }
+    }
+
     /// Returns whether there is a new picture.
     fn make_picture(&mut self, tick: Tick, live: &mut Live) -> Result<bool> {
         let (started, serial) = (clock::now(), self.stage.canvas.serial());
-        let elapsed = tick.time.saturating_sub(self.last_tick_time.replace(tick.time).unwrap_or(tick.time));
-        let paused = lock(&self.status).paused;
-        self.show_time += if paused { Duration::ZERO } else { elapsed };
-
-        let mut step = Step::new(self.steps, self.show_time, tick.period);
+        let paused = self.move_on(tick);
+        let mut step = Step { epoch: self.epoch, ..Step::new(self.steps, self.show_time, tick.period) };
         let mut updated = Ok(());
-        if (!paused || serial == 0) && started >= self.retry_at {
+        if (!paused || self.is_stale || serial == 0) && started >= self.retry_at {
             live.tick = Some((tick.present_at, self.pacer.nominal_period()));
             (step.live, step.pointer) = (std::mem::take(live), self.stage.pointer);
             updated = self.stage.canvas.update(&mut self.stage.shop, &mut self.source, &mut step);
             *live = std::mem::take(&mut step.live);
             (self.steps, self.retry_at) = (self.steps + 1, Duration::ZERO);
+            self.is_stale &= updated.is_err();
         }
+        self.publish(Some(tick.time));
+        step.errors.iter().for_each(|error| self.record(error));
         let nominal = if live.at_once { tick.period } else { self.pacer.nominal_period() };
         self.stage.open_turns(tick.time, tick.period, nominal, step.skipped);
         if let Some(report) = &step.smoothing {
@@ -176,19 +230,19 @@ impl RenderLoop {
     }
 
     fn wait_until(&mut self, deadline: Duration) -> ControlFlow<()> {
-        while let Ok(command) = self.commands.recv_timeout(deadline.saturating_sub(clock::now() + PRECISE_STRETCH)) {
-            self.obey(command)?;
+        while let Ok(message) = self.messages.recv_timeout(deadline.saturating_sub(clock::now() + PRECISE_STRETCH)) {
+            self.obey(message)?;
         }
         clock::sleep_until(deadline);
         ControlFlow::Continue(())
     }
 
-    fn obey(&mut self, command: Command) -> ControlFlow<()> {
-        match command {
-            Command::Change(change) => self.stage.apply(change),
-            Command::Acknowledge(done) => drop(done),
-            Command::Wake => (self.woken, self.retry_at) = (true, Duration::ZERO),
-            Command::Stop => return ControlFlow::Break(()),
+    fn obey(&mut self, message: Message) -> ControlFlow<()> {
+        match message {
+            Message::Change(change) => self.stage.apply(change),
+            Message::Acknowledge(done) => drop(done),
+            Message::Wake => (self.woken, self.retry_at) = (true, Duration::ZERO),
+            Message::Stop => return ControlFlow::Break(()),
         }
         ControlFlow::Continue(())
     }
@@ -205,12 +259,14 @@ impl RenderLoop {
             Err(error) => {
                 if status.error.replace(error.clone()).as_ref() != Some(&error) {
                     drop(status);
-                    match error.kind() {
-                        ErrorKind::NoSignal => tracing::warn!("{error}"),
-                        _ => tracing::error!("{error}"),
-                    }
+                    self.record(&error);
                 }
             }
         }
     }
+}
+
+/// wgpu panics on some uses of a lost device, and that must not end the render thread.
+fn contain<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(Error::gpu(panic_text(&*panic))))
 }

@@ -10,7 +10,7 @@ pub(crate) use {
     swapchain::Swapchain,
 };
 
-use crate::{Fit, Pixels, Rate, Size, share::Transport};
+use crate::{Fit, Mapping, Pixels, Rate, Size, share::Transport};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use serde::{Deserialize, Serialize};
 use std::{fmt, sync::Arc};
@@ -26,6 +26,8 @@ pub struct Output {
     pub(crate) place: Place,
     pub(crate) size: Size,
     pub(crate) fit: Fit,
+    pub(crate) mapping: Mapping,
+    pub(crate) is_listed: bool,
     pub(crate) name: Option<String>,
     pub(crate) refresh: Option<Rate>,
     pub(crate) route: Option<Route>,
@@ -87,12 +89,24 @@ impl Output {
     }
 
     fn new(place: Place, size: Size) -> Self {
-        Self { place, size, fit: Fit::default(), name: None, refresh: None, route: None }
+        let (fit, mapping) = Default::default();
+        Self { place, size, fit, mapping, is_listed: true, name: None, refresh: None, route: None }
     }
 
     /// How the picture is laid into it.
     pub fn fit(self, fit: Fit) -> Self {
         Self { fit, ..self }
+    }
+
+    /// Which part of the canvas it shows, turned, warped and blended how.
+    pub fn mapping(self, mapping: Mapping) -> Self {
+        Self { mapping, ..self }
+    }
+
+    /// Keeps it out of the statistics, and the overlay off it.
+    #[doc(hidden)]
+    pub fn unlisted(self) -> Self {
+        Self { is_listed: false, ..self }
     }
 
     /// Its name in the statistics.

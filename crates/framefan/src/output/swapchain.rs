@@ -15,12 +15,15 @@ const CONFIGURE_INTERVAL: Duration = Duration::from_millis(100);
 /// A window's surface. Its next texture is acquired on a thread of its own, because that call
 /// blocks for a hidden or busy window; only a surface that already has one is presented to.
 pub(crate) struct Swapchain {
+    window: Arc<dyn Window>,
+    /// The device that the surface is for, or `None` once the surface is lost.
+    device: Option<u64>,
     surface: Arc<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
     state: State,
     outdated: bool,
     configure_from: Duration,
-    acquirer: Courier<()>,
+    acquirer: Courier<(Gpu, Arc<wgpu::Surface<'static>>)>,
     acquired: Receiver<Acquired>,
 }
 
@@ -32,7 +35,7 @@ enum State {
 
 impl Swapchain {
     pub(crate) fn new(gpu: &Gpu, window: Arc<dyn Window>) -> Result<Self> {
-        let surface = Arc::new(gpu.instance.create_surface(window).map_err(Error::display)?);
+        let surface = Arc::new(gpu.instance.create_surface(window.clone()).map_err(Error::display)?);
         let offered = surface.get_capabilities(&gpu.raw_adapter);
         let mut config = surface
             .get_default_config(&gpu.raw_adapter, 0, 0)
@@ -45,11 +48,15 @@ impl Swapchain {
         config.present_mode = if has_mailbox { PresentMode::Mailbox } else { PresentMode::Fifo };
 
         let (results, acquired) = channel();
-        let (device, shared) = (gpu.clone(), surface.clone());
-        let acquirer = Courier::new("framefan-acquire", move |()| {
-            results.send(device.checked(|| Ok(shared.get_current_texture())).unwrap_or(Acquired::Lost)).ok();
+        let acquirer = Courier::new("framefan-acquire", move |(gpu, surface): (Gpu, Arc<wgpu::Surface<'_>>)| {
+            let texture = gpu.checked(|| Ok(surface.get_current_texture())).unwrap_or(Acquired::Lost);
+            // A window has one swapchain at a time, so a lost one must be gone before its successor.
+            drop(surface);
+            results.send(texture).ok();
         })?;
         Ok(Self {
+            window,
+            device: Some(gpu.id),
             surface,
             config,
             state: State::Idle,
@@ -69,6 +76,9 @@ impl Swapchain {
     /// window needs a picture even though nothing has changed.
     pub(crate) fn maintain(&mut self, gpu: &Gpu, wanted: Size, now: Duration) -> bool {
         self.collect();
+        if self.device != Some(gpu.id) && !self.renew(gpu, now) {
+            return false;
+        }
         let mismatched = self.outdated || self.size() != wanted;
         if !matches!(self.state, State::Idle) || wanted.is_empty() {
             // A held texture has to be presented before the surface can be configured.
@@ -86,16 +96,26 @@ impl Swapchain {
         }
         if !self.outdated {
             self.state = State::Acquiring;
-            self.acquirer.send(());
+            self.acquirer.send((gpu.clone(), self.surface.clone()));
         }
         configure
+    }
+
+    /// Replaces a lost surface, or one of a lost device. Returns whether that is done.
+    fn renew(&mut self, gpu: &Gpu, now: Duration) -> bool {
+        self.device = None;
+        if matches!(self.state, State::Acquiring) || now < self.configure_from {
+            return false;
+        }
+        (self.state, self.configure_from) = (State::Idle, now + CONFIGURE_INTERVAL);
+        Self::new(gpu, self.window.clone()).map(|new| *self = new).is_ok()
     }
 
     /// The texture to draw the next picture into, if one is at hand. It must be presented.
     pub(crate) fn take(&mut self) -> Option<wgpu::SurfaceTexture> {
         self.collect();
         match std::mem::replace(&mut self.state, State::Idle) {
-            State::Ready(texture) => Some(texture),
+            State::Ready(texture) if self.device.is_some() => Some(texture),
             other => {
                 self.state = other;
                 None
@@ -109,7 +129,11 @@ impl Swapchain {
             // Suboptimal is the lasting state of some displays, and resizes are told to us.
             Acquired::Success(texture) | Acquired::Suboptimal(texture) => State::Ready(texture),
             Acquired::Timeout | Acquired::Occluded => State::Idle,
-            Acquired::Outdated | Acquired::Lost | Acquired::Validation => {
+            Acquired::Lost => {
+                self.device = None;
+                State::Idle
+            }
+            Acquired::Outdated | Acquired::Validation => {
                 self.outdated = true;
                 State::Idle
             }

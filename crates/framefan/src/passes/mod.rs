@@ -2,11 +2,12 @@
 
 mod import;
 pub(crate) mod kit;
+mod map;
 mod readback;
 mod scale;
 mod upload;
 
-pub(crate) use {import::Importer, readback::Readback, scale::ScalePass, upload::Uploader};
+pub(crate) use {import::Importer, map::MapPass, readback::Readback, scale::ScalePass, upload::Uploader};
 
 use crate::Gpu;
 use std::cell::OnceCell;
@@ -19,11 +20,12 @@ pub(crate) struct Workshop {
     encoder: Option<wgpu::CommandEncoder>,
     finished: Vec<wgpu::CommandBuffer>,
     scale: OnceCell<scale::Pipelines>,
+    warp: OnceCell<wgpu::RenderPipeline>,
 }
 
 impl Workshop {
     pub(crate) fn new(gpu: Gpu) -> Self {
-        Self { gpu, encoder: None, finished: Vec::new(), scale: OnceCell::new() }
+        Self { gpu, encoder: None, finished: Vec::new(), scale: OnceCell::new(), warp: OnceCell::new() }
     }
 
     pub(crate) fn encoder(&mut self) -> &mut wgpu::CommandEncoder {

@@ -48,6 +48,12 @@ impl Pixels {
         self.size
     }
 
+    /// Its own bytes, blue first and premultiplied, unless it is YUV.
+    #[doc(hidden)]
+    pub fn as_bgra(&self) -> Option<&[u8]> {
+        self.yuv.is_none().then_some(&self.bytes)
+    }
+
     /// A copy with four bytes a pixel, red first, and straight alpha.
     pub fn to_rgba(&self) -> Vec<u8> {
         crate::cpu::Rows::from(self).to_rgba()

@@ -24,6 +24,8 @@ pub(super) enum Lane {
 
 /// Three slots of one size.
 pub(super) struct Store {
+    /// The device that writes it.
+    pub device: u64,
     pub pool: Pool,
     pub textures: Option<Textures>,
     pub handles: Vec<Handle>,

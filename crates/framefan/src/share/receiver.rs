@@ -10,7 +10,7 @@ use crate::{
 };
 use framefan_time::Follower;
 use std::{
-    sync::{Arc, OnceLock, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
     time::Duration,
 };
 
@@ -41,8 +41,9 @@ pub struct Receiver {
     timing: Timing,
     size: Size,
     inbox: Arc<Inbox>,
-    gpu: OnceLock<Gpu>,
-    subscribed: bool,
+    gpu: Mutex<Option<Gpu>>,
+    /// With the device that the subscription copies on.
+    subscribed: Option<Option<u64>>,
     follower: Follower,
     /// The arrival time of the newest frame that the follower knows of.
     observed_until: Duration,
@@ -65,8 +66,8 @@ impl Receiver {
             timing: Timing::default(),
             size: sender.map_or(UNKNOWN_SIZE, |sender| sender.size),
             inbox: Arc::new(Inbox { mail: mail.into(), ..Inbox::default() }),
-            gpu: OnceLock::new(),
-            subscribed: false,
+            gpu: Mutex::default(),
+            subscribed: None,
             follower: Follower::default(),
             observed_until: Duration::ZERO,
             shown: None,
@@ -81,13 +82,19 @@ impl Receiver {
     }
 
     fn subscribe(&mut self, step: &Step) -> Result<()> {
+        let gpu = lock(&self.gpu).clone();
+        let device = gpu.as_ref().map(|gpu| gpu.id);
+        if self.subscribed.take_if(|known| *known != device).is_some() {
+            lock(&std::mem::take(&mut self.inbox).mail).closed = true;
+            self.shown = None;
+        }
         let mut mail = lock(&self.inbox.mail);
         (mail.view, mail.wake) = (step.live.view, step.live.wake.clone());
-        mail.to_gpu = step.live.to_gpu.unwrap_or(self.gpu.get().is_some_and(|gpu| !gpu.adapter().software));
-        if !self.subscribed {
-            let subscription = Subscription::new(self.name.clone(), self.inbox.clone(), self.gpu.get().cloned());
+        mail.to_gpu = step.live.to_gpu.unwrap_or(gpu.as_ref().is_some_and(|gpu| !gpu.adapter().software));
+        if self.subscribed.is_none() {
+            let subscription = Subscription::new(self.name.clone(), self.inbox.clone(), gpu);
             crate::spawn("framefan-receive", move || subscription.run())?;
-            (self.subscribed, mail.last_heard) = (true, clock::now());
+            (self.subscribed, mail.last_heard) = (Some(device), clock::now());
         }
         Ok(())
     }
@@ -158,7 +165,9 @@ impl Source for Receiver {
     }
 
     fn prepare(&self, gpu: &Gpu) -> Result<Fittings> {
-        self.gpu.get_or_init(|| gpu.clone());
+        let mut known = lock(&self.gpu);
+        known.take_if(|known| known.is_lost());
+        known.get_or_insert_with(|| gpu.clone());
         Ok(Fittings::default())
     }
 

@@ -30,12 +30,16 @@ pub(crate) struct Sender {
     claim: Claim,
     publisher: Courier<Job>,
     staging: Arc<Mutex<Vec<Readback>>>,
+    /// The device that the staging buffers are on.
+    device: u64,
     memory_route: Route,
     lanes: Vec<Lane>,
     size: Size,
 }
 
 struct Job {
+    gpu: Gpu,
+    spare: Arc<Mutex<Vec<Readback>>>,
     stamp: Stamp,
     writes: Vec<(Arc<Store>, Write)>,
     receipt: Receipt,
@@ -67,14 +71,23 @@ impl Sender {
         let listener = Listener::bind(&claim.address)
             .map_err(|cause| failure(format!("cannot listen at {}: {cause}", claim.address.display())))?;
         let (hub, staging) = (Arc::new(Hub::new(name, transport, gpu, canvas, link.clone())), Arc::default());
-        let (device, published_by, spare) = (gpu.clone(), hub.clone(), Arc::clone(&staging));
+        let published_by = hub.clone();
         let publisher = Courier::new("framefan-publish", move |job| {
-            publish(job, &device, &published_by, &spare).unwrap_or_else(|error| tracing::error!("{error}"));
+            publish(job, &published_by).unwrap_or_else(|error| tracing::error!("{error}"));
         })?;
         let served = hub.clone();
         crate::spawn("framefan-accept", move || session::accept(listener, &served))?;
         let memory_route = route.unwrap_or(if gpu.adapter().software { Route::Bitmap } else { Route::Gpu });
-        Ok(Self { hub, claim, publisher, staging, memory_route, lanes: Vec::new(), size: Size::default() })
+        Ok(Self {
+            hub,
+            claim,
+            publisher,
+            staging,
+            device: gpu.id,
+            memory_route,
+            lanes: Vec::new(),
+            size: Size::default(),
+        })
     }
 
     /// Empty while nobody listens, so that nothing is scaled or read back.
@@ -111,6 +124,9 @@ impl Sender {
         (number, display_at): (u64, Duration),
         receipt: Receipt,
     ) {
+        if std::mem::replace(&mut self.device, shop.gpu.id) != shop.gpu.id {
+            self.staging = Arc::default();
+        }
         let mut writes = Vec::new();
         for &lane in &self.lanes {
             let Some(store) = self.store(&shop.gpu, lane, number) else { continue };
@@ -132,12 +148,15 @@ impl Sender {
             };
             writes.extend(write.map(|write| (store, write)));
         }
-        self.publisher.send(Job { stamp: Stamp { number, display_at }, writes, receipt });
+        let (gpu, spare) = (shop.gpu.clone(), self.staging.clone());
+        self.publisher.send(Job { gpu, spare, stamp: Stamp { number, display_at }, writes, receipt });
     }
 
     /// `None` if the lane has picture `number` already, or cannot be had.
     fn store(&self, gpu: &Gpu, lane: Lane, number: u64) -> Option<Arc<Store>> {
-        if let Some((store, latest)) = self.hub.store(lane, self.size) {
+        if let Some((store, latest)) = self.hub.store(lane, self.size)
+            && store.device == gpu.id
+        {
             return (latest != Some(number)).then_some(store);
         }
         let create = || {
@@ -145,6 +164,7 @@ impl Sender {
             let (textures, handles) =
                 (lane == Lane::Textures).then(|| Textures::export(gpu, self.size)).transpose()?.unzip();
             Ok(Arc::new(Store {
+                device: gpu.id,
                 pool,
                 textures,
                 handles: [memory].into_iter().chain(handles.into_iter().flatten()).collect(),
@@ -166,7 +186,7 @@ impl Drop for Sender {
     }
 }
 
-fn publish(job: Job, gpu: &Gpu, hub: &Hub, staging: &Mutex<Vec<Readback>>) -> Result<()> {
+fn publish(job: Job, hub: &Hub) -> Result<()> {
     for (store, write) in job.writes {
         let copy_in = |rows: Rows<'_>| {
             if let Some(slot) = hub.claim(&store) {
@@ -177,12 +197,12 @@ fn publish(job: Job, gpu: &Gpu, hub: &Hub, staging: &Mutex<Vec<Readback>>) -> Re
         match write {
             Write::Bitmap(bitmap) => copy_in(Rows::bgra(bitmap.size, bitmap.bytes(), bitmap.size.width as usize * 4)),
             Write::Staged(mut readback) => {
-                readback.finish(gpu)?;
+                readback.finish(&job.gpu)?;
                 copy_in(readback.rows()?);
-                lock(staging).push(readback);
+                lock(&job.spare).push(readback);
             }
             Write::Texture { slot, done } => {
-                let fence = done.or_else(|submission| gpu.wait_for(submission).map(|()| None))?;
+                let fence = done.or_else(|submission| job.gpu.wait_for(submission).map(|()| None))?;
                 hub.publish(store, slot, job.stamp, fence);
             }
         }

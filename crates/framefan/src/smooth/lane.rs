@@ -2,14 +2,16 @@
 //! nothing on the first, and they cross over through memory.
 
 use crate::{
-    AnySource, Error, Gpu, Picture, Pixels, Result, Size, Step, canvas::Canvas, clock, lock, passes::Workshop,
-    pixels::Recycler,
+    AnySource, Error, Gpu, Parameter, Picture, Pixels, Result, Size, Step, Timeline, canvas::Canvas, clock, lock,
+    passes::Workshop, pixels::Recycler,
 };
 use framefan_time::Reserve;
 use std::{
     sync::{Arc, Condvar, Mutex, PoisonError},
     time::Duration,
 };
+
+pub(super) type Controls = (Vec<Parameter>, Option<Timeline>);
 
 #[derive(Clone)]
 pub(super) struct Main {
@@ -19,6 +21,8 @@ pub(super) struct Main {
     pub pixels: Pixels,
     /// How long before its own tick it was begun.
     pub lead: Duration,
+    /// They come with the frame, so that reading them never waits for a busy source.
+    pub controls: Option<Controls>,
 }
 
 pub(super) struct Maker {
@@ -44,6 +48,11 @@ impl Maker {
 
     /// `None` until the source has had a picture.
     pub(super) fn make(&mut self, mut step: Step, lead: Duration) -> Result<Option<Main>> {
+        if self.shop.gpu.is_lost() {
+            self.shop = Workshop::new(self.shop.gpu.twin()?);
+            self.canvas = self.canvas.moved(&self.shop)?;
+            lock(&self.source).prepare(&self.shop.gpu)?;
+        }
         let picture = lock(&self.source).advance(&mut step)?;
         let pixels = match picture {
             Picture::Unchanged => None,
@@ -54,7 +63,9 @@ impl Maker {
             }
         };
         self.last = pixels.map(|pixels| (self.last.as_ref().map_or(1, |(id, _)| id + 1), pixels)).or(self.last.take());
-        Ok(self.last.clone().map(|(id, pixels)| Main { id, step, pixels, lead }))
+        let source = lock(&self.source);
+        let controls = Some((source.parameters(), source.timeline()));
+        Ok(self.last.clone().map(|(id, pixels)| Main { id, step, pixels, lead, controls }))
     }
 }
 
@@ -70,6 +81,8 @@ struct State {
     asked: Option<(Step, Duration)>,
     ready: Vec<Main>,
     error: Option<Error>,
+    /// The frame being made began before a cue.
+    is_outdated: bool,
     closed: bool,
 }
 
@@ -77,7 +90,14 @@ impl Lane {
     /// `spacing` is the least time between the source's pictures.
     pub(super) fn start(mut maker: Maker, reserve: Reserve, spacing: Duration) -> Result<Self> {
         let shared = Arc::new((
-            Mutex::new(State { reserve, asked: None, ready: Vec::new(), error: None, closed: false }),
+            Mutex::new(State {
+                reserve,
+                asked: None,
+                ready: Vec::new(),
+                error: None,
+                is_outdated: false,
+                closed: false,
+            }),
             Condvar::new(),
         ));
         let ours = shared.clone();
@@ -90,18 +110,21 @@ impl Lane {
                     let time = reserve.next(asked.time, due.saturating_sub(started), asked.period)?;
                     let ahead = time.saturating_sub(asked.time);
                     count = (count + 1).max(asked.number + ahead.div_duration_f64(asked.period).round() as u64 + 1);
-                    let step = Step { pointer: asked.pointer, ..Step::new(count - 1, time, asked.period.max(spacing)) };
+                    let step = Step::new(count - 1, time, asked.period.max(spacing));
+                    let step = Step { pointer: asked.pointer, epoch: asked.epoch, ..step };
                     Some((step, (ahead + due.saturating_sub(started)).saturating_sub(asked.period)))
                 });
                 let Some((step, lead)) = next else {
                     guard = changed.wait(guard).unwrap_or_else(PoisonError::into_inner);
                     continue;
                 };
+                guard.is_outdated = false;
                 drop(guard);
                 let (period, made) = (step.period, maker.make(step, lead));
                 guard = lock(state);
                 guard.reserve.record(clock::now() - started, period);
                 match made {
+                    Ok(_) if guard.is_outdated => {}
                     Ok(main) => guard.ready.extend(main),
                     Err(error) => (guard.error, guard.asked) = (Some(error), None),
                 }
@@ -109,6 +132,13 @@ impl Lane {
             }
         };
         Ok(Self { thread: Some(crate::spawn("framefan-main", run)?), shared })
+    }
+
+    /// Throws away the frames that are prepared ahead.
+    pub(super) fn discard(&self) {
+        let mut state = lock(&self.shared.0);
+        state.reserve.discard();
+        (state.ready, state.asked, state.is_outdated) = (Vec::new(), None, true);
     }
 
     /// Names the coming tick, and gives the frames that are done with the cost of the next. A

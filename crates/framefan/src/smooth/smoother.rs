@@ -1,10 +1,13 @@
 use super::{
     Kind, Report, Smoothing,
     generator::{Generator, Order, Recipe},
-    lane::{Lane, Main, Maker},
+    lane::{Controls, Lane, Main, Maker},
     software::SoftwareGenerator,
 };
-use crate::{AnySource, Frame, Gpu, Picture, Rate, Result, Settings, Size, Source, SourceInfo, Step, clock, lock};
+use crate::{
+    AnySource, Frame, Gpu, Parameter, Picture, Rate, Result, Settings, Size, Source, SourceInfo, Step, Timeline, clock,
+    lock,
+};
 use framefan_time::{Ladder, Reserve};
 use std::{
     collections::VecDeque,
@@ -51,10 +54,13 @@ pub(super) struct Smoother {
     drawn_in: Mutex<Option<Duration>>,
     costs: VecDeque<f32>,
     origin: Option<Duration>,
+    /// The source's parameters and timeline, as of the latest main frame.
+    controls: Controls,
 }
 
 impl Smoother {
     pub(super) fn new(gpu: &Gpu, source: AnySource, settings: &Settings, is_live: bool) -> Result<Self> {
+        let controls = (source.parameters(), source.timeline());
         let (inner, source) = (source.info(), Arc::new(Mutex::new(source)));
         let size = settings.canvas.unwrap_or(inner.size);
         // Offline, a video's true frame stands in for a candidate, so that the methods can be judged.
@@ -117,6 +123,7 @@ impl Smoother {
             drawn_in,
             costs,
             origin,
+            controls,
         })
     }
 
@@ -157,7 +164,8 @@ impl Smoother {
                         let number =
                             step.number + time.saturating_sub(step.time).div_duration_f64(step.period).round() as u64;
                         let time = if time.abs_diff(step.time) <= SAME_TIME { step.time } else { time };
-                        self.mains.extend(maker.make(Step::new(number, time, spacing).offline(), Duration::ZERO)?);
+                        let own = Step { epoch: step.epoch, ..Step::new(number, time, spacing).offline() };
+                        self.mains.extend(maker.make(own, Duration::ZERO)?);
                     }
                 }
             }
@@ -205,6 +213,10 @@ impl Source for Smoother {
 
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
         let rung = self.supply(step)?;
+        self.mains.iter_mut().for_each(|main| step.errors.append(&mut main.step.errors));
+        if let Some(controls) = self.mains.back_mut().and_then(|main| main.controls.take()) {
+            self.controls = controls;
+        }
         let on_own_grid = step.offline || (self.method == Smoothing::Flow && self.inner.rate.is_some());
         let now = step.time + if on_own_grid { SAME_TIME } else { step.period / 2 };
         while self.mains.get(1).is_some_and(|next| next.step.time <= now) {
@@ -248,6 +260,28 @@ impl Source for Smoother {
         let overlay = self.settings.smoothing_overlay.then(|| (self.costs.clone(), self.mains.len() - 1));
         self.order = Some(Order { main, recipe, cheap: rung.is_some_and(|rung| rung.cheap), overlay });
         Ok(picture)
+    }
+
+    fn parameters(&self) -> Vec<Parameter> {
+        self.controls.0.clone()
+    }
+
+    fn set(&mut self, name: &str, value: &[f64]) {
+        let mut source = lock(&self.source);
+        source.set(name, value).ok();
+        self.controls.0 = source.parameters();
+    }
+
+    fn timeline(&self) -> Option<Timeline> {
+        self.controls.1.clone()
+    }
+
+    fn cue(&mut self, name: &str, time: Duration) {
+        lock(&self.source).cue(name, time).ok();
+        self.mains.truncate(1);
+        if let Supply::Live(lane) = &self.supply {
+            lane.discard();
+        }
     }
 
     fn draw(&self, generator: &mut Generator, frame: &mut Frame<'_>) -> Result<()> {

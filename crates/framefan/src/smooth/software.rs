@@ -32,6 +32,9 @@ impl SoftwareGenerator {
         step: &Step,
         divisor: u32,
     ) -> Result<Pixels> {
+        if self.shop.gpu.is_lost() {
+            *self = Self::new(&self.shop.gpu.reopen()?);
+        }
         let (size, small) = (main.pixels.size, main.pixels.size.divided(divisor));
         let canvas = match self.canvas.take().filter(|canvas| canvas.size() == small) {
             Some(canvas) => self.canvas.insert(canvas),

@@ -1,9 +1,10 @@
 use super::{Frame, Picture, Source, SourceInfo, Step};
-use crate::{Error, ErrorKind, Gpu, Result};
+use crate::{Error, ErrorKind, Gpu, Parameter, Result, Timeline, control::Action};
 use std::{
     collections::{HashMap, hash_map::Entry},
     fmt,
     panic::{AssertUnwindSafe, catch_unwind},
+    time::Duration,
 };
 
 /// A [`Source`] of any type, with its resources. Its panics come back as errors.
@@ -28,6 +29,30 @@ impl AnySource {
     /// See [`Source::draw`].
     pub fn draw(&mut self, frame: &mut Frame<'_>) -> Result<()> {
         contain(|| self.0.draw(frame))
+    }
+
+    /// See [`Source::parameters`].
+    pub fn parameters(&self) -> Vec<Parameter> {
+        contain(|| Ok(self.0.parameters())).unwrap_or_default()
+    }
+
+    /// See [`Source::set`].
+    pub fn set(&mut self, name: &str, value: &[f64]) -> Result<()> {
+        self.obey(&Action::Set(name.to_owned(), value.to_vec()), Duration::ZERO)
+    }
+
+    /// See [`Source::timeline`].
+    pub fn timeline(&self) -> Option<Timeline> {
+        contain(|| Ok(self.0.timeline())).unwrap_or_default()
+    }
+
+    /// See [`Source::cue`].
+    pub fn cue(&mut self, name: &str, time: Duration) -> Result<()> {
+        self.obey(&Action::Cue(name.to_owned()), time)
+    }
+
+    pub(crate) fn obey(&mut self, action: &Action, time: Duration) -> Result<()> {
+        contain(|| self.0.obey(action, time))
     }
 }
 
@@ -63,18 +88,22 @@ trait Erased: Send {
     fn prepare(&mut self, gpu: &Gpu) -> Result<()>;
     fn advance(&mut self, step: &mut Step) -> Result<Picture>;
     fn draw(&mut self, frame: &mut Frame<'_>) -> Result<()>;
+    fn parameters(&self) -> Vec<Parameter>;
+    fn timeline(&self) -> Option<Timeline>;
+    fn obey(&mut self, action: &Action, time: Duration) -> Result<()>;
 }
 
 struct Prepared<S: Source> {
     source: S,
-    by_gpu: HashMap<u64, S::Resources>,
+    by_gpu: HashMap<u64, (Gpu, S::Resources)>,
 }
 
 impl<S: Source> Prepared<S> {
     fn on(&mut self, gpu: &Gpu) -> Result<(&S, &mut S::Resources)> {
-        let resources = match self.by_gpu.entry(gpu.id) {
+        self.by_gpu.retain(|_, (known, _)| known.id == gpu.id || !known.is_lost());
+        let (_, resources) = match self.by_gpu.entry(gpu.id) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(gpu.checked(|| self.source.prepare(gpu))?),
+            Entry::Vacant(entry) => entry.insert((gpu.clone(), gpu.checked(|| self.source.prepare(gpu))?)),
         };
         Ok((&self.source, resources))
     }
@@ -96,5 +125,24 @@ impl<S: Source> Erased for Prepared<S> {
     fn draw(&mut self, frame: &mut Frame<'_>) -> Result<()> {
         let (source, resources) = self.on(frame.gpu)?;
         source.draw(resources, frame)
+    }
+
+    fn parameters(&self) -> Vec<Parameter> {
+        self.source.parameters()
+    }
+
+    fn timeline(&self) -> Option<Timeline> {
+        self.source.timeline()
+    }
+
+    fn obey(&mut self, action: &Action, time: Duration) -> Result<()> {
+        match action {
+            Action::Set(name, value) => self.source.set(name, value),
+            Action::Cue(name) => self.source.cue(name, time),
+            Action::Pause(_) | Action::Blackout(_) => {
+                return Err(Error::invalid("only an engine pauses or blacks out"));
+            }
+        }
+        Ok(())
     }
 }

@@ -15,7 +15,8 @@ pub use {
 
 pub(crate) use live::{Live, Wake};
 
-use crate::{Gpu, Pixels, Result};
+use crate::{Gpu, Parameter, Pixels, Result, Timeline};
+use std::time::Duration;
 
 /// Something that has a picture for any given time.
 ///
@@ -47,6 +48,22 @@ pub trait Source: Send + 'static {
         frame.pass();
         Ok(())
     }
+
+    /// The values that can be set while it plays. It is asked after every step.
+    fn parameters(&self) -> Vec<Parameter> {
+        Vec::new()
+    }
+
+    /// Takes a new value for one of its [`parameters`](Self::parameters).
+    fn set(&mut self, _name: &str, _value: &[f64]) {}
+
+    /// Where it stands, if it is a timeline. It is asked after every step.
+    fn timeline(&self) -> Option<Timeline> {
+        None
+    }
+
+    /// Takes one of its [`timeline`](Self::timeline)'s cues, fired at the show's `time`.
+    fn cue(&mut self, _name: &str, _time: Duration) {}
 }
 
 /// Where the picture for a step comes from.

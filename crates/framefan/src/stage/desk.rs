@@ -1,6 +1,7 @@
-use super::Slot;
+use super::{Panel, Slot};
 use crate::{
-    Error, ErrorKind, Gpu, Output, OutputId, OutputStats, Pixels, Rate, Result, Route, Size, Stats, clock, lock,
+    Error, ErrorKind, Fit, Gpu, Mapping, Output, OutputId, OutputStats, Pixels, Rate, Result, Route, Size, Stats,
+    clock, lock,
     native::Displays,
     output::{Link, Place, Port, Window},
     smooth::SmoothingLedger,
@@ -9,7 +10,7 @@ use framefan_time::{Histogram, Tally};
 use std::{
     collections::BTreeMap,
     sync::{
-        Arc, Mutex,
+        Arc, Mutex, MutexGuard,
         atomic::{AtomicU64, Ordering::SeqCst},
     },
     time::Duration,
@@ -18,7 +19,7 @@ use std::{
 /// The caller's side of a stage. It opens and checks outputs on the caller's thread, turns
 /// requests into [`Change`]s for the stage, and reads statistics without disturbing it.
 pub(crate) struct Desk {
-    pub(crate) gpu: Gpu,
+    pub(super) gpu: Arc<Mutex<Gpu>>,
     pub(super) displays: Arc<Displays>,
     pub(crate) ledger: Arc<Mutex<Ledger>>,
     book: Mutex<Book>,
@@ -48,6 +49,9 @@ pub(crate) struct Entry {
     size: Size,
     route: Route,
     link: Arc<Link>,
+    is_listed: bool,
+    /// What it has while it has no label.
+    panel: Panel,
     _window: Option<Arc<dyn Window>>,
 }
 
@@ -59,8 +63,9 @@ pub(crate) enum Change {
     Pointer(OutputId, [f64; 2], bool),
 }
 
-#[derive(Clone, Copy)]
 pub(crate) enum Adjustment {
+    Mapping(Fit, Mapping),
+    Label(Panel, Option<Pixels>),
     Size(Size),
     Refresh(Option<Rate>),
     KeepAwake(bool),
@@ -80,33 +85,44 @@ impl Desk {
     pub(crate) fn new(gpu: &Gpu, canvas: Size) -> Self {
         let book = Mutex::new(Book { since: clock::now(), ..Book::default() });
         let ledger = Arc::new(Mutex::new(Ledger { canvas, ..Ledger::default() }));
-        Self { gpu: gpu.clone(), displays: Arc::default(), ledger, book }
+        Self { gpu: Arc::new(gpu.clone().into()), displays: Arc::default(), ledger, book }
     }
 
     pub(crate) fn add(&self, output: Output) -> Result<(OutputId, Change)> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        let Output { place, size, fit, name, refresh, route } = output;
-        self.check_size(size)?;
-        let canvas = lock(&self.ledger).canvas;
-        let mut book = lock(&self.book);
-        if book.entries.len() == Output::MAX_COUNT {
-            return Err(Error::invalid(format!("there are {} outputs already, which is the limit", Output::MAX_COUNT)));
-        }
+        let Output { place, size, fit, mapping, name, refresh, route, is_listed } = output;
+        self.check_size(size).and(mapping.check())?;
+        let (canvas, gpu) = (mapping.size(lock(&self.ledger).canvas), lock(&self.gpu).clone());
+        let mut book = self.book_with_room()?;
         let window = if let Place::Window(window) = &place { Some(window.clone()) } else { None };
+        let panel = if is_listed && !matches!(place, Place::Share(..)) { Panel::Overlay } else { Panel::None };
         let link = Link::new(refresh);
-        let port = Port::open(place, route, (&self.gpu, canvas), &self.displays, &link)?;
+        let port = Port::open(place, route, (&gpu, canvas), &self.displays, &link)?;
 
-        let id = OutputId(NEXT_ID.fetch_add(1, SeqCst));
-        book.ever_added += 1;
-        let name = name.unwrap_or_else(|| format!("output {}", book.ever_added));
-        book.entries.insert(id, Entry { name, size, route: port.route(), link: link.clone(), _window: window });
-        Ok((id, Change::Add(id, Box::new(Slot::new(port, link, size, fit, refresh)))))
+        let id = OutputId(unique());
+        book.ever_added += u64::from(is_listed);
+        let (name, route) = (name.unwrap_or_else(|| format!("output {}", book.ever_added)), port.route());
+        book.entries.insert(id, Entry { name, size, route, link: link.clone(), is_listed, panel, _window: window });
+        Ok((id, Change::Add(id, Box::new(Slot::new(port, link, size, (fit, mapping), panel, refresh)))))
+    }
+
+    pub(crate) fn add_viewer(&self, name: String, size: Size) -> Result<(OutputId, Arc<Link>)> {
+        let (id, link, route, panel) = (OutputId(unique()), Link::new(None), Route::Bitmap, Panel::None);
+        let entry = Entry { name, size, route, link: link.clone(), is_listed: true, panel, _window: None };
+        self.book_with_room()?.entries.insert(id, entry);
+        Ok((id, link))
+    }
+
+    fn book_with_room(&self) -> Result<MutexGuard<'_, Book>> {
+        let full = || Error::invalid(format!("there are {} outputs already, which is the limit", Output::MAX_COUNT));
+        Some(lock(&self.book)).filter(|book| book.entries.len() < Output::MAX_COUNT).ok_or_else(full)
     }
 
     pub(crate) fn remove(&self, id: OutputId) -> Result<(Entry, Change)> {
         let mut book = lock(&self.book);
         let entry = book.entries.remove(&id).ok_or_else(unknown_output)?;
-        book.removed.merge(&lock(&entry.link.meter).tally(clock::now()).close());
+        if entry.is_listed {
+            book.removed.merge(&lock(&entry.link.meter).tally(clock::now()).close());
+        }
         Ok((entry, Change::Remove(id)))
     }
 
@@ -117,6 +133,17 @@ impl Desk {
 
     pub(crate) fn set_refresh(&self, id: OutputId, rate: Option<Rate>) -> Result<Change> {
         self.adjust(id, Adjustment::Refresh(rate), |entry| lock(&entry.link.meter).set_refresh(rate))
+    }
+
+    pub(crate) fn map(&self, id: OutputId, fit: Fit, mapping: Mapping) -> Result<Change> {
+        mapping.check()?;
+        self.adjust(id, Adjustment::Mapping(fit, mapping), |_| ())
+    }
+
+    pub(crate) fn label(&self, id: OutputId, label: Option<Pixels>) -> Result<Change> {
+        label.iter().try_for_each(|label| self.check_size(label.size))?;
+        let usual = lock(&self.book).entries.get(&id).ok_or_else(unknown_output)?.panel;
+        Ok(Change::Adjust(id, Adjustment::Label(label.as_ref().map_or(usual, |_| Panel::Label(unique())), label)))
     }
 
     pub(crate) fn keep_awake(&self, id: OutputId, awake: bool) -> Result<Change> {
@@ -144,7 +171,7 @@ impl Desk {
 
     fn check_size(&self, size: Size) -> Result<()> {
         // Minimised windows report an empty size.
-        if size.is_empty() { Ok(()) } else { size.within(self.gpu.max_side()).map(drop) }
+        if size.is_empty() { Ok(()) } else { size.within(lock(&self.gpu).max_side()).map(drop) }
     }
 
     pub(crate) fn restart_stats(&self) {
@@ -156,10 +183,16 @@ impl Desk {
     }
 
     pub(crate) fn stats(&self) -> Stats {
-        let ledger = lock(&self.ledger).clone();
-        let book = lock(&self.book);
-        let (now, mut overall) = (clock::now(), book.removed.clone());
-        let outputs = book.entries.values().map(|entry| {
+        self.joint_stats([].into_iter())
+    }
+
+    pub(crate) fn joint_stats<'a>(&'a self, others: impl Iterator<Item = &'a Self>) -> Stats {
+        let (ledger, adapter) = (lock(&self.ledger).clone(), lock(&self.gpu).adapter().clone());
+        let books: Vec<_> = [self].into_iter().chain(others).map(|desk| lock(&desk.book)).collect();
+        let (now, mut overall) = (clock::now(), Tally::default());
+        books.iter().for_each(|book| overall.merge(&book.removed));
+        let entries = books.iter().flat_map(|book| book.entries.values());
+        let outputs = entries.filter(|entry| entry.is_listed).map(|entry| {
             let meter = lock(&entry.link.meter).clone();
             let tally = meter.tally(now);
             overall.merge(&tally);
@@ -170,15 +203,16 @@ impl Desk {
                 refresh_hz: meter.refresh().map(Rate::hz),
                 route,
                 measured: entry.link.measured.load(SeqCst),
+                recent_intervals_ms: meter.recent_ms(),
                 figures: tally.figures(),
             }
         });
         Stats {
             outputs: outputs.collect(),
             version: 1,
-            adapter: self.gpu.adapter().clone(),
+            adapter,
             canvas: ledger.canvas,
-            seconds: (now - book.since).as_millis() as f64 / 1000.0,
+            seconds: (now - books[0].since).as_millis() as f64 / 1000.0,
             frames_rendered: ledger.frames,
             render_ms: ledger.render_micros.spread(),
             smoothing: ledger.smoothing.as_ref().map(SmoothingLedger::stats),
@@ -186,6 +220,11 @@ impl Desk {
             overall: overall.figures(),
         }
     }
+}
+
+fn unique() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, SeqCst)
 }
 
 fn unknown_output() -> Error {

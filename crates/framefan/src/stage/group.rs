@@ -1,12 +1,13 @@
 use super::{Overlay, Version};
 use crate::{
-    Fit, Result, Route, Size,
+    Fit, Mapping, Result, Route, Size,
     bitmap::Bitmap,
     canvas::Canvas,
     cpu::Scaler,
+    geometry::Rect,
     layout::Layout,
     passes::{
-        Readback, ScalePass, Workshop,
+        MapPass, Readback, Workshop,
         kit::{CANVAS_FORMAT, Target},
     },
 };
@@ -17,16 +18,28 @@ use std::sync::Arc;
 pub(super) struct Shape {
     pub size: Size,
     pub fit: Fit,
+    pub mapping: Mapping,
     pub route: Route,
-    pub has_overlay: bool,
+    pub panel: Panel,
+}
+
+/// What covers an output's corner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Panel {
+    None,
+    Overlay,
+    /// Its own, by a number that no other has.
+    Label(u64),
 }
 
 /// The picture at one shape, and what it takes to make it.
 pub(super) struct Group {
     route: Route,
+    canvas_size: Size,
+    mapping: Mapping,
     layout: Layout,
     version: Option<Version>,
-    on_gpu: Option<(ScalePass, Target)>,
+    on_gpu: Option<(MapPass, Target)>,
     readback: Option<Readback>,
     scaler: Option<Scaler>,
     /// The newest is last. The pool grows only while displays hold all that it has.
@@ -35,9 +48,11 @@ pub(super) struct Group {
 
 impl Group {
     pub(super) fn new(shape: Shape, canvas: Size) -> Self {
-        let layout = Layout::new(canvas, shape.size, shape.fit);
+        let layout = Layout::new(shape.mapping.size(canvas), shape.size, shape.fit);
         Self {
             route: shape.route,
+            canvas_size: canvas,
+            mapping: shape.mapping,
             layout,
             version: None,
             on_gpu: None,
@@ -48,7 +63,7 @@ impl Group {
     }
 
     pub(super) fn canvas_size(&self) -> Size {
-        Size::new(self.layout.x.source, self.layout.y.source)
+        self.canvas_size
     }
 
     pub(super) fn holds(&self, version: Version) -> bool {
@@ -76,9 +91,12 @@ impl Group {
         match self.route {
             Route::Gpu => {
                 let scaled = self.scale_on_gpu(shop, canvas)?;
+                if version.is_black {
+                    scaled.clear_pass(shop.encoder());
+                }
                 overlay.copy_to_texture(shop, &scaled);
             }
-            Route::Bitmap => self.make_bitmap(shop, canvas, overlay)?,
+            Route::Bitmap => self.make_bitmap(shop, canvas, overlay, version.is_black)?,
         }
         self.version = Some(version);
         Ok(())
@@ -88,7 +106,7 @@ impl Group {
         let source = canvas.on_gpu(shop)?;
         let (pass, scaled) = self.on_gpu.get_or_insert_with(|| {
             (
-                ScalePass::new(shop, &source, self.layout),
+                MapPass::new(shop, &source, self.mapping, self.layout),
                 Target::new(&shop.gpu, "scaled", self.layout.output(), CANVAS_FORMAT),
             )
         });
@@ -96,10 +114,16 @@ impl Group {
         Ok(scaled.clone())
     }
 
-    fn make_bitmap(&mut self, shop: &mut Workshop, canvas: &mut Canvas, overlay: &Overlay) -> Result<()> {
+    fn make_bitmap(
+        &mut self,
+        shop: &mut Workshop,
+        canvas: &mut Canvas,
+        overlay: &Overlay,
+        is_black: bool,
+    ) -> Result<()> {
         let size = self.layout.output();
-        let (rows, layout) = if shop.gpu.adapter().software {
-            (canvas.in_memory(shop)?, self.layout)
+        let (rows, layout) = if shop.gpu.adapter().software && !self.mapping.needs_warp() {
+            (canvas.in_memory(shop)?.cropped(self.mapping.region(self.canvas_size)), self.layout)
         } else {
             let scaled = self.scale_on_gpu(shop, canvas)?;
             let readback = self.readback.get_or_insert_with(|| Readback::new(&shop.gpu, size));
@@ -111,12 +135,14 @@ impl Group {
         let free = self.bitmaps.iter().rposition(|bitmap| Arc::strong_count(bitmap) == 1);
         let reused = free.and_then(|index| Arc::into_inner(self.bitmaps.remove(index)));
         let mut bitmap = reused.map_or_else(|| Bitmap::new(size), Ok)?;
-        let covered = self.layout.covered();
-        if bitmap.content.union(covered) != covered {
-            // An overlay reached into the bars.
+        let covered = if self.mapping.needs_warp() { Rect::all(size) } else { self.layout.covered() };
+        // An overlay may have reached into the bars.
+        if is_black || bitmap.content.union(covered) != covered {
             bitmap.pixels_mut().fill([0; 4]);
         }
-        self.scaler.get_or_insert_with(|| Scaler::new(layout)).run(rows, bitmap.pixels_mut());
+        if !is_black {
+            self.scaler.get_or_insert_with(|| Scaler::new(layout)).run(rows, bitmap.pixels_mut());
+        }
         overlay.copy_to_bitmap(&mut bitmap);
         bitmap.content = covered.union(overlay.area(size));
         self.bitmaps.push(Arc::new(bitmap));

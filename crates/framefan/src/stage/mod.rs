@@ -8,21 +8,19 @@ mod slot;
 pub(crate) use desk::{Change, Desk, Ledger};
 
 use crate::{
-    OutputId, Pointer, Rate, Result, Route, Size,
+    Gpu, OutputId, Pointer, Rate, Result, Route, Size,
     canvas::Canvas,
-    clock,
-    layout::Layout,
-    lock,
+    clock, lock,
     native::Displays,
     passes::{Importer, Workshop},
 };
 use framefan_time::Vblank;
-use group::{Group, Shape};
+use group::{Group, Panel, Shape};
 use overlay::Overlay;
 use slot::Slot;
 use std::{
     collections::{BTreeMap, HashMap, hash_map::Entry},
-    sync::Arc,
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
@@ -31,12 +29,16 @@ use std::{
 struct Version {
     picture: u64,
     overlay: u64,
+    is_black: bool,
 }
 
 pub(crate) struct Stage {
     pub shop: Workshop,
     pub canvas: Canvas,
     pub pointer: Option<Pointer>,
+    pub is_black: bool,
+    /// The device that the desk opens new outputs on.
+    desk_gpu: Arc<Mutex<Gpu>>,
     overlay: Overlay,
     slots: BTreeMap<OutputId, Slot>,
     groups: HashMap<Shape, Group>,
@@ -46,11 +48,13 @@ pub(crate) struct Stage {
 
 impl Stage {
     pub(crate) fn new(desk: &Desk) -> Result<Self> {
-        let shop = Workshop::new(desk.gpu.clone());
+        let shop = Workshop::new(lock(&desk.gpu).clone());
         Ok(Self {
             canvas: Canvas::new(&shop, lock(&desk.ledger).canvas)?,
             shop,
             pointer: None,
+            is_black: false,
+            desk_gpu: desk.gpu.clone(),
             overlay: Overlay::default(),
             slots: BTreeMap::new(),
             groups: HashMap::new(),
@@ -63,16 +67,26 @@ impl Stage {
         match change {
             Change::Add(id, slot) => drop(self.slots.insert(id, *slot)),
             Change::Remove(id) => drop(self.slots.remove(&id)),
-            Change::Adjust(id, adjustment) => {
-                self.slots.get_mut(&id).into_iter().for_each(|slot| slot.adjust(adjustment))
-            }
-            Change::Pointer(id, [x, y], pressed) => {
-                let Some(shape) = self.slots.get(&id).map(Slot::shape) else { return };
-                let layout = Layout::new(self.canvas.size(), shape.size, shape.fit);
-                self.pointer = Some(Pointer { x: layout.x.share_at(x), y: layout.y.share_at(y), pressed });
+            Change::Adjust(id, adjustment) => drop(self.slots.get_mut(&id).map(|slot| slot.adjust(adjustment))),
+            Change::Pointer(id, position, pressed) => {
+                let Some(shape) = self.slots.get(&id).map(Slot::shape).filter(|shape| !shape.size.is_empty()) else {
+                    return;
+                };
+                let [x, y] = shape.mapping.canvas_point(self.canvas.size(), shape.size, shape.fit, position);
+                self.pointer = Some(Pointer { x, y, pressed });
             }
             Change::Overlay(pixels) => self.overlay.replace(pixels),
         }
+    }
+
+    /// Leaves a lost device for `gpu`. Outputs that are its textures are lost with it.
+    pub(crate) fn move_to(&mut self, gpu: &Gpu) -> Result<()> {
+        let shop = Workshop::new(gpu.clone());
+        (self.canvas, self.shop) = (self.canvas.moved(&shop)?, shop);
+        (self.groups, self.importer) = Default::default();
+        self.slots.values_mut().for_each(Slot::lose_device);
+        *lock(&self.desk_gpu) = gpu.clone();
+        Ok(())
     }
 
     pub(crate) fn has_outputs(&self) -> bool {
@@ -121,7 +135,7 @@ impl Stage {
     }
 
     fn version(&self) -> Version {
-        Version { picture: self.canvas.serial(), overlay: self.overlay.serial() }
+        Version { picture: self.canvas.serial(), overlay: self.overlay.serial(), is_black: self.is_black }
     }
 
     /// Scales the picture for every output that will want it, unless that is done.
@@ -132,12 +146,17 @@ impl Stage {
             group.canvas_size() == self.canvas.size() && self.slots.values().any(|slot| slot.shape() == *shape)
         });
         self.shop.gpu.clone().checked(|| {
-            for shape in self.slots.values().filter(|slot| slot.wants(version)).map(Slot::shape) {
+            for slot in self.slots.values_mut().filter(|slot| slot.wants(version)) {
+                let shape = slot.shape();
                 let group = match self.groups.entry(shape) {
                     Entry::Occupied(entry) => entry.into_mut(),
                     Entry::Vacant(entry) => entry.insert(Group::new(shape, self.canvas.size())),
                 };
-                let overlay = if shape.has_overlay { &mut self.overlay } else { &mut Overlay::default() };
+                let overlay = match shape.panel {
+                    Panel::None => &mut Overlay::default(),
+                    Panel::Overlay => &mut self.overlay,
+                    Panel::Label(_) => &mut slot.label,
+                };
                 group.update(version, &mut self.shop, &mut self.canvas, overlay)?;
             }
             self.shop.submit();

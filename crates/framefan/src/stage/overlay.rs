@@ -14,7 +14,8 @@ use crate::{
 pub(super) struct Overlay {
     serial: u64,
     panel: Option<(Size, Vec<u8>)>,
-    uploaded: Option<(u64, Target)>,
+    /// With its serial, and the device that it is on.
+    uploaded: Option<(u64, u64, Target)>,
 }
 
 impl Overlay {
@@ -46,9 +47,10 @@ impl Overlay {
     pub(super) fn copy_to_texture(&mut self, shop: &mut Workshop, output: &Target) {
         let Some((size, bytes)) = &self.panel else { return };
         let extent = self.area(output.size()).size.extent();
-        self.uploaded.take_if(|(_, texture)| texture.size() != *size);
-        let (serial, texture) =
-            self.uploaded.get_or_insert_with(|| (0, Target::new(&shop.gpu, "overlay", *size, CANVAS_FORMAT)));
+        self.uploaded.take_if(|(_, device, texture)| texture.size() != *size || *device != shop.gpu.id);
+        let (serial, _, texture) = self
+            .uploaded
+            .get_or_insert_with(|| (0, shop.gpu.id, Target::new(&shop.gpu, "overlay", *size, CANVAS_FORMAT)));
         if std::mem::replace(serial, self.serial) != self.serial {
             texture.write(&shop.gpu, bytes);
         }

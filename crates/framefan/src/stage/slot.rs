@@ -1,10 +1,10 @@
 use super::{
-    Version,
+    Overlay, Version,
     desk::Adjustment,
-    group::{Group, Shape},
+    group::{Group, Panel, Shape},
 };
 use crate::{
-    Fit, Gpu, Rate, Size, clock,
+    Fit, Gpu, Mapping, Rate, Size, clock,
     geometry::Rect,
     lock,
     output::{Link, Port, Receipt},
@@ -26,6 +26,9 @@ pub(crate) struct Slot {
     pub(super) link: Arc<Link>,
     told_size: Size,
     fit: Fit,
+    mapping: Mapping,
+    panel: Panel,
+    pub(super) label: Overlay,
     /// The monitor's refreshes.
     cadence: Option<Cadence>,
     last_refresh: Option<u64>,
@@ -37,15 +40,27 @@ pub(crate) struct Slot {
     shown_content: Rect,
     /// A picture that it was too busy for.
     missed: Option<u64>,
+    /// Counts the pictures that a sender has for its receivers, those that it skipped included.
+    sent: u64,
 }
 
 impl Slot {
-    pub(super) fn new(port: Port, link: Arc<Link>, size: Size, fit: Fit, refresh: Option<Rate>) -> Self {
+    pub(super) fn new(
+        port: Port,
+        link: Arc<Link>,
+        size: Size,
+        (fit, mapping): (Fit, Mapping),
+        panel: Panel,
+        refresh: Option<Rate>,
+    ) -> Self {
         Self {
             port,
             link,
             told_size: size,
             fit,
+            mapping,
+            panel,
+            label: Overlay::default(),
             cadence: refresh.map(Cadence::new),
             last_refresh: None,
             has_turn: false,
@@ -54,19 +69,29 @@ impl Slot {
             shown: Version::default(),
             shown_content: Rect::default(),
             missed: None,
+            sent: 0,
         }
     }
 
     pub(super) fn adjust(&mut self, adjustment: Adjustment) {
+        let changes_picture = !matches!(adjustment, Adjustment::Refresh(_) | Adjustment::KeepAwake(_));
+        self.link.exposed.fetch_or(changes_picture, SeqCst);
         match adjustment {
-            Adjustment::Size(size) => {
-                self.told_size = size;
-                self.link.exposed.store(true, SeqCst);
+            Adjustment::Size(size) => self.told_size = size,
+            Adjustment::Mapping(fit, mapping) => (self.fit, self.mapping, self.sent) = (fit, mapping, self.sent + 1),
+            Adjustment::Label(panel, pixels) => {
+                self.panel = panel;
+                self.label.replace(pixels);
             }
             Adjustment::Refresh(rate) if rate != self.refresh() => self.cadence = rate.map(Cadence::new),
             Adjustment::Refresh(_) => {}
             Adjustment::KeepAwake(awake) => self.port.native().into_iter().for_each(|native| native.keep_awake(awake)),
         }
+    }
+
+    pub(super) fn lose_device(&mut self) {
+        self.link.gone.fetch_or(matches!(self.port, Port::Texture(_)), SeqCst);
+        self.link.exposed.store(true, SeqCst);
     }
 
     pub(super) fn refresh(&self) -> Option<Rate> {
@@ -89,7 +114,8 @@ impl Slot {
             size: self.size(),
             fit: if self.is_viewed() { self.fit } else { Fit::Stretch },
             route: self.port.route(),
-            has_overlay: self.is_viewed(),
+            mapping: self.mapping,
+            panel: self.panel,
         }
     }
 
@@ -110,7 +136,7 @@ impl Slot {
                 !self.link.gone.load(SeqCst) && swapchain.maintain(gpu, self.told_size, now)
             }
             Port::Share(sender) => {
-                let changed = sender.maintain(canvas, self.turn_period);
+                let changed = sender.maintain(self.mapping.size(canvas), self.turn_period);
                 if changed && !sender.size().is_empty() {
                     *lock(&self.link.chosen) = Some((sender.size(), sender.route()));
                 }
@@ -154,6 +180,7 @@ impl Slot {
             return None;
         }
 
+        self.sent += (version.picture - self.shown.picture).max((version.is_black != self.shown.is_black).into());
         (self.shown, self.has_turn) = (version, false);
         let exposed = self.link.exposed.swap(false, SeqCst);
         let receipt = self.link.receipt(is_new.then_some(self.turn_period));
@@ -165,7 +192,7 @@ impl Slot {
             importer.record(shop, group.texture()?, texture);
             receipt.estimate(clock::now());
         } else if let Port::Share(sender) = &mut self.port {
-            sender.show(shop, (group.texture(), group.bitmap()), (version.picture, self.turn_time), receipt);
+            sender.show(shop, (group.texture(), group.bitmap()), (self.sent, self.turn_time), receipt);
         } else if let Some((sink, bitmap)) = self.port.sink().zip(group.bitmap()) {
             let damage = if exposed { Rect::all(bitmap.size) } else { bitmap.content.union(self.shown_content) };
             self.shown_content = bitmap.content;

@@ -53,3 +53,44 @@ fn limits_are_refused_by_name() {
     let added = (0..300).take_while(|_| engine.add(Output::texture(shared.clone())).is_ok()).count();
     assert_eq!(added, Output::MAX_COUNT);
 }
+
+#[test]
+fn a_lost_device_is_replaced_and_the_show_keeps_its_time() {
+    /// Green rises with the time.
+    struct Clearing(Arc<std::sync::Mutex<Vec<Gpu>>>);
+    impl Source for Clearing {
+        type Resources = ();
+        fn info(&self) -> SourceInfo {
+            SourceInfo::new((8, 8))
+        }
+        fn prepare(&self, gpu: &Gpu) -> Result<()> {
+            self.0.lock().unwrap().push(gpu.clone());
+            Ok(())
+        }
+        fn draw(&self, _: &mut (), frame: &mut Frame<'_>) -> Result<()> {
+            let colour = wgpu::Color { g: frame.time().as_secs_f64() / 60.0, ..wgpu::Color::RED };
+            Target::pass_onto(frame.view(), frame.encoder(), wgpu::LoadOp::Clear(colour));
+            Ok(())
+        }
+    }
+    for smoothing in [framefan::Smoothing::Off, framefan::Smoothing::Auto] {
+        let (devices, (sender, pictures)) = (Arc::new(std::sync::Mutex::new(Vec::new())), channel());
+        let settings = Settings::new().smoothing(smoothing);
+        let engine = Engine::start(&Gpu::open().unwrap(), Clearing(devices.clone()), settings).unwrap();
+        let output = Output::callback((4, 4), move |pixels| sender.send(pixels.to_rgb()).unwrap_or(()));
+        engine.add(output.mapping(framefan::Mapping::new().mirror(true))).unwrap();
+        let mut green = 0;
+        for _ in 0..2 {
+            let before = green;
+            eventually(|| {
+                green = pictures.try_iter().filter(|rgb| rgb[0] == 255).last().map_or(green, |rgb| rgb[1]);
+                assert!(green >= before);
+                green > before + 12
+            });
+            devices.lock().unwrap().drain(..).for_each(|gpu| gpu.device().destroy());
+            eventually(|| !devices.lock().unwrap().is_empty());
+        }
+        assert!(engine.state().errors.iter().any(|error| error.message.contains("a new one has taken over")));
+        eventually(|| engine.error().is_none());
+    }
+}

@@ -1,6 +1,8 @@
 //! The engine through its public API, judged by the pixels that come back.
 
+mod control;
 mod faults;
+mod mapping;
 mod outputs;
 mod pictures;
 mod sharing;

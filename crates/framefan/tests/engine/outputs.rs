@@ -52,13 +52,13 @@ fn outputs_come_go_and_change_size_while_the_show_runs() {
 #[test]
 fn a_paused_show_keeps_its_picture_and_still_serves_new_outputs() {
     let engine = Engine::start(&GPU, counting(), Settings::new()).unwrap();
-    engine.set_paused(true);
+    engine.send(framefan::Command::pause(true)).unwrap();
     let (first, pictures) = watch(&engine, (8, 8));
     assert_eq!(next(&pictures).to_rgb()[0], 0);
     assert_eq!(next(&watch(&engine, (4, 4)).1).to_rgb()[0], 0);
     engine.repaint(first).unwrap();
     assert_eq!(next(&pictures).to_rgb()[0], 0);
-    engine.set_paused(false);
+    engine.send(framefan::Command::pause(false)).unwrap();
     assert_ne!(next(&pictures).to_rgb()[0], 0);
 }
 

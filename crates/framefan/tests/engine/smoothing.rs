@@ -94,7 +94,10 @@ fn flow_never_mixes_across_a_cut() {
 
 #[test]
 fn a_candidate_with_detail_beats_the_enlarged_one_and_the_blend() {
-    let score = |settings| psnr(&frames(film(3.0, 99.0), settings, 2)[1], &scene(1.0, 3.0, 99.0).to_rgb());
+    // The sign's noise, which no motion explains, would drown out the difference.
+    let (below_sign, truth) = (32 * 160 * 3.., scene(1.0, 3.0, 99.0).to_rgb());
+    let score =
+        |settings| psnr(&frames(film(3.0, 99.0), settings, 2)[1][below_sign.clone()], &truth[below_sign.clone()]);
     let enlarged = score(every(Smoothing::Blend, 2).blend(1.0, 0.0));
     let [candidate, blend] = [Smoothing::Candidate, Smoothing::Blend].map(|method| score(every(method, 2)));
     assert!(candidate > enlarged + 3.0 && candidate > blend + 3.0, "{candidate} {enlarged} {blend}");

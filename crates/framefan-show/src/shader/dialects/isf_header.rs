@@ -3,7 +3,7 @@
 use crate::shader::{
     files::{Checked, Files, Place, Problem},
     glsl,
-    parameter::Parameter,
+    parameter::of_type,
     program::{Buffer, Image, Input, Pass, Program, Sampling},
 };
 use serde_json::Value;
@@ -139,7 +139,7 @@ impl Reader<'_> {
                 ),
             )
         };
-        let mut parameter = Parameter::of_type(&name, type_name).ok_or_else(unknown)?;
+        let mut parameter = of_type(&name, type_name).ok_or_else(unknown)?;
         let stated = [&input["DEFAULT"], &input["IDENTITY"], &input["VALUES"][0], &input["MIN"]]
             .into_iter()
             .find(|value| !value.is_null());
@@ -152,6 +152,10 @@ impl Reader<'_> {
             .zip(values)
             .filter_map(|(label, value)| Some((label.as_str()?.to_owned(), number(value)?)))
             .collect();
+        if kind == "color" {
+            parameter.kind = framefan::ParameterKind::Colour;
+        }
+        parameter.range = number(&input["MIN"]).zip(number(&input["MAX"])).filter(|(least, most)| least < most);
         self.program.parameters.push(parameter);
         Ok(())
     }

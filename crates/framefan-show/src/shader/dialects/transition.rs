@@ -4,7 +4,7 @@ use super::{WEBGL, fragment_main};
 use crate::shader::{
     files::{Checked, Files},
     glsl::{self, Setting},
-    parameter::Parameter,
+    parameter::of_type,
     program::{Image, Input, Pass, Program, Sampling, Stage},
 };
 
@@ -17,7 +17,7 @@ const UNIFORMS: &str = "
 pub(super) fn compile(files: &Files) -> Checked<Program> {
     let unit = glsl::parse(WEBGL, &[(files.text(0), 0)])?;
     let mut names = vec!["from".to_owned(), "to".to_owned()];
-    let mut parameters = Vec::from_iter(Parameter::of_type("progress", "float"));
+    let mut parameters = Vec::from_iter(of_type("progress", "float"));
     for uniform in unit.uniforms.iter().filter(|uniform| !uniform.name.is_any(&["from", "to", "progress", "ratio"])) {
         match &*uniform.type_name {
             "sampler2D" => names.push(uniform.name.text.to_string()),

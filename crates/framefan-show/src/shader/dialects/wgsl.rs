@@ -3,7 +3,7 @@
 use crate::shader::{
     files::{Checked, Files, Place, Problem},
     glsl,
-    parameter::{Parameter, Scalar},
+    parameter::of_type,
     program::{Image, Input, Pass, Program, Sampling, Stage, validate},
 };
 use std::fmt::Write;
@@ -27,10 +27,12 @@ pub(super) fn compile(files: &Files) -> Checked<Program> {
         if let Some(rest) = directive.strip_prefix("@param ") {
             let (declaration, default) = rest.split_once('=').unwrap_or((rest, "0"));
             let (name, type_name) = declaration.split_once(':').unwrap_or((declaration, "f32"));
-            let parameter = Parameter::of_type(&name_in(name)?, type_name.trim())
-                .filter(|parameter| parameter.scalar != Scalar::Bool);
+            let parameter = of_type(&name_in(name)?, type_name.trim())
+                .filter(|parameter| parameter.kind != framefan::ParameterKind::Toggle);
             let mut parameter = parameter.ok_or_else(|| Problem::at(place, FORMS))?;
-            parameter.set(default.trim_end_matches(';')).map_err(|cause| Problem::at(place, cause))?;
+            parameter.value = parameter
+                .parse(default.trim_end_matches(';'))
+                .map_err(|cause| Problem::at(place, cause.to_string()))?;
             write!(fields, ", @align(16) {}: {type_name}", parameter.name).ok();
             program.parameters.push(parameter);
         } else if let Some(name) = directive.strip_prefix("@image ") {

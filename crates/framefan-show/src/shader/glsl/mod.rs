@@ -13,9 +13,10 @@ pub(super) use {
 
 use super::{
     files::{Checked, Files, Problem},
-    parameter::{Parameter, Scalar},
+    parameter::of_type,
     program::{STANDARD_ROWS, validate},
 };
+use framefan::{Parameter, ParameterKind};
 use naga::{
     ShaderStage,
     front::glsl::{ErrorKind, Frontend},
@@ -45,7 +46,7 @@ pub(super) fn parse(definitions: &str, texts: &[(&str, usize)]) -> Checked<Unit>
 /// `uniform float speed; // = 0.5` is a parameter with a default, as is `speed = 0.5`.
 pub(super) fn parameter(files: &Files, uniform: &Declared) -> Checked<Parameter> {
     let fail = |message| Problem::at(uniform.name.place, message);
-    let parameter = Parameter::of_type(&uniform.name.text, &uniform.type_name)
+    let parameter = of_type(&uniform.name.text, &uniform.type_name)
         .filter(|_| uniform.rest.first().is_none_or(|next| next.is("=")));
     let mut parameter =
         parameter.ok_or_else(|| fail("a uniform must be a bool, a float, an int or a vector".to_owned()))?;
@@ -55,10 +56,9 @@ pub(super) fn parameter(files: &Files, uniform: &Declared) -> Checked<Parameter>
     let commented =
         comment.and_then(|(_, comment)| comment.trim_start().strip_prefix('=')?.split([';', '*', '/']).next());
     let initialiser: String = uniform.rest.iter().skip(1).map(|token| &*token.text).collect();
-    commented
-        .or((!initialiser.is_empty()).then_some(&initialiser))
-        .map_or(Ok(()), |default| parameter.set(default))
-        .map_err(fail)?;
+    if let Some(default) = commented.or((!initialiser.is_empty()).then_some(&initialiser)) {
+        parameter.value = parameter.parse(default).map_err(|cause| fail(cause.to_string()))?;
+    }
     Ok(parameter)
 }
 
@@ -138,11 +138,11 @@ fn given(setting: &Setting<'_>) -> String {
     let mut text = String::from_iter(
         setting.images.iter().enumerate().map(|(number, name)| format!("const int {name} = {number};")),
     );
-    for (row, Parameter { name, scalar, value, .. }) in (STANDARD_ROWS..).zip(setting.parameters) {
-        let (single, vector, bits) = match scalar {
-            Scalar::Float => ("float", "vec", format!("ff_floats({row})")),
-            Scalar::Int => ("int", "ivec", format!("ivec4(ff_rows[{row}])")),
-            Scalar::Bool => ("bool", "bvec", format!("bvec4(ff_rows[{row}])")),
+    for (row, Parameter { name, kind, value, .. }) in (STANDARD_ROWS..).zip(setting.parameters) {
+        let (single, vector, bits) = match kind {
+            ParameterKind::Integer => ("int", "ivec", format!("ivec4(ff_rows[{row}])")),
+            ParameterKind::Toggle => ("bool", "bvec", format!("bvec4(ff_rows[{row}])")),
+            _ => ("float", "vec", format!("ff_floats({row})")),
         };
         let type_name = if value.len() == 1 { single.to_owned() } else { format!("{vector}{}", value.len()) };
         writeln!(text, "{type_name} {name} = {bits}.{};", &"xyzw"[..value.len()]).ok();

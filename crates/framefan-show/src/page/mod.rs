@@ -1,0 +1,1 @@
+//! What a browser's page needs to draw a source itself.

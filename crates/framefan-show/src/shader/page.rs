@@ -1,0 +1,1 @@
+//! A shader, translated for a browser's page.

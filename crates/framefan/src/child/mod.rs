@@ -1,0 +1,1 @@
+//! Windows inside another toolkit's windows.
