@@ -16,6 +16,7 @@ use windows_sys::Win32::{
     Foundation::HWND,
     Graphics::{Dwm, Gdi},
     System::{Performance, Power},
+    UI::HiDpi,
 };
 
 enum Job {
@@ -48,7 +49,14 @@ pub(super) fn attach(window: isize, owner: Arc<dyn Window>, link: Arc<Link>) -> 
     Ok(Box::new(Win32Window { courier, link }))
 }
 
+/// Makes the calling thread count pixels as `window` does, whatever the process's default is.
+pub(crate) fn adopt_scaling_of(window: HWND) {
+    // SAFETY: a stale window gives a null context, which is refused.
+    unsafe { HiDpi::SetThreadDpiAwarenessContext(HiDpi::GetWindowDpiAwarenessContext(window)) };
+}
+
 fn blit(window: HWND, bitmap: &Bitmap) -> bool {
+    adopt_scaling_of(window);
     let (width, height) = (bitmap.size.width, bitmap.size.height);
     let header = Gdi::BITMAPINFOHEADER {
         biSize: size_of::<Gdi::BITMAPINFOHEADER>() as u32,
