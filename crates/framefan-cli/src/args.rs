@@ -3,7 +3,10 @@ use framefan::{
     AnySource, Fit, Gpu, Output, Rate, Settings, Size, Smoothing,
     share::{Timing, Transport},
 };
-use framefan_show::{Options, WholeFile};
+use framefan_show::{
+    Options, WholeFile,
+    timeline::{Installation, is_show},
+};
 use std::{
     ffi::OsString,
     fmt,
@@ -25,17 +28,14 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Show a source in windows and on monitors
-    #[command(after_help = "Keys: F or F11 fullscreen, H statistics, Space pause, Q or Escape quit.")]
+    #[command(after_help = "Keys: F or F11 fullscreen, H statistics, N names, Space pause, Q or Escape quit.")]
     Show(ShowArgs),
     /// Draw a source into a picture or video file, with no display
     Render(RenderArgs),
     /// Offer a source to other processes, which show it as share:NAME
     Send(SendArgs),
-    /// Validate a shader file without opening a window
-    Check {
-        /// A .wgsl, .glsl, .frag or .fs file
-        file: PathBuf,
-    },
+    /// Validate a show file or a shader without opening a window
+    Check(CheckArgs),
     /// Find the bottleneck, and say whether smoothing would help
     Doctor(SourceArgs),
     /// List adapters, monitors and live senders
@@ -44,7 +44,7 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct SourceArgs {
-    /// nebula, clock, testcard, share:NAME, a stream URL, or the path of a video, an image or a shader
+    /// nebula, clock, testcard, share:NAME, a stream URL, or the path of a video, an image, a shader or a show
     pub source: OsString,
     /// The size to draw at [default: the source's own]
     #[arg(long, value_name = "WxH")]
@@ -58,7 +58,7 @@ pub(crate) struct SourceArgs {
     /// The GPU, by its index or part of its name in `framefan list`
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
-    /// Set a shader's parameter, or feed a source into one of its images; may be repeated
+    /// Set a shader's parameter or a show's state, or feed a source into a shader's image; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
     pub set: Vec<(String, String)>,
     /// Show shared frames as they come, for the lowest latency, and not in the sender's cadence
@@ -122,7 +122,7 @@ pub(crate) struct SendArgs {
 pub(crate) struct ShowArgs {
     #[command(flatten)]
     pub source: SourceArgs,
-    /// How many windows to open [default: 1, or none beside --fullscreen]
+    /// How many windows to open [default: a show file's outputs, else 1, or none beside --fullscreen]
     #[arg(long, value_name = "N", value_parser = window_count)]
     pub windows: Option<usize>,
     /// Each window's size in physical pixels [default: the canvas, shrunk until all fit]
@@ -178,6 +178,27 @@ pub(crate) struct RenderArgs {
     pub main_every: u32,
 }
 
+#[derive(Args)]
+pub(crate) struct CheckArgs {
+    /// A .toml, .wgsl, .glsl, .frag or .fs file
+    #[arg(required_unless_present = "schema")]
+    pub file: Option<PathBuf>,
+    /// Draw a show's links into a .dot file, or with Graphviz into a .svg, .png or .pdf
+    #[arg(long, value_name = "FILE")]
+    pub graph: Option<PathBuf>,
+    /// Print the JSON Schema of show files
+    #[arg(long, exclusive = true)]
+    schema: bool,
+}
+
+/// What it takes to start an engine.
+pub(crate) struct Opened {
+    pub gpu: Gpu,
+    pub source: AnySource,
+    pub settings: Settings,
+    pub installation: Option<Installation>,
+}
+
 /// The arguments do not go together. It ends the command with status 2.
 #[derive(Debug)]
 pub(crate) struct WrongCall(pub String);
@@ -191,7 +212,7 @@ impl fmt::Display for WrongCall {
 impl std::error::Error for WrongCall {}
 
 impl SourceArgs {
-    pub(crate) fn open(&self) -> anyhow::Result<(Gpu, AnySource, Settings)> {
+    pub(crate) fn open(&self) -> anyhow::Result<Opened> {
         let SmoothingArgs { smooth, depth, quarter, blend_threshold, blend_filter, smooth_debug } = self.smoothing;
         let settings =
             Settings::new().canvas(self.canvas).fps(self.fps).epoch(self.epoch).smoothing(smooth).depth(depth);
@@ -202,18 +223,23 @@ impl SourceArgs {
         let (gpu, source) = std::thread::scope(|scope| {
             let gpu = scope.spawn(|| self.adapter.as_deref().map_or_else(Gpu::open, Gpu::open_named));
             let options = Options::new().timing(if self.latest_frame { Timing::Latest } else { Timing::Cadence });
-            let source =
-                self.set.iter().fold(options, |options, (name, value)| options.set(name, value)).open(&self.source);
+            let options = self.set.iter().fold(options, |options, (name, value)| options.set(name, value));
+            let source = match is_show(&self.source) {
+                true => {
+                    options.open_show(self.source.as_ref()).map(|(source, installation)| (source, Some(installation)))
+                }
+                false => options.open(&self.source).map(|source| (source, None)),
+            };
             (gpu.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), source)
         });
-        let source = source?;
-        Ok((gpu?, source, settings))
+        let (source, installation) = source?;
+        Ok(Opened { gpu: gpu?, source, settings, installation })
     }
 }
 
 impl RunArgs {
     /// `None` if the user gave up while it was opening.
-    pub(crate) fn open(&self, source: &SourceArgs) -> anyhow::Result<Option<(Gpu, AnySource, Settings)>> {
+    pub(crate) fn open(&self, source: &SourceArgs) -> anyhow::Result<Option<Opened>> {
         // Better to learn now than after the show that the file cannot be written.
         self.stats.as_ref().map(WholeFile::create).transpose()?;
         match source.open() {

@@ -1,4 +1,7 @@
-use crate::{args::SourceArgs, interrupt};
+use crate::{
+    args::{Opened, SourceArgs},
+    interrupt,
+};
 use anyhow::{Result, ensure};
 use framefan::{
     Rate,
@@ -26,7 +29,7 @@ struct Findings {
 }
 
 pub(crate) fn run(args: &SourceArgs) -> Result<()> {
-    let (gpu, source, settings) = args.open()?;
+    let Opened { gpu, source, settings, .. } = args.open()?;
     let (own_rate, rate, started) = (source.info().rate, args.fps.unwrap_or(Rate::DEFAULT), Instant::now());
     let goes_on =
         |count| !interrupt::requested() && (count < FRAMES.0 || (count < FRAMES.1 && started.elapsed() < MEASURING));

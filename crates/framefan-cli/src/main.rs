@@ -2,6 +2,7 @@
 
 mod args;
 mod attendant;
+mod check;
 mod doctor;
 mod interrupt;
 mod list;
@@ -40,7 +41,7 @@ fn main() -> ExitCode {
         Command::Show(args) => show::run(args),
         Command::Render(args) => render::run(args),
         Command::Send(args) => send::run(args),
-        Command::Check { file } => framefan_show::check(file).map(|report| print(&report)).map_err(Into::into),
+        Command::Check(args) => check::run(&args),
         Command::Doctor(args) => doctor::run(&args),
         Command::List => list::run(),
     });

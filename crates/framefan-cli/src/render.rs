@@ -1,5 +1,5 @@
 use crate::{
-    args::{RenderArgs, WrongCall},
+    args::{Opened, RenderArgs, WrongCall},
     interrupt,
 };
 use anyhow::{Result, bail, ensure};
@@ -14,7 +14,7 @@ pub(crate) fn run(args: RenderArgs) -> Result<()> {
 }
 
 fn render(args: &RenderArgs) -> Result<()> {
-    let (gpu, source, settings) = args.source.open()?;
+    let Opened { gpu, source, settings, .. } = args.source.open()?;
     let duration = source.info().duration;
     let mut renderer = Renderer::new(&gpu, source, settings.main_every(args.main_every))?;
     renderer.seek(args.start);

@@ -1,9 +1,13 @@
-use crate::{args::SendArgs, attendant::Attendant, summary};
+use crate::{
+    args::{Opened, SendArgs},
+    attendant::Attendant,
+    summary,
+};
 use anyhow::Result;
 use framefan::{Engine, Output};
 
 pub(crate) fn run(args: SendArgs) -> Result<()> {
-    let Some((gpu, source, settings)) = args.run.open(&args.source)? else { return Ok(()) };
+    let Some(Opened { gpu, source, settings, .. }) = args.run.open(&args.source)? else { return Ok(()) };
     let engine = Engine::start(&gpu, source, settings)?;
     engine.add(Output::share(&args.name, args.transport).name(&args.name))?;
     tracing::info!("sending {} as share:{}", engine.stats().canvas, args.name);

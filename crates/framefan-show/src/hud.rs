@@ -1,5 +1,5 @@
-use crate::text::Typesetter;
-use framefan::{Figures, Pixels, Result, SmoothingStats, Stats};
+use crate::text::{Typesetter, columns};
+use framefan::{Figures, Pixels, Result, Size, SmoothingStats, Stats};
 use std::fmt::Write;
 
 const SLOWEST_SHOWN: usize = 4;
@@ -22,6 +22,13 @@ impl Hud {
     pub fn notice(&mut self, text: &str) -> Result<Pixels> {
         let line: String = text.replace(char::is_control, " ").chars().take(NOTICE_COLUMNS).collect();
         self.typesetter.set(&line, self.cell_width).panel([255; 3], [170, 20, 30], self.cell_width)
+    }
+
+    /// An output's name, as large as fits into one of `size`.
+    pub fn label(&mut self, name: &str, size: Size) -> Result<Pixels> {
+        let line: String = name.replace(char::is_control, " ").chars().take(NOTICE_COLUMNS).collect();
+        let width = (size.width / (columns(&line) as u32 + 2)).min(size.height / 8).clamp(6, 96);
+        self.typesetter.set(&line, width).panel([12, 14, 22], [255, 214, 10], width / 2)
     }
 
     /// The overall figures, and those of the slowest outputs.

@@ -1,4 +1,4 @@
-//! What Framefan plays: built-in scenes, images, video and shader files.
+//! What Framefan plays: built-in scenes, images, video, shaders and show files.
 //!
 //! [`open`] turns what a user types into a source for a [`framefan::Engine`] or a
 //! [`framefan::Renderer`]. Video needs `ffmpeg` and `ffprobe`, 5.1 or later, on the `PATH`.
@@ -12,6 +12,7 @@ mod scenes;
 mod shader;
 mod still;
 mod text;
+pub mod timeline;
 mod video;
 mod watch;
 mod whole_file;
@@ -28,6 +29,9 @@ pub use video::stop_child_processes;
 
 use framefan::{Error, ErrorKind};
 use std::fmt::Display;
+
+/// Where `render`'s calendar starts, so that it is the same on every run.
+const OFFLINE_DATE: jiff::civil::DateTime = jiff::civil::DateTime::constant(2000, 1, 1, 12, 0, 0, 0);
 
 /// The source that the user calls `name` cannot be played.
 fn unplayable(name: impl Display, cause: impl Display) -> Error {

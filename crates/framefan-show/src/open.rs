@@ -2,6 +2,7 @@ use crate::{
     scenes::{Clock, Nebula, Testcard},
     shader::{self, Shader, is_shader},
     still::Still,
+    timeline::{self, Installation, is_show},
     unplayable,
     video::{Input, Video},
 };
@@ -22,14 +23,17 @@ pub fn open(source: impl AsRef<OsStr>) -> Result<AnySource> {
     Options::new().open(source)
 }
 
-/// Validates a shader file with no GPU. It says what can be set, or fails as opening it would.
+/// Validates a shader or a show file with no GPU. It says what the file has, or fails with its problems.
 pub fn check(path: impl AsRef<Path>) -> Result<String> {
     let path = path.as_ref();
     check_file(path)?;
+    if is_show(path) {
+        return timeline::review(path).map(|review| review.report);
+    }
     if !is_shader(path) {
         return Err(Error::new(
             ErrorKind::Invalid,
-            format!("{} is not a shader; those end in .wgsl, .glsl, .frag or .fs", path.display()),
+            format!("{} is not a shader or a show; those end in .wgsl, .glsl, .frag, .fs or .toml", path.display()),
         ));
     }
     shader::check(path)
@@ -54,27 +58,30 @@ impl Options {
         self
     }
 
-    /// Sets a shader's parameter from text, or feeds a source into one of its images.
+    /// Sets a shader's parameter or a show's state from text, or feeds a source into a shader's image.
     pub fn set(mut self, name: impl Into<String>, value: impl Into<OsString>) -> Self {
         self.settings.push((name.into(), value.into()));
         self
     }
 
     /// Opens `nebula`, `clock`, `testcard`, `share:NAME`, a stream URL, or the path of a video,
-    /// an image or a shader.
+    /// an image, a shader or a show file.
     ///
     /// It blocks until the first picture is at hand, so a source that cannot be played fails here.
     /// Only a sender may start later.
     pub fn open(&self, source: impl AsRef<OsStr>) -> Result<AnySource> {
         let (path, text) = (Path::new(source.as_ref()), source.as_ref().to_string_lossy());
-        if is_shader(path) && !is_url(&text) && !text.to_ascii_lowercase().starts_with(SHARE) {
+        if is_shader(path) && is_file(source.as_ref()) {
             check_file(path)?;
             return Shader::open(path, self.settings.clone()).map(Into::into);
+        }
+        if is_show(path) {
+            return self.open_show(path).map(|(source, _)| source);
         }
         if let Some((name, _)) = self.settings.first() {
             return Err(Error::new(
                 ErrorKind::Invalid,
-                format!("'{name}' cannot be set; only shaders have parameters and inputs"),
+                format!("'{name}' cannot be set; only shaders and shows have parameters"),
             ));
         }
         match text.to_ascii_lowercase().as_str() {
@@ -86,9 +93,25 @@ impl Options {
             _ => open_file(path),
         }
     }
+
+    /// Opens a show file, with a way to its outputs and keys.
+    #[doc(hidden)]
+    pub fn open_show(&self, path: &Path) -> Result<(AnySource, Installation)> {
+        let (mut source, installation) = Installation::open(path)?;
+        for (name, value) in &self.settings {
+            framefan::internal::set_from_text(&mut source, name, &value.to_string_lossy())?;
+        }
+        Ok((source, installation))
+    }
 }
 
-fn is_url(text: &str) -> bool {
+/// Whether a source names a file, and not a scene, a sender or a stream.
+pub(crate) fn is_file(source: &OsStr) -> bool {
+    let text = source.to_string_lossy().to_ascii_lowercase();
+    !["nebula", "clock", "testcard"].contains(&text.as_str()) && !text.starts_with(SHARE) && !is_url(&text)
+}
+
+pub(crate) fn is_url(text: &str) -> bool {
     text.split_once("://").is_some_and(|(scheme, _)| scheme.len() > 1 && scheme.chars().all(char::is_alphanumeric))
 }
 
@@ -101,7 +124,7 @@ fn open_file(path: &Path) -> Result<AnySource> {
 }
 
 /// Reading a pipe or a device could block for ever, so only plain files pass.
-fn check_file(path: &Path) -> Result<()> {
+pub(crate) fn check_file(path: &Path) -> Result<()> {
     let cause = match path.metadata() {
         Err(error) if error.kind() == NotFound => {
             "there is no such file. Check the path, or name a built-in scene: nebula, clock or testcard".to_owned()

@@ -7,6 +7,14 @@ const FONT: &[u8] = include_bytes!("../assets/JetBrainsMono-Medium.ttf");
 const ADVANCE: f32 = 0.6;
 const LINE_HEIGHT: f32 = 1.3;
 
+/// Past Cyrillic, the system's fonts are needed.
+const LAST_BUNDLED: char = '\u{4ff}';
+
+/// Chinese, Japanese and Korean characters take two.
+pub(crate) fn columns(line: &str) -> usize {
+    line.chars().map(|letter| if letter >= '\u{2e80}' { 2 } else { 1 }).sum()
+}
+
 /// Sets text in the bundled monospaced font, so that it looks the same on every machine.
 pub(crate) struct Typesetter {
     fonts: FontSystem,
@@ -35,10 +43,21 @@ impl Typesetter {
     /// Whole-pixel cells put every glyph on the pixel grid the same way, which keeps it crisp.
     pub(crate) fn set(&mut self, text: &str, cell_width: u32) -> Ink {
         let cell = Self::cell(cell_width);
-        let columns = text.lines().map(|line| line.chars().count()).max().unwrap_or(0).max(1);
+        let is_foreign = text.chars().any(|letter| letter > LAST_BUNDLED);
+        if is_foreign && self.fonts.db().len() == 1 {
+            let mut database = self.fonts.db().clone();
+            database.load_system_fonts();
+            self.fonts = FontSystem::new_with_locale_and_db("en".to_owned(), database);
+        }
+        let columns = text.lines().map(columns).max().unwrap_or(0).max(1);
         let size = Size::new(columns as u32 * cell.width, text.lines().count().max(1) as u32 * cell.height);
         let mut buffer = Buffer::new(&mut self.fonts, Metrics::new(cell_width as f32 / ADVANCE, cell.height as f32));
-        buffer.set_text(text, &Attrs::new().family(Family::Monospace), Shaping::Basic, None);
+        buffer.set_text(
+            text,
+            &Attrs::new().family(Family::Monospace),
+            if is_foreign { Shaping::Advanced } else { Shaping::Basic },
+            None,
+        );
         let mut coverage = vec![0; size.width as usize * size.height as usize];
         buffer.draw(&mut self.fonts, &mut self.glyphs, Color::rgb(255, 255, 255), |x, y, _, _, colour| {
             if (x as u32) < size.width && (y as u32) < size.height {

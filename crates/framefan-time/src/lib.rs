@@ -14,6 +14,7 @@ mod meter;
 mod pacer;
 mod rate;
 mod reserve;
+mod sequencer;
 mod slew;
 
 pub use figures::{Figures, Spread};
@@ -29,5 +30,6 @@ pub use {
     meter::Meter,
     pacer::{Pacer, Tick, Vblank},
     reserve::Reserve,
+    sequencer::{Conditions, Passage, REPLAYED, Sequencer, Visit},
     slew::slew,
 };

@@ -59,10 +59,12 @@ pub use {raw_window_handle, wgpu};
 #[doc(hidden)]
 pub mod internal {
     pub use crate::{
+        cpu::Dissolve,
         engine::Viewer,
         nested::{Feed, Mirror},
         passes::kit::*,
         profile::{Sample, profile},
+        share::directory::check_name as check_sender_name,
         source::panic_text,
     };
 
@@ -72,6 +74,12 @@ pub mod internal {
     /// Runs `work`, and returns the first error that it causes on the device.
     pub fn checked<T>(gpu: &crate::Gpu, work: impl FnOnce() -> crate::Result<T>) -> crate::Result<T> {
         gpu.checked(work)
+    }
+
+    /// Sets a parameter as [`Command::set`](crate::Command::set) would.
+    pub fn set_from_text(source: &mut crate::AnySource, name: &str, text: &str) -> crate::Result<()> {
+        let state = crate::State { parameters: source.parameters(), ..Default::default() };
+        source.obey(&crate::Command::set(name, text).resolve(&state)?, std::time::Duration::ZERO)
     }
 
     /// Whether the device has been lost, so that what was made on it can go.

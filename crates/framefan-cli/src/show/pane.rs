@@ -1,6 +1,8 @@
+use super::switchboard::{Place, Spot};
 use crate::monitors::{Area, Monitor, is_wayland, is_weston};
 use anyhow::{Context, Result};
-use framefan::{Engine, Output, OutputId, Rate, Size};
+use framefan::{Output, OutputId, Rate, Route, Size};
+use framefan_show::Hud;
 use std::sync::Arc;
 use winit::{
     dpi::{PhysicalPosition, PhysicalSize},
@@ -12,7 +14,10 @@ use winit::{
 /// One of our own windows.
 pub(super) struct Pane {
     pub window: Arc<Window>,
-    name: String,
+    pub spot: Spot,
+    /// The area of the monitor that it was opened for.
+    pub pinned_to: Option<Area>,
+    route: Option<Route>,
     output: Option<OutputId>,
     /// Kept from events, since asking the window costs a round trip and panics once it is gone.
     area: Area,
@@ -24,41 +29,62 @@ pub(super) struct Pane {
 impl Pane {
     pub(super) fn open(
         event_loop: &ActiveEventLoop,
-        name: String,
+        spot: Spot,
         area: Area,
         fills: Option<&Monitor>,
+        route: Option<Route>,
     ) -> Result<Self> {
+        let is_in_grid = matches!(spot.place, Place::Window(frame) if frame.grid != Size::new(1, 1));
         let attributes = Window::default_attributes()
-            .with_title(format!("Framefan: {name}"))
+            .with_title(format!("Framefan: {}", spot.name))
             .with_position(PhysicalPosition::new(area.x, area.y))
             .with_inner_size(PhysicalSize::new(area.size.width, area.size.height))
-            .with_decorations(fills.is_none() && !is_weston())
+            .with_decorations(fills.is_none() && !is_in_grid && !is_weston())
             .with_fullscreen(
                 fills.and_then(|monitor| monitor.handle.clone()).map(|handle| Fullscreen::Borderless(Some(handle))),
             );
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let small = Area { size: Size::new(area.size.width.div_ceil(2), area.size.height.div_ceil(2)), ..area };
-        Ok(Self { window, name, output: None, area, restored: fills.map(|_| small), pointer: Default::default() })
+        let (pinned_to, restored) = (fills.map(|_| area), fills.map(|_| small));
+        Ok(Self { window, spot, pinned_to, route, output: None, area, restored, pointer: Default::default() })
     }
 
-    pub(super) fn attach(
-        &mut self,
-        engine: &Engine,
-        monitors: &[Monitor],
-        style: impl Fn(Output) -> Output,
-    ) -> Result<()> {
+    pub(super) fn attach(&mut self, monitors: &[Monitor]) -> Result<()> {
         self.area.size = <(u32, u32)>::from(self.window.inner_size()).into();
-        let output =
-            Output::window(self.window.clone(), self.area.size).name(&self.name).refresh(self.refresh(monitors));
-        self.output = Some(engine.add(style(output))?);
+        let Spot { name, engine, fit, mapping, .. } = &self.spot;
+        let output = Output::window(self.window.clone(), self.area.size).name(name).refresh(self.refresh(monitors));
+        self.output = Some(engine.add(output.fit(*fit).mapping(*mapping).route(self.route))?);
         if self.restored.is_some() {
-            self.dress(engine, monitors);
+            self.dress(monitors);
         }
         Ok(())
     }
 
-    pub(super) fn detach(&mut self, engine: &Engine) {
-        self.output.take().map(|output| engine.remove(output));
+    pub(super) fn detach(&mut self) {
+        self.output.take().map(|output| self.spot.engine.remove(output));
+    }
+
+    /// Shows what an edited output shows, in the same window.
+    pub(super) fn take_over(&mut self, spot: &Spot, monitors: &[Monitor]) {
+        let outcome = if !Arc::ptr_eq(&self.spot.engine, &spot.engine) {
+            self.detach();
+            self.spot = spot.clone();
+            self.attach(monitors)
+        } else if let Some(output) =
+            self.output.filter(|_| (self.spot.fit, self.spot.mapping) != (spot.fit, spot.mapping))
+        {
+            self.spot = spot.clone();
+            spot.engine.set_mapping(output, spot.fit, spot.mapping).map_err(Into::into)
+        } else {
+            Ok(())
+        };
+        outcome.unwrap_or_else(|error| tracing::error!("{}: {error:#}", spot.name));
+    }
+
+    /// With no `namer`, the name is taken away.
+    pub(super) fn show_name(&self, namer: Option<&mut Hud>) {
+        let label = namer.and_then(|namer| namer.label(&self.spot.name, self.area.size).ok());
+        self.output.map(|output| self.spot.engine.set_label(output, label));
     }
 
     pub(super) fn is_fullscreen(&self) -> bool {
@@ -66,8 +92,9 @@ impl Pane {
     }
 
     /// Passes on what the engine needs to know of the window.
-    pub(super) fn follow(&mut self, engine: &Engine, monitors: &[Monitor], event: WindowEvent) {
+    pub(super) fn follow(&mut self, monitors: &[Monitor], event: WindowEvent) {
         let Some(output) = self.output else { return };
+        let engine = &self.spot.engine;
         let told = match event {
             WindowEvent::RedrawRequested => engine.repaint(output),
             WindowEvent::Resized(size) => {
@@ -96,11 +123,11 @@ impl Pane {
             _ => Ok(()),
         };
         if let Err(error) = told {
-            tracing::warn!("{}: {error}", self.name);
+            tracing::warn!("{}: {error}", self.spot.name);
         }
     }
 
-    pub(super) fn toggle_fullscreen(&mut self, engine: &Engine, monitors: &[Monitor]) {
+    pub(super) fn toggle_fullscreen(&mut self, monitors: &[Monitor]) {
         let Some(monitor) = self.monitor(monitors) else { return };
         let (area, fullscreen) = match self.restored.take() {
             Some(restored) => (restored, None),
@@ -114,17 +141,17 @@ impl Pane {
         self.window.set_decorations(!self.is_fullscreen() && !is_weston());
         self.window.set_outer_position(PhysicalPosition::new(area.x, area.y));
         if let Some(size) = self.window.request_inner_size(PhysicalSize::new(area.size.width, area.size.height)) {
-            self.follow(engine, monitors, WindowEvent::Resized(size));
+            self.follow(monitors, WindowEvent::Resized(size));
         }
-        self.dress(engine, monitors);
+        self.dress(monitors);
     }
 
-    fn dress(&self, engine: &Engine, monitors: &[Monitor]) {
+    fn dress(&self, monitors: &[Monitor]) {
         let fullscreen = self.is_fullscreen();
         let unmanaged = fullscreen && self.monitor(monitors).is_some_and(|monitor| monitor.handle.is_none());
         self.window.set_window_level(if unmanaged { WindowLevel::AlwaysOnTop } else { WindowLevel::Normal });
         self.window.set_cursor_visible(!fullscreen);
-        self.output.map(|output| engine.keep_awake(output, fullscreen));
+        self.output.map(|output| self.spot.engine.keep_awake(output, fullscreen));
     }
 
     fn monitor<'m>(&self, monitors: &'m [Monitor]) -> Option<&'m Monitor> {

@@ -40,6 +40,8 @@ pub(super) struct Loader {
     /// By source, so that a video plays on through a reload.
     opened: HashMap<OsString, Weak<Feed>>,
     stamps: Stamps,
+    /// The two clips, if it is a show's transition.
+    ends: Option<[Arc<Feed>; 2]>,
 }
 
 /// Says what a valid shader has, or gives the error that showing it would.
@@ -47,6 +49,11 @@ pub(crate) fn check(path: &Path) -> Result<String> {
     let version = Loader::new(path, Vec::new()).load(None)?;
     let names = version.program.names();
     Ok(format!("{}: valid; it takes {}", path.display(), if names.is_empty() { "no settings" } else { &names }))
+}
+
+/// A shader's parameters, with `settings` applied.
+pub(crate) fn parameters(path: &Path, settings: &[(String, OsString)]) -> Result<Vec<Parameter>> {
+    Ok(Loader::new(path, settings.to_vec()).load(None)?.parameters)
 }
 
 impl Program {
@@ -93,7 +100,11 @@ fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
 
 impl Loader {
     pub(super) fn new(path: &Path, settings: Vec<(String, OsString)>) -> Self {
-        Self { path: path.to_owned(), settings, opened: HashMap::new(), stamps: Stamps::default() }
+        Self { path: path.to_owned(), settings, opened: HashMap::new(), stamps: Stamps::default(), ends: None }
+    }
+
+    pub(super) fn between(self, ends: [Arc<Feed>; 2]) -> Self {
+        Self { ends: Some(ends), ..self }
     }
 
     /// A version that follows `previous` is ready on its GPUs, and may have lost a name that was set.
@@ -104,6 +115,10 @@ impl Loader {
             .unwrap_or_else(|error| Err(Problem::at(None, error.to_string())));
         let explain = |problem| Error::new(ErrorKind::Source, files.explain(&path, problem));
         let program = compiled.map_err(explain)?;
+        if self.ends.is_some() && !program.is_transition {
+            let needs = "it is no transition: that has a function `transition`, or the inputs startImage and endImage";
+            return Err(explain(Problem::at(None, needs)));
+        }
 
         let (mut parameters, mut sources) = (program.parameters.clone(), HashMap::new());
         for (name, value) in &self.settings {
@@ -130,6 +145,12 @@ impl Loader {
         }
         let mut feeds = Vec::new();
         for input in &program.inputs {
+            let end =
+                [["from", "startImage"], ["to", "endImage"]].iter().position(|names| names.contains(&&*input.name));
+            if let Some((ends, end)) = self.ends.as_ref().zip(end) {
+                feeds.push((ends[end].clone(), true));
+                continue;
+            }
             let feed = match (sources.get(&input.name), &input.file) {
                 (Some(source), _) => self.open(source.clone())?,
                 // A shader that named shaders could name itself.

@@ -14,7 +14,10 @@ mod program;
 mod rig;
 mod textures;
 
-pub(crate) use {loader::check, player::Shader};
+pub(crate) use {
+    loader::{check, parameters},
+    player::Shader,
+};
 
 use std::path::Path;
 

@@ -4,7 +4,7 @@ use super::{
     program::STANDARD_ROWS,
     rig::Rig,
 };
-use crate::watch::Watch;
+use crate::{OFFLINE_DATE, timeline::Relay, watch::Watch};
 use framefan::{Frame, Gpu, Parameter, Picture, Result, Source, SourceInfo, Step, internal::Feed};
 use jiff::civil::DateTime;
 use std::{collections::HashMap, ffi::OsString, path::Path, sync::Arc, time::Duration};
@@ -12,8 +12,7 @@ use std::{collections::HashMap, ffi::OsString, path::Path, sync::Arc, time::Dura
 /// Shader time starts again after this long, while an `f32` still resolves half a millisecond.
 /// It is within 0.001 of 1130 whole turns, so most sines and fractions of time do not jump.
 const TIME_WRAP: Duration = Duration::from_secs(7100);
-/// Where `render`'s calendar starts, so that it is the same on every run.
-const OFFLINE_DATE: DateTime = DateTime::constant(2000, 1, 1, 12, 0, 0, 0);
+
 /// A transition shown by itself goes there and back in this time, with a rest at each end.
 const SWEEP_SECONDS: f64 = 5.0;
 
@@ -42,7 +41,15 @@ struct Mouse {
 
 impl Shader {
     pub(crate) fn open(path: &Path, settings: Vec<(String, OsString)>) -> Result<Self> {
-        let mut loader = Loader::new(path, settings);
+        Self::load(Loader::new(path, settings))
+    }
+
+    /// Opens a transition that goes from the first of `ends` to the second.
+    pub(crate) fn open_between(path: &Path, settings: Vec<(String, OsString)>, ends: &[Relay; 2]) -> Result<Self> {
+        Self::load(Loader::new(path, settings).between(ends.clone().map(|end| Arc::new(Feed::new(end.into())))))
+    }
+
+    fn load(mut loader: Loader) -> Result<Self> {
         let version = Arc::new(loader.load(None)?);
         let (calendar, (values, watch, last_step, mouse)) = ((Duration::ZERO, OFFLINE_DATE), Default::default());
         Ok(Self { version, values, watch, loader: Some(loader), last_step, calendar, mouse })

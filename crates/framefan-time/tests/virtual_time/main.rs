@@ -5,6 +5,7 @@ mod follower;
 mod meter;
 mod pacer;
 mod rate;
+mod sequencer;
 mod slew;
 mod smoothing;
 

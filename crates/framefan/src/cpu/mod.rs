@@ -4,6 +4,7 @@
 //! those shaders. The loops are written for the compiler to vectorise.
 
 mod detail;
+mod dissolve;
 mod halve;
 mod rows;
 mod scale;
@@ -11,6 +12,7 @@ pub(crate) mod srgb;
 mod taps;
 mod yuv;
 
+pub use dissolve::Dissolve;
 pub(crate) use {detail::Detail, rows::Rows, scale::Scaler};
 
 /// Blue, green, red and alpha: premultiplied in linear light, then sRGB-encoded.

@@ -44,11 +44,17 @@ impl Drop for Claim {
     }
 }
 
-/// Where the sender of this name listens. A hash makes any name a short and harmless file name.
-pub(super) fn address(name: &str) -> Result<PathBuf> {
+/// Refuses what cannot be a sender's name.
+pub fn check_name(name: &str) -> Result<()> {
     if name.trim().is_empty() || name.len() > LONGEST_NAME || name.contains(char::is_control) {
         return Err(Error::invalid(format!("a sender's name must be 1 to {LONGEST_NAME} bytes of text on one line")));
     }
+    Ok(())
+}
+
+/// Where the sender of this name listens. A hash makes any name a short and harmless file name.
+pub(super) fn address(name: &str) -> Result<PathBuf> {
+    check_name(name)?;
     let fnv_1a = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
     Ok(folder()?.join(format!("{:016x}.address", name.to_lowercase().bytes().fold(0xcbf2_9ce4_8422_2325, fnv_1a))))
 }

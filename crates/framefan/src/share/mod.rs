@@ -3,7 +3,7 @@
 //! [`Output::share`](crate::Output::share) sends, a [`Receiver`] is a source, and [`senders`]
 //! lists who is sending. `docs/sharing-protocol.md` describes what goes between them.
 
-mod directory;
+pub(crate) mod directory;
 mod hub;
 mod os;
 mod pool;

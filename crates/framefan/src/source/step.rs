@@ -48,6 +48,7 @@ impl Step {
     /// and its end is not.
     pub fn nested<T>(&mut self, time: Duration, advance: impl FnOnce(&mut Self) -> T) -> T {
         let outer = (std::mem::replace(&mut self.time, time), self.ended, self.live.present_at);
+        self.ended = false;
         let result = advance(self);
         (self.time, self.ended, self.live.present_at) = outer;
         result

@@ -78,7 +78,7 @@ pub(super) fn compile(path: &Path, files: &mut Files) -> Checked<Program> {
     };
     let colour = fragment.outputs.iter().find(|output| &*output.type_name == "vec4");
     let colour = colour.map(|output| format!("ff_FragColor = {};", output.name.text)).unwrap_or_default();
-    let after = inputs + &fragment_main(&format!("{taken} ff_main(); {colour}"));
+    let after = [inputs, fragment_main(&format!("{taken} ff_main(); {colour}"))].concat();
     let fragment = compile(&fragment, ShaderStage::Fragment, &before, &after)?;
     let after = format!(
         "{} void main() {{ ff_globals(); ff_main(); {} gl_Position.yz = vec2(-ff_up() * gl_Position.y, (gl_Position.z + gl_Position.w) / 2.0); }}",

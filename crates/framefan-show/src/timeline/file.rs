@@ -1,0 +1,168 @@
+//! Reads a show file, going on past each mistake so that all are found, and gives them lines.
+
+use super::{
+    Show, VERSION, nesting,
+    plan::Plan,
+    problems::{At, MOST_PROBLEMS, Problem, Problems, Weight, unknown},
+};
+use crate::unplayable;
+use framefan::Result;
+use serde::Deserialize;
+use std::path::{Path, PathBuf};
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue},
+};
+
+const LARGEST_FILE: u64 = 2 << 20;
+
+pub(super) struct Reading {
+    pub show: Show,
+    pub problems: Problems,
+    pub path: PathBuf,
+    text: String,
+    /// Whether there is a show to look into.
+    is_readable: bool,
+}
+
+pub(super) fn read(path: &Path) -> Result<Reading> {
+    crate::open::check_file(path)?;
+    let fail = |cause: &str| unplayable(path.display(), cause);
+    if path.metadata().is_ok_and(|found| found.len() > LARGEST_FILE) {
+        return Err(fail("a show file may have 2 MiB at most"));
+    }
+    let text = std::fs::read_to_string(path).map_err(|cause| match cause.kind() {
+        std::io::ErrorKind::InvalidData => fail("it is not UTF-8 text. Save it as UTF-8"),
+        _ => fail(&cause.to_string()),
+    })?;
+    let mut problems = Problems::default();
+    let parsed = parse(&text, &mut problems);
+    let (is_readable, folder) = (parsed.is_some(), path.parent().unwrap_or(path).to_owned());
+    let show = Show { folder, ..parsed.unwrap_or_default() };
+    Ok(Reading { show, problems, path: path.to_owned(), text, is_readable })
+}
+
+fn parse(text: &str, problems: &mut Problems) -> Option<Show> {
+    let mut note = |at, offset, message| problems.0.push(Problem { at, offset, weight: Weight::Error, message });
+    let mut table = match DeTable::parse(text) {
+        Ok(table) => table,
+        Err(error) => {
+            let offset = error.span().map_or(0, |span| span.start);
+            let line = text.split_at_checked(offset).map_or(0, |(before, _)| before.matches('\n').count());
+            let has_backslash = text.lines().nth(line).is_some_and(|line| line.contains('\\'));
+            let hint = if has_backslash { "; write a path with / or in 'single quotes'" } else { "" };
+            note(At::default(), Some(offset), format!("{}{hint}", error.message()));
+            return None;
+        }
+    };
+    let version =
+        table.get_ref().get("version").and_then(|version| Some((version.span(), version.get_ref().as_integer()?)));
+    if let Some((span, version)) =
+        version.filter(|(_, version)| version.as_str().parse().is_ok_and(|number: u64| number > VERSION.into()))
+    {
+        let message = format!("version {} needs a newer Framefan; this one reads version {VERSION}", version.as_str());
+        note(At::default(), Some(span.start), message);
+        return None;
+    }
+    let clips = table.get_ref().get("clips").and_then(|clips| clips.get_ref().as_table());
+    let first = clips.and_then(|clips| clips.keys().min_by_key(|name| name.span().start)).map(ToString::to_string);
+    for _ in 0..MOST_PROBLEMS {
+        let error = match Show::deserialize(toml::Deserializer::from(table.clone())) {
+            Ok(show) => {
+                let first = first.filter(|first| show.clips.contains_key(first));
+                return Some(Show { start: show.start.or(first), ..show });
+            }
+            Err(error) => error,
+        };
+        let offset = error.span().map_or(0, |span| span.start);
+        let removed = remove(table.get_mut(), offset, &At::default());
+        let mut quoted = error.message().split('`').skip(1).step_by(2);
+        let message = match (error.message().starts_with("unknown field"), quoted.next(), &removed) {
+            (true, Some(key), _) => unknown("key", key, quoted),
+            (_, _, Some(at)) => format!("{}: {:.300}", at.0.last().map_or("", String::as_str), error.message()),
+            _ => format!("{:.300}", error.message()),
+        };
+        note(removed.clone().unwrap_or_default(), Some(offset), message);
+        removed?;
+    }
+    None
+}
+
+/// Takes out the innermost key that `offset` belongs to.
+fn remove(table: &mut DeTable<'_>, offset: usize, at: &At) -> Option<At> {
+    fn inside(value: &mut DeValue<'_>, offset: usize, at: &At) -> Option<At> {
+        match value {
+            DeValue::Table(table) => remove(table, offset, at),
+            DeValue::Array(items) => items
+                .as_mut()
+                .iter_mut()
+                .enumerate()
+                .find_map(|(index, item)| inside(item.get_mut(), offset, &at.and(index))),
+            _ => None,
+        }
+    }
+    let inner = table.iter_mut().find_map(|(key, value)| inside(value.get_mut(), offset, &at.and(key)));
+    inner.or_else(|| {
+        let (key, _) =
+            table.iter().find(|(key, value)| key.span().contains(&offset) || value.span().contains(&offset))?;
+        let key = key.clone();
+        table.remove(&key).map(|_| at.and(key))
+    })
+}
+
+/// Where the value is, or else the nearest table around it.
+fn locate(root: &Spanned<DeValue<'_>>, at: &At) -> usize {
+    let mut value = root;
+    for key in &at.0 {
+        let next = match value.get_ref() {
+            DeValue::Table(table) => table.get(key.as_str()),
+            DeValue::Array(items) => key.parse().ok().and_then(|index: usize| items.get(index)),
+            _ => None,
+        };
+        let Some(next) = next else { break };
+        value = next;
+    }
+    value.span().start
+}
+
+impl Reading {
+    /// The show as far as it makes sense. What does not is added to the problems.
+    pub(super) fn plan(&mut self) -> Option<Plan> {
+        let plan = self.is_readable.then(|| Plan::new(&self.show, &mut self.problems))?;
+        nesting::check(&self.path, &self.show, &mut self.problems);
+        Some(plan)
+    }
+
+    /// The problems that pass `filter`, as `file:line: message`, in the file's order.
+    pub(super) fn lines(&self, filter: impl Fn(&Problem) -> bool) -> Vec<String> {
+        let mut found: Vec<_> =
+            self.problems.0.iter().filter(|problem| filter(problem)).map(|problem| (0, problem)).collect();
+        if found.is_empty() {
+            return Vec::new();
+        }
+        let root = DeTable::parse(&self.text).map(|table| Spanned::new(0..0, DeValue::Table(table.into_inner())));
+        for (offset, problem) in &mut found {
+            *offset = problem.offset.or_else(|| Some(locate(root.as_ref().ok()?, &problem.at))).unwrap_or(0);
+        }
+        found.sort_by_key(|&(offset, _)| offset);
+        let describe = |(offset, problem): (usize, &Problem)| {
+            let line = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+            let kind = if problem.weight == Weight::Warning { "warning: " } else { "" };
+            format!("{}:{line}: {kind}{}", self.path.display(), problem.message)
+        };
+        found.into_iter().map(describe).collect()
+    }
+
+    pub(super) fn verdict(&self) -> Result<()> {
+        self.refuse(|problem| problem.weight == Weight::Error)
+    }
+
+    /// If a problem is `fatal`, fails with all that are more than warnings.
+    pub(super) fn refuse(&self, fatal: impl Fn(&Problem) -> bool) -> Result<()> {
+        if !self.problems.0.iter().any(fatal) {
+            return Ok(());
+        }
+        let lines = self.lines(|problem| problem.weight != Weight::Warning);
+        Err(framefan::Error::new(framefan::ErrorKind::Source, lines.join("\n")))
+    }
+}

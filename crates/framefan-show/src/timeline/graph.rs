@@ -1,0 +1,43 @@
+//! A show's links, for people to look at.
+
+use super::{Link, Show};
+use framefan::{Edge, Graph};
+use std::fmt::Write;
+
+pub(super) fn of(show: &Show, cues: Vec<String>) -> Graph {
+    let mut graph = Graph::default();
+    let others = show.clips.keys().filter(|name| Some(*name) != show.start.as_ref());
+    (graph.clips, graph.cues) = (show.start.iter().chain(others).cloned().collect(), cues);
+    for link in &show.links {
+        for from in &link.from {
+            let edge = graph.links.push_mut(Edge::default());
+            (edge.from, edge.to, edge.label) = (from.clone(), link.to.clone(), label(link));
+        }
+    }
+    graph
+}
+
+fn label(link: &Link) -> String {
+    match (&link.cue, &link.when) {
+        (Some(cue), Some(when)) => format!("cue {cue} if {when}"),
+        (Some(cue), None) => format!("cue {cue}"),
+        (None, Some(when)) => when.clone(),
+        (None, None) => "ended".to_owned(),
+    }
+}
+
+/// In Graphviz's language, with the first clip marked.
+pub(super) fn dot(graph: &Graph) -> String {
+    let quoted = |text: &str| format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"));
+    let mut dot = "digraph show {\n  rankdir=LR;\n  node [shape=box, style=rounded, fontname=sans];\n  edge [fontname=sans, fontsize=11];\n".to_owned();
+    for (index, clip) in graph.clips.iter().enumerate() {
+        writeln!(dot, "  {}{};", quoted(clip), if index == 0 { " [peripheries=2]" } else { "" }).ok();
+    }
+    if graph.links.iter().any(|link| link.from == "*") {
+        dot += "  \"*\" [label=\"any clip\", style=dashed];\n";
+    }
+    for Edge { from, to, label, .. } in &graph.links {
+        writeln!(dot, "  {} -> {} [label={}];", quoted(from), quoted(to), quoted(label)).ok();
+    }
+    dot + "}\n"
+}

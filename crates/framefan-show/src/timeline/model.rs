@@ -1,0 +1,221 @@
+//! A show as its author writes it. The comments on fields are also what editors show.
+
+use super::{
+    Output, Placement, VERSION, Value, file,
+    plan::Plan,
+    player::Player,
+    problems::Problems,
+    recipe::Factory,
+    value::{Names, names, parsed},
+};
+use framefan::{AnySource, Rate, Result, Size};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+/// A Framefan show: a timeline of linked clips, and the outputs that show it.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Show {
+    /// The version of the format.
+    #[schemars(required, with = "u32", range(min = 1, max = 1))]
+    pub(super) version: Option<u32>,
+    /// The size that the show is drawn at. The default is 1920x1080.
+    #[serde(default, deserialize_with = "parsed")]
+    #[schemars(with = "Option<String>", skip_serializing)]
+    pub canvas: Option<Size>,
+    /// The frame rate. The default is the display's.
+    #[serde(default, deserialize_with = "parsed")]
+    #[schemars(with = "Option<Value>", skip_serializing)]
+    pub fps: Option<Rate>,
+    /// The clip that plays first. The default is the first one listed.
+    pub start: Option<String>,
+    /// A clip or a source that stands in for a clip that fails. The default is `testcard`.
+    pub fallback: Option<String>,
+    /// State that every clip has, with its first values.
+    #[serde(default)]
+    pub state: BTreeMap<String, Value>,
+    /// The clips, by name.
+    #[serde(default)]
+    pub clips: BTreeMap<String, Clip>,
+    /// The ways from clip to clip. The first one that matches wins.
+    #[serde(default)]
+    pub links: Vec<Link>,
+    /// The cue that each key fires.
+    #[serde(default)]
+    pub keys: BTreeMap<String, String>,
+    /// The windows, monitors and senders that show it.
+    #[serde(default)]
+    pub outputs: Vec<Output>,
+    /// What relative paths start from.
+    #[serde(skip)]
+    pub folder: PathBuf,
+}
+
+/// A source with a time and a state of its own.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Clip {
+    /// `nebula`, `clock`, `testcard`, `share:NAME`, a stream URL, or the path of a video, an image,
+    /// a shader or another show.
+    #[serde(default)]
+    pub source: String,
+    /// The time, in seconds, at which it counts as ended. The default is the source's length.
+    pub duration: Option<f64>,
+    /// Its state, with the values that it has unless it inherits others.
+    #[serde(default)]
+    pub state: BTreeMap<String, Value>,
+    /// A shader's parameters and input images. They are never inherited.
+    #[serde(default)]
+    pub set: BTreeMap<String, Value>,
+    /// Its own stand-in, in place of the show's.
+    pub fallback: Option<String>,
+    #[serde(skip)]
+    pub(super) factory: Option<Factory>,
+}
+
+/// A way from one clip to another. With no `when` and no `cue`, it fires as the clip ends.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Link {
+    /// A clip, a list of clips, or `*` for all but the one that it leads to.
+    #[serde(default, deserialize_with = "names")]
+    #[schemars(with = "Names", skip_serializing)]
+    pub from: Vec<String>,
+    /// The incoming clip.
+    #[serde(default)]
+    pub to: String,
+    /// A condition, such as `time >= 3 && clock < '18:00'`.
+    pub when: Option<String>,
+    /// The cue that fires it. With `when`, both must hold.
+    pub cue: Option<String>,
+    /// The second at which the incoming clip is entered.
+    #[serde(default)]
+    pub at: f64,
+    /// The transition's length in seconds. The default is a cut, or 1 with a `transition`.
+    pub fade: Option<f64>,
+    /// The seconds after the transition in which no link fires. The default is half the fade.
+    pub hold: Option<f64>,
+    /// The path of a gl-transitions or ISF transition. The default is a mix in linear light.
+    pub transition: Option<String>,
+    /// The transition's parameters.
+    #[serde(default)]
+    pub set: BTreeMap<String, Value>,
+    /// What the incoming clip takes of the outgoing one's state. The default is all, by name.
+    pub inherit: Option<Inherit>,
+}
+
+/// What an incoming clip takes of the outgoing one's state.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected true, false, a list of names, or a table such as { new_name = \"old_name\" }")]
+#[non_exhaustive]
+pub enum Inherit {
+    /// Everything by name, or nothing.
+    All(bool),
+    /// Only these names.
+    Only(Vec<String>),
+    /// Everything by name, except that each key takes the outgoing state that its value names.
+    Renamed(BTreeMap<String, String>),
+}
+
+impl Show {
+    /// A show with nothing in it yet.
+    pub fn new() -> Self {
+        Self { version: Some(VERSION), ..Self::default() }
+    }
+
+    /// Reads a show file. To follow the file as it is saved, use [`open`](crate::open).
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let mut reading = file::read(path.as_ref())?;
+        reading.plan();
+        reading.verdict().map(|()| reading.show)
+    }
+
+    /// Sets [`canvas`](Self::canvas).
+    pub fn canvas(self, size: impl Into<Size>) -> Self {
+        Self { canvas: Some(size.into()), ..self }
+    }
+
+    /// Adds a clip. The first one is the start, unless that is set.
+    pub fn clip(mut self, name: impl Into<String>, clip: Clip) -> Self {
+        let name = name.into();
+        self.start.get_or_insert_with(|| name.clone());
+        self.clips.insert(name, clip);
+        self
+    }
+
+    /// Adds a link, which yields to those added before it.
+    pub fn link(mut self, link: Link) -> Self {
+        self.links.push(link);
+        self
+    }
+
+    /// Checks the show and opens its first clip. Cues and parameters reach it through the engine.
+    pub fn play(&self) -> Result<AnySource> {
+        Ok(Player::new(Arc::new(self.plan()?), None).into())
+    }
+
+    /// Its outputs, with each grid laid out, for a program that opens them.
+    pub fn placements(&self) -> Result<Vec<Placement>> {
+        Ok(self.plan()?.placements)
+    }
+
+    fn plan(&self) -> Result<Plan> {
+        let mut problems = Problems::default();
+        let plan = Plan::new(self, &mut problems);
+        problems.verdict(|problem| format!("{}: {}", problem.at, problem.message)).map(|()| plan)
+    }
+}
+
+impl Clip {
+    /// A clip of anything that [`open`](crate::open) takes.
+    pub fn new(source: impl Into<String>) -> Self {
+        Self { source: source.into(), ..Self::default() }
+    }
+
+    /// A clip of the program's own source. `make` is called on a loading thread, once for each
+    /// instance: a clip that links to itself needs two at once.
+    pub fn from_fn<S: Into<AnySource>>(make: impl Fn() -> Result<S> + Send + Sync + 'static) -> Self {
+        Self { factory: Some(Factory(Arc::new(move || make().map(Into::into)))), ..Self::default() }
+    }
+
+    /// Sets [`duration`](Self::duration).
+    pub fn duration(self, seconds: f64) -> Self {
+        Self { duration: Some(seconds), ..self }
+    }
+
+    /// Adds to [`state`](Self::state).
+    pub fn state(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.state.insert(name.into(), value.into());
+        self
+    }
+}
+
+impl Link {
+    /// A cut at the end of `from`.
+    pub fn new(from: impl Into<String>, to: impl Into<String>) -> Self {
+        Self { from: vec![from.into()], to: to.into(), ..Self::default() }
+    }
+
+    /// Sets [`when`](Self::when).
+    pub fn when(self, condition: impl Into<String>) -> Self {
+        Self { when: Some(condition.into()), ..self }
+    }
+
+    /// Sets [`cue`](Self::cue).
+    pub fn cue(self, name: impl Into<String>) -> Self {
+        Self { cue: Some(name.into()), ..self }
+    }
+
+    /// Sets [`fade`](Self::fade).
+    pub fn fade(self, seconds: f64) -> Self {
+        Self { fade: Some(seconds), ..self }
+    }
+}

@@ -1,0 +1,292 @@
+//! A show's `[[outputs]]`, and the walls that grids stand for.
+
+use super::{
+    problems::{At, Problems},
+    recipe::Recipe,
+    value::{Gap, gap, parsed},
+};
+use framefan::{AnySource, Fit, Mapping, Result, Size, share::Transport};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// A window, a monitor, a sender, or a grid of windows or monitors.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Output {
+    /// What statistics and the name key call it.
+    pub name: Option<String>,
+    /// The monitor that it fills, by its name in `framefan list`.
+    pub monitor: Option<String>,
+    /// The name under which other processes receive it.
+    pub share: Option<String>,
+    /// How a sender's pixels travel: `auto`, `gpu`, `shm` or `thumbnail`.
+    #[serde(default, deserialize_with = "parsed")]
+    #[schemars(with = "Option<String>", skip_serializing)]
+    pub transport: Option<Transport>,
+    /// A window's size in physical pixels, such as `960x540`.
+    #[serde(default, deserialize_with = "parsed")]
+    #[schemars(with = "Option<String>", skip_serializing)]
+    pub size: Option<Size>,
+    /// A window's top left corner on the desktop.
+    pub position: Option<[i16; 2]>,
+    /// A clip or a source that it shows in place of the timeline.
+    pub source: Option<String>,
+    /// `fit`, `fill`, `stretch` or `1:1`. The default is `fit`, and `stretch` in a grid.
+    #[serde(default, deserialize_with = "parsed")]
+    #[schemars(with = "Option<String>", skip_serializing)]
+    pub fit: Option<Fit>,
+    /// The part of the canvas that it shows: left, top, width and height, in pixels.
+    pub crop: Option<[f64; 4]>,
+    /// Degrees clockwise: 0, 90, 180 or 270.
+    #[serde(default)]
+    pub rotate: i32,
+    /// Swaps left and right.
+    #[serde(default)]
+    pub mirror: bool,
+    /// Where its corners are pulled to, clockwise from the top left, in shares of the output.
+    pub corners: Option<[[f64; 2]; 4]>,
+    /// The canvas pixels over which each edge fades out.
+    #[serde(default)]
+    pub blend: Blend,
+    /// Columns by rows, such as `3x3`: one output for each, which share the picture.
+    #[serde(default, deserialize_with = "parsed")]
+    #[schemars(with = "Option<String>", skip_serializing)]
+    pub grid: Option<Size>,
+    /// The grid's monitors, row by row. Without them it opens windows.
+    #[serde(default)]
+    pub monitors: Vec<String>,
+    /// The canvas pixels hidden between two neighbours in the grid.
+    #[serde(default, deserialize_with = "gap")]
+    #[schemars(with = "Option<Gap>", skip_serializing)]
+    pub bezel: Option<[f64; 2]>,
+    /// The canvas pixels that two neighbours in the grid both show, blended.
+    #[serde(default, deserialize_with = "gap")]
+    #[schemars(with = "Option<Gap>", skip_serializing)]
+    pub overlap: Option<[f64; 2]>,
+}
+
+/// The widths of an output's blended edges, in canvas pixels.
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Blend {
+    /// The left edge.
+    #[serde(default)]
+    pub left: f64,
+    /// The top edge.
+    #[serde(default)]
+    pub top: f64,
+    /// The right edge.
+    #[serde(default)]
+    pub right: f64,
+    /// The bottom edge.
+    #[serde(default)]
+    pub bottom: f64,
+}
+
+/// One output of a show, ready to open.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Placement {
+    /// No other in the show has it.
+    pub name: String,
+    /// Where its picture goes.
+    pub destination: Destination,
+    /// For [`framefan::Output::fit`].
+    pub fit: Fit,
+    /// For [`framefan::Output::mapping`].
+    pub mapping: Mapping,
+    /// With the canvas that its crop is counted in, if it has one.
+    own_source: Option<(Recipe, Option<Size>)>,
+}
+
+/// Where a [`Placement`]'s picture goes.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Destination {
+    /// A window.
+    #[non_exhaustive]
+    Window {
+        /// In physical pixels, if it is given.
+        size: Option<Size>,
+        /// Of its top left corner, or its grid's, if it is given.
+        position: Option<[i32; 2]>,
+        /// Its column and row.
+        cell: [u32; 2],
+        /// The columns and rows of its grid, which is 1x1 for a window by itself.
+        grid: Size,
+        /// The bezel between its grid's windows, in shares of one's width and height.
+        gap: [f64; 2],
+    },
+    /// All of the monitor with this name.
+    Monitor(String),
+    /// A sender with this name.
+    Share(String, Transport),
+}
+
+impl Placement {
+    /// Whether it shows the timeline, and not a source of its own.
+    pub fn shows_timeline(&self) -> bool {
+        self.own_source.is_none()
+    }
+
+    /// Whether one engine can serve both.
+    pub fn shows_same_as(&self, other: &Self) -> bool {
+        self.own_source == other.own_source
+    }
+
+    /// Opens its own source, if it has one. A crop also fixes the canvas to draw that at.
+    pub fn open_source(&self) -> Option<Result<(AnySource, Option<Size>)>> {
+        self.own_source.as_ref().map(|(recipe, canvas)| Ok((recipe.open()?, *canvas)))
+    }
+}
+
+pub(super) fn place<P: AsMut<Problems>>(
+    outputs: &[Output],
+    canvas: Size,
+    planner: &mut P,
+    source: impl Fn(&mut P, At, &str) -> Recipe,
+) -> Vec<Placement> {
+    let cells = |output: &Output| output.grid.map_or(1, |grid| grid.width as usize * grid.height as usize);
+    let count = outputs.iter().map(cells).fold(0, usize::saturating_add);
+    let mut placements: Vec<Placement> = Vec::new();
+    if !planner.as_mut().check_count("outputs", count, framefan::Output::MAX_COUNT) {
+        return placements;
+    }
+    for (index, output) in outputs.iter().enumerate() {
+        let at = At::of("outputs").and(index);
+        let is_cropped = output.crop.is_some() || output.grid.is_some() || output.blend.widths() != [0.0; 4];
+        let own_source =
+            output.source.as_ref().map(|name| (source(planner, at.and("source"), name), is_cropped.then_some(canvas)));
+        let problems = planner.as_mut();
+        if let Err((key, message)) = output.check(cells(output), canvas) {
+            problems.error(at.and(key), message);
+            continue;
+        }
+        let named = [&output.name, &output.monitor, &output.share].into_iter().flatten().next();
+        let name = named.cloned().unwrap_or_else(|| format!("output {}", index + 1));
+        problems.check_name(at.and("name"), &name);
+        for cell in 0..cells(output) as u32 {
+            let placement = Placement { own_source: own_source.clone(), ..output.cell(&name, cell, canvas) };
+            let clash = placements.iter().find_map(|other| match (&other.destination, &placement.destination) {
+                (Destination::Monitor(a), Destination::Monitor(b))
+                | (Destination::Share(a, _), Destination::Share(b, _))
+                    if a.to_lowercase() == b.to_lowercase() =>
+                {
+                    Some(format!("'{b:.80}' has an output already"))
+                }
+                _ => (other.name == placement.name).then(|| format!("another output is called '{}'", other.name)),
+            });
+            match clash {
+                Some(message) => problems.error(at.clone(), message),
+                None => placements.push(placement),
+            }
+        }
+    }
+    placements
+}
+
+impl Blend {
+    fn widths(self) -> [f64; 4] {
+        [self.left, self.top, self.right, self.bottom]
+    }
+}
+
+impl Output {
+    /// Fails with the key at fault.
+    fn check(&self, cells: usize, canvas: Size) -> Result<(), (&'static str, String)> {
+        let (is_grid, is_share) = (self.grid.is_some(), self.share.is_some());
+        let is_window = !is_share && self.monitor.is_none() && self.monitors.is_empty();
+        let is_negative = |gap: Option<[f64; 2]>| gap.is_some_and(|gap| !gap.iter().all(|pixels| *pixels >= 0.0));
+        let rules = [
+            ("share", is_share && (self.monitor.is_some() || is_grid), "is for an output with no monitor or grid"),
+            ("monitor", is_grid && self.monitor.is_some(), "is for one output; a grid has `monitors`"),
+            (
+                "monitors",
+                !self.monitors.is_empty() && (!is_grid || self.monitors.len() != cells),
+                "needs a grid, and one name for each of its cells",
+            ),
+            ("transport", !is_share && self.transport.is_some(), "is for an output with `share`"),
+            ("size", !is_window && self.size.is_some(), "is for a window"),
+            ("position", !is_window && self.position.is_some(), "is for a window"),
+            ("bezel", (!is_grid && self.bezel.is_some()) || is_negative(self.bezel), "needs a grid, and is 0 or more"),
+            (
+                "overlap",
+                (!is_grid && self.overlap.is_some()) || is_negative(self.overlap),
+                "needs a grid, and is 0 or more",
+            ),
+            (
+                "overlap",
+                self.bezel.is_some() && self.overlap.is_some(),
+                "is for projectors, and `bezel` for monitors; give one",
+            ),
+        ];
+        if let Some((key, _, rule)) = rules.into_iter().find(|(_, is_broken, _)| *is_broken) {
+            return Err((key, format!("`{key}` {rule}")));
+        }
+        let whole = Self { crop: self.crop, ..Self::default() };
+        let grid = Self { grid: self.grid, bezel: self.bezel, ..whole.clone() };
+        let parts = [
+            ("crop", whole),
+            ("rotate", Self { rotate: self.rotate, ..Self::default() }),
+            ("corners", Self { corners: self.corners, ..Self::default() }),
+            ("bezel", grid.clone()),
+            ("overlap", Self { overlap: self.overlap, ..grid }),
+            ("blend", self.clone()),
+        ];
+        for (key, part) in parts {
+            let cells = if part.grid.is_some() { cells as u32 } else { 1 };
+            (0..cells).try_for_each(|cell| part.cell("", cell, canvas).mapping.check()).map_err(|error| match key {
+                "bezel" | "overlap" => (key, format!("`{key}` is too wide for a canvas of {canvas}")),
+                "crop" => (key, format!("{error}; the canvas is {canvas}")),
+                _ => (key, error.to_string()),
+            })?;
+        }
+        self.share
+            .as_deref()
+            .map_or(Ok(()), framefan::internal::check_sender_name)
+            .map_err(|error| ("share", error.to_string()))
+    }
+
+    fn cell(&self, name: &str, index: u32, canvas: Size) -> Placement {
+        let grid = self.grid.unwrap_or(Size::new(1, 1));
+        let (cell, counts) = ([index % grid.width, index / grid.width], [grid.width, grid.height]);
+        let sides = [canvas.width, canvas.height].map(f64::from);
+        let whole = self.crop.unwrap_or([0.0, 0.0, sides[0], sides[1]]);
+        let (mut crop, mut blend, mut bezel) = ([0.0; 4], self.blend.widths(), [0.0; 2]);
+        for axis in 0..2 {
+            let overlap = self.overlap.unwrap_or_default()[axis];
+            let (gap, count) = (self.bezel.unwrap_or_default()[axis] - overlap, f64::from(counts[axis]));
+            let length = (whole[axis + 2] - gap * (count - 1.0)) / count;
+            crop[axis] = (whole[axis] + f64::from(cell[axis]) * (length + gap)) / sides[axis];
+            (crop[axis + 2], bezel[axis]) = (length / sides[axis], gap.max(0.0) / length);
+            for (edge, is_outer) in [(axis, cell[axis] == 0), (axis + 2, cell[axis] + 1 == counts[axis])] {
+                blend[edge] = if is_outer { blend[edge] } else { overlap } / length;
+            }
+        }
+        let mut mapping =
+            Mapping::new().blend(blend[0], blend[1], blend[2], blend[3]).rotate(self.rotate).mirror(self.mirror);
+        if crop != [0.0, 0.0, 1.0, 1.0] {
+            mapping = mapping.crop(crop[0], crop[1], crop[2], crop[3]);
+        }
+        let destination = match (&self.share, self.monitor.as_ref().or(self.monitors.get(index as usize))) {
+            (Some(name), _) => Destination::Share(name.clone(), self.transport.unwrap_or_default()),
+            (_, Some(monitor)) => Destination::Monitor(monitor.clone()),
+            _ => Destination::Window {
+                size: self.size,
+                position: self.position.map(|at| at.map(i32::from)),
+                cell,
+                grid,
+                gap: bezel,
+            },
+        };
+        Placement {
+            name: if self.grid.is_some() { format!("{name} {},{}", cell[0] + 1, cell[1] + 1) } else { name.to_owned() },
+            destination,
+            fit: self.fit.unwrap_or(if self.grid.is_some() { Fit::Stretch } else { Fit::Fit }),
+            mapping: self.corners.map_or(mapping, |corners| mapping.corners(corners)),
+            own_source: None,
+        }
+    }
+}

@@ -1,0 +1,271 @@
+//! A show with its names looked up and its conditions compiled, ready to play.
+
+use super::{
+    Clip, Inherit, Link, Placement, Show, VERSION, Value,
+    condition::{BUILT_IN, Condition},
+    graph, keys, outputs,
+    problems::{At, Problems, unknown},
+    recipe::Recipe,
+    state::declare,
+};
+use framefan::{Graph, Parameter, Rate, Settings, Size};
+use framefan_time::Passage;
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
+
+const DEFAULT_CANVAS: Size = Size::new(1920, 1080);
+const MOST_CLIPS: usize = 10_000;
+const MOST_LINKS: usize = 20_000;
+const MOST_STATE: usize = 256;
+/// A year.
+const MOST_SECONDS: f64 = 31_536_000.0;
+
+pub(super) struct Plan {
+    pub canvas: Size,
+    pub fps: Option<Rate>,
+    pub start: usize,
+    /// In the order of their names.
+    pub clips: Vec<Arc<ClipPlan>>,
+    pub links: Vec<LinkPlan>,
+    pub keys: HashMap<String, String>,
+    pub placements: Vec<Placement>,
+    pub graph: Arc<Graph>,
+}
+
+#[derive(Clone)]
+pub(super) struct ClipPlan {
+    pub name: String,
+    pub recipe: Recipe,
+    pub fallback: Option<Recipe>,
+    /// In milliseconds.
+    pub duration: Option<u64>,
+    pub state: Vec<Parameter>,
+}
+
+pub(super) struct LinkPlan {
+    pub passage: Passage,
+    pub condition: Option<Condition>,
+    pub transition: Option<Recipe>,
+    pub inherit: Inherit,
+}
+
+struct Planner<'a> {
+    show: &'a Show,
+    problems: &'a mut Problems,
+    clips: Vec<ClipPlan>,
+    cues: Vec<String>,
+    /// Of the shaders that a condition has made it open.
+    parameters: HashMap<Recipe, Option<Vec<Parameter>>>,
+}
+
+impl Plan {
+    /// It can be played only if no error was added to `problems`.
+    pub(super) fn new(show: &Show, problems: &mut Problems) -> Self {
+        if show.version != Some(VERSION) {
+            problems.error(At::of("version"), format!("a show file begins with version = {VERSION}"));
+        }
+        problems.keep(At::of("canvas"), Settings::new().canvas(show.canvas).check());
+        problems.keep(At::of("fps"), Settings::new().fps(show.fps).check());
+        if show.clips.is_empty() {
+            problems.error(At::of("clips"), "a show needs a clip, such as [clips.main] with source = \"nebula\"");
+        }
+        let is_in_limits = problems.check_count("clips", show.clips.len(), MOST_CLIPS)
+            & problems.check_count("links", show.links.len(), MOST_LINKS);
+        let empty = Show::new();
+        let show = if is_in_limits { show } else { &empty };
+
+        let mut planner = Planner { show, problems, clips: Vec::new(), cues: Vec::new(), parameters: HashMap::new() };
+        planner.plan_clips();
+        let start = show.start.as_ref().and_then(|name| planner.find(At::of("start"), name)).unwrap_or(0);
+        let links = show.links.iter().enumerate().map(|(index, link)| planner.link(&At::of("links").and(index), link));
+        let (links, canvas) = (links.collect(), show.canvas.unwrap_or(DEFAULT_CANVAS));
+        let placements =
+            outputs::place(&show.outputs, canvas, &mut planner, |planner, at, name| planner.source(at, name));
+        let Planner { clips, cues, problems, .. } = planner;
+        let (keys, graph) = (keys::bind(&show.keys, &cues, problems), Arc::new(graph::of(show, cues)));
+        Self {
+            canvas,
+            fps: show.fps,
+            start,
+            clips: clips.into_iter().map(Arc::new).collect(),
+            links,
+            keys,
+            placements,
+            graph,
+        }
+    }
+
+    pub(super) fn clip_named(&self, name: &str) -> Option<usize> {
+        self.clips.binary_search_by(|clip| clip.name.as_str().cmp(name)).ok()
+    }
+
+    pub(super) fn passages(&self) -> Vec<Passage> {
+        self.links.iter().map(|link| link.passage.clone()).collect()
+    }
+}
+
+impl ClipPlan {
+    pub(super) fn has_set(&self, name: &str) -> bool {
+        self.recipe.settings.iter().any(|(set, _)| set.eq_ignore_ascii_case(name))
+    }
+}
+
+impl AsMut<Problems> for Planner<'_> {
+    fn as_mut(&mut self) -> &mut Problems {
+        self.problems
+    }
+}
+
+impl Planner<'_> {
+    fn plan_clips(&mut self) {
+        let show = self.show;
+        let shared = self.state(&At::of("state"), &show.state);
+        self.clips = show.clips.iter().map(|(name, clip)| self.clip(name, clip, &shared)).collect();
+        let fallback = show.fallback.as_ref().map(|name| self.source(At::of("fallback"), name));
+        for (index, (name, clip)) in show.clips.iter().enumerate() {
+            let own = clip.fallback.as_ref().map(|own| self.source(At::of("clips").and(name).and("fallback"), own));
+            self.clips[index].fallback = own.or_else(|| fallback.clone());
+        }
+    }
+
+    fn clip(&mut self, name: &str, clip: &Clip, shared: &[Parameter]) -> ClipPlan {
+        let (at, folder) = (At::of("clips").and(name), &self.show.folder);
+        self.problems.check_name(at.clone(), name);
+        let recipe = match &clip.factory {
+            Some(factory) => Recipe { factory: Some(factory.clone()), ..Recipe::default() },
+            None => Recipe::new(folder, &clip.source, at.and("source"), self.problems).with(folder, &clip.set),
+        };
+        if !clip.set.is_empty() && !recipe.is_shader() {
+            self.problems.error(at.and("set"), "only a shader has something to set; other values go in `state`");
+        }
+        let mut state = self.state(&at.and("state"), &clip.state);
+        state.extend(shared.iter().filter(|shared| !clip.state.contains_key(&shared.name)).cloned());
+        let duration = clip.duration.map(|seconds| self.milliseconds(at.and("duration"), seconds));
+        let mut plan = ClipPlan { name: name.to_owned(), recipe, fallback: None, duration, state: Vec::new() };
+        plan.state = state.into_iter().filter(|parameter| !plan.has_set(&parameter.name)).collect();
+        plan
+    }
+
+    fn state(&mut self, at: &At, declared: &BTreeMap<String, Value>) -> Vec<Parameter> {
+        if declared.len() > MOST_STATE {
+            self.problems.error(at.clone(), format!("{} names are past the limit of {MOST_STATE}", declared.len()));
+            return Vec::new();
+        }
+        let one = |(name, value): (&String, _)| {
+            self.problems.check_name(at.and(name), name);
+            self.problems.keep(at.and(name), declare(name, value))
+        };
+        declared.iter().filter_map(one).collect()
+    }
+
+    fn index(&self, name: &str) -> Option<usize> {
+        self.clips.binary_search_by(|clip| clip.name.as_str().cmp(name)).ok()
+    }
+
+    fn find(&mut self, at: At, name: &str) -> Option<usize> {
+        let found = self.index(name);
+        if found.is_none() && !self.problems.is_full() {
+            self.problems.error(at, unknown("clip", name, self.show.clips.keys().map(String::as_str)));
+        }
+        found
+    }
+
+    /// A clip's name stands for its source.
+    fn source(&mut self, at: At, name: &str) -> Recipe {
+        match self.index(name) {
+            Some(clip) => self.clips[clip].recipe.clone(),
+            None => Recipe::new(&self.show.folder, name, at, self.problems),
+        }
+    }
+
+    fn milliseconds(&mut self, at: At, seconds: f64) -> u64 {
+        let is_good = (0.0..=MOST_SECONDS).contains(&seconds);
+        let checked = is_good.then(|| (seconds * 1000.0).round() as u64).ok_or("write seconds, from 0 up to a year");
+        self.problems.keep(at, checked).unwrap_or(0)
+    }
+
+    fn link(&mut self, at: &At, link: &Link) -> LinkPlan {
+        for (key, is_absent) in [("from", link.from.is_empty()), ("to", link.to.is_empty())] {
+            if is_absent {
+                self.problems.error(at.and(key), format!("a link needs `{key}`, with a clip's name"));
+            }
+        }
+        let from =
+            (link.from != ["*"]).then(|| link.from.iter().filter_map(|name| self.find(at.and("from"), name)).collect());
+        let to = (!link.to.is_empty()).then(|| self.find(at.and("to"), &link.to)).flatten().unwrap_or(0);
+        let cue = link.cue.as_ref().map(|name| {
+            self.problems.check_name(at.and("cue"), name);
+            self.cues.iter().position(|known| known == name).unwrap_or_else(|| {
+                self.cues.push(name.clone());
+                self.cues.len() - 1
+            })
+        });
+        let fade = self.milliseconds(at.and("fade"), link.fade.unwrap_or(link.transition.is_some().into()));
+        let hold = link.hold.map_or(fade / 2, |seconds| self.milliseconds(at.and("hold"), seconds));
+        let passage = Passage { from, to, at: self.milliseconds(at.and("at"), link.at), fade, hold, cue };
+
+        let text = link.when.as_deref().or(cue.is_none().then_some("ended"));
+        let condition = text.and_then(|text| {
+            let condition =
+                self.condition(text, &passage).map_err(|cause| format!("bad condition \"{text:.80}\": {cause}"));
+            self.problems.keep(at.and("when"), condition)
+        });
+        let folder = &self.show.folder;
+        let transition = (link.transition.as_ref())
+            .map(|path| Recipe::new(folder, path, at.and("transition"), self.problems).with(folder, &link.set));
+        match &transition {
+            Some(recipe) if !recipe.is_shader() => {
+                self.problems
+                    .error(at.and("transition"), "a transition is a .glsl or .fs file; leave it out for a plain mix");
+            }
+            None if !link.set.is_empty() => {
+                self.problems.error(at.and("set"), "`set` is for a `transition`, and this link has none")
+            }
+            _ => {}
+        }
+        LinkPlan { passage, condition, transition, inherit: link.inherit.clone().unwrap_or(Inherit::All(true)) }
+    }
+
+    fn condition(&mut self, text: &str, passage: &Passage) -> Result<Condition, String> {
+        let condition = Condition::new(text)?;
+        if condition.state_names().next().is_none() {
+            return condition.check(&[]).map(|()| condition);
+        }
+        let all = || (0..self.clips.len()).filter(|&clip| passage.leaves(clip)).collect();
+        let mut checked = None;
+        for clip in passage.from.clone().unwrap_or_else(all) {
+            let read =
+                condition.state_names().map(|name| self.state_of(clip, name)).collect::<Result<Option<Vec<_>>, _>>()?;
+            if let Some(read) = read.filter(|read| checked.as_ref() != Some(read)) {
+                condition.check(checked.insert(read))?;
+            }
+        }
+        Ok(condition)
+    }
+
+    /// A shader's parameter that a condition names becomes declared state, known before the clip
+    /// loads. `None` if the shader cannot be opened, which has its own report.
+    fn state_of(&mut self, clip: usize, name: &str) -> Result<Option<Parameter>, String> {
+        let ClipPlan { name: clip, recipe, state, .. } = &mut self.clips[clip];
+        if let Some(declared) = state.iter().find(|parameter| parameter.name == name) {
+            return Ok(Some(declared.clone()));
+        }
+        let open = || {
+            if recipe.is_shader() {
+                crate::shader::parameters(recipe.source.as_ref(), &recipe.settings).ok()
+            } else {
+                Some(Vec::new())
+            }
+        };
+        let Some(own) = self.parameters.entry(recipe.clone()).or_insert_with(open) else { return Ok(None) };
+        match own.iter().find(|parameter| parameter.name == name) {
+            Some(parameter) => Ok(Some(state.push_mut(parameter.clone()).clone())),
+            None => {
+                let known = state.iter().chain(own.iter()).map(|parameter| parameter.name.as_str()).chain(BUILT_IN);
+                Err(format!("in clip '{clip}' {}", unknown("state", name, known)))
+            }
+        }
+    }
+}

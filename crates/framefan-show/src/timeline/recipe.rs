@@ -1,0 +1,98 @@
+//! How to open one of a show's sources.
+
+use super::{
+    Value,
+    problems::{At, Problems, Weight},
+};
+use crate::{
+    Options,
+    open::{check_file, is_file},
+};
+use framefan::{AnySource, Result};
+use std::{
+    collections::BTreeMap,
+    ffi::OsString,
+    fmt,
+    hash::{Hash, Hasher},
+    path::Path,
+    sync::Arc,
+};
+
+#[derive(Clone)]
+pub(super) struct Factory(pub Arc<dyn Fn() -> Result<AnySource> + Send + Sync>);
+
+/// Equal recipes give equal sources, so what is loaded outlasts an edit of the show.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Recipe {
+    pub source: OsString,
+    pub settings: Vec<(String, OsString)>,
+    pub factory: Option<Factory>,
+}
+
+/// A source as seen from the show's folder.
+pub(super) fn resolve(folder: &Path, source: &str) -> OsString {
+    if is_file(source.as_ref()) { folder.join(source).into() } else { source.into() }
+}
+
+impl Recipe {
+    /// Notes at `at` if the source is a file that is not there.
+    pub(super) fn new(folder: &Path, source: &str, at: At, problems: &mut Problems) -> Self {
+        let recipe = Self { source: resolve(folder, source), ..Self::default() };
+        if source.is_empty() {
+            problems.error(at, "it needs a source, such as source = \"intro.mp4\"");
+        } else if is_file(source.as_ref())
+            && let Err(error) = check_file(recipe.source.as_ref())
+        {
+            problems.add(Weight::Missing, at, error);
+        }
+        recipe
+    }
+
+    pub(super) fn with(mut self, folder: &Path, settings: &BTreeMap<String, Value>) -> Self {
+        // Text is a path if it has an extension, and otherwise a label, a colour or a scene.
+        let is_path = |text: &str| {
+            Path::new(text).extension().is_some_and(|end| end.to_string_lossy().contains(char::is_alphabetic))
+        };
+        let text = |value: &Value| match value {
+            Value::Text(text) if is_path(text) => resolve(folder, text),
+            value => value.to_string().into(),
+        };
+        self.settings = settings.iter().map(|(name, value)| (name.clone(), text(value))).collect();
+        self
+    }
+
+    pub(super) fn is_shader(&self) -> bool {
+        is_file(&self.source) && crate::shader::is_shader(self.source.as_ref())
+    }
+
+    pub(super) fn open(&self) -> Result<AnySource> {
+        match &self.factory {
+            Some(Factory(make)) => make(),
+            None => self
+                .settings
+                .iter()
+                .fold(Options::new(), |options, (name, value)| options.set(name, value))
+                .open(&self.source),
+        }
+    }
+}
+
+impl PartialEq for Factory {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Factory {}
+
+impl Hash for Factory {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).cast::<()>().hash(state);
+    }
+}
+
+impl fmt::Debug for Factory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Factory")
+    }
+}

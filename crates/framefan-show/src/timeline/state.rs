@@ -1,0 +1,102 @@
+//! A clip's named values, and how they pass to the next clip.
+
+use super::{Inherit, Value, condition::BUILT_IN};
+use framefan::{Parameter, ParameterKind};
+
+/// What a source has is known only once it is loaded, so some values wait for that.
+#[derive(Clone, Debug, Default)]
+pub(super) struct State {
+    pub parameters: Vec<Parameter>,
+    offered: Vec<Parameter>,
+}
+
+pub(super) fn declare(name: &str, value: &Value) -> Result<Parameter, String> {
+    let (kind, count) = match value {
+        _ if BUILT_IN.contains(&name) => return Err(format!("conditions have '{name}' built in; choose another name")),
+        Value::Toggle(_) => (ParameterKind::Toggle, 1),
+        Value::Number(_) => (ParameterKind::Number, 1),
+        Value::Numbers(numbers) if (1..=4).contains(&numbers.len()) => (ParameterKind::Number, numbers.len()),
+        Value::Text(text) if text.starts_with('#') => (ParameterKind::Colour, if text.len() > 7 { 4 } else { 3 }),
+        _ => {
+            return Err(
+                "state is true or false, one to four numbers, or a colour; labels and images go in `set`".to_owned()
+            );
+        }
+    };
+    let mut parameter = Parameter::new(name, kind, vec![0.0; count]);
+    parameter.value = parameter.parse(&value.to_string()).map_err(|error| error.to_string())?;
+    Ok(parameter)
+}
+
+/// `given`'s value in the form that `parameter` takes, if it has one.
+pub(super) fn converted(parameter: &Parameter, given: &Parameter) -> framefan::Result<Vec<f64>> {
+    parameter.parse(&Value::Numbers(given.value.clone()).to_string())
+}
+
+fn take(parameter: &mut Parameter, offered: &[Parameter]) {
+    let given = offered.iter().find(|given| given.name == parameter.name && given.value.len() == parameter.value.len());
+    if let Some(value) = given.and_then(|given| converted(parameter, given).ok()) {
+        parameter.value = value;
+    }
+}
+
+impl State {
+    pub(super) fn new(declared: &[Parameter]) -> Self {
+        Self { parameters: declared.to_vec(), offered: Vec::new() }
+    }
+
+    /// The state of the clip that follows. `is_fixed` tells the names that it has in `set`.
+    pub(super) fn bequeath(&self, declared: &[Parameter], inherit: &Inherit, is_fixed: impl Fn(&str) -> bool) -> Self {
+        let renamed = |(new, old): (&String, &String)| {
+            let mut parameter = self.parameters.iter().find(|parameter| parameter.name == *old)?.clone();
+            parameter.name.clone_from(new);
+            Some(parameter)
+        };
+        let all = self.parameters.iter().cloned();
+        let mut offered: Vec<_> = match inherit {
+            Inherit::All(wanted) => all.filter(|_| *wanted).collect(),
+            Inherit::Only(names) => all.filter(|parameter| names.contains(&parameter.name)).collect(),
+            Inherit::Renamed(names) => names.iter().filter_map(renamed).chain(all).collect(),
+        };
+        offered.retain(|parameter| !is_fixed(&parameter.name));
+        let mut parameters = declared.to_vec();
+        parameters.iter_mut().for_each(|parameter| take(parameter, &offered));
+        Self { parameters, offered }
+    }
+
+    /// After an edit, a value stays unless its declaration has changed.
+    pub(super) fn redeclare(&mut self, before: &[Parameter], after: &[Parameter]) {
+        let changed = |ours: &[Parameter], theirs: &[Parameter]| {
+            Vec::from_iter(ours.iter().filter(|one| !theirs.contains(one)).cloned())
+        };
+        let (gone, new) = (changed(before, after), changed(after, before));
+        self.parameters.retain(|parameter| gone.iter().chain(&new).all(|other| other.name != parameter.name));
+        self.parameters.extend(new);
+    }
+
+    /// The values that a source with these `defaults` starts from.
+    pub(super) fn starting_values(&self, defaults: &[Parameter]) -> Vec<Parameter> {
+        let mut values = defaults.to_vec();
+        for parameter in &mut values {
+            match self.parameters.iter().find(|own| own.name == parameter.name) {
+                Some(own) => parameter.value = converted(parameter, own).unwrap_or_else(|_| parameter.value.clone()),
+                None => take(parameter, &self.offered),
+            }
+        }
+        values
+    }
+
+    /// Takes in what the source has now.
+    pub(super) fn read(&mut self, parameters: Vec<Parameter>) {
+        for parameter in parameters {
+            match self.parameters.iter_mut().find(|own| own.name == parameter.name) {
+                Some(own) => *own = parameter,
+                None => self.parameters.push(parameter),
+            }
+        }
+    }
+
+    pub(super) fn set(&mut self, name: &str, value: &[f64]) {
+        self.parameters.iter_mut().filter(|own| own.name == name).for_each(|own| value.clone_into(&mut own.value));
+    }
+}
