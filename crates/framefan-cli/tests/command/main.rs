@@ -10,6 +10,7 @@ mod render;
 mod shaders;
 mod sharing;
 mod sharing_protocol;
+mod shows;
 mod wayland;
 mod x11;
 mod xvfb;

@@ -78,13 +78,13 @@ fn stopped_and_killed_receivers_hold_up_nobody_and_leave_nothing_open() {
             x.path(),
             &format!("clock --canvas 320x40 --name a --transport {transport} --stats stats.json --warmup 0"),
         );
-        let watched = x.framefan("show share:a");
+        let watched = x.framefan("show share:a --size 320x40");
         let window = x.window("window 1");
         x.run(&format!("xdotool windowmove {window} 800 500"));
         keeps_moving(|| x.look(window));
         let open_sockets = sender.open_sockets();
 
-        let others = [(); 4].map(|()| x.framefan("show share:a"));
+        let others = [(); 4].map(|()| x.framefan("show share:a --size 320x40"));
         eventually(|| run(x.path(), "list", 0).contains("receivers: 5"));
         for other in &others {
             other.signal(Signal::STOP);

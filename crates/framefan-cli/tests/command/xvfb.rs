@@ -60,6 +60,10 @@ impl Xvfb {
         self.find(self.root(), &title).unwrap()
     }
 
+    pub(crate) fn has_window(&self, name: &str) -> bool {
+        self.find(self.root(), &format!("Framefan: {name}")).is_some()
+    }
+
     fn find(&self, window: u32, title: &str) -> Option<u32> {
         let name =
             self.connection.get_property(false, window, AtomEnum::WM_NAME, AtomEnum::ANY, 0, 99).ok()?.reply().ok()?;

@@ -3,6 +3,7 @@
 mod images;
 mod scenes;
 mod shaders;
+mod shows;
 mod video;
 
 use framefan::{Gpu, Pixels, Renderer, Settings};

@@ -7,10 +7,10 @@ use std::{
 };
 
 /// Grey frames whose level is ten times their number.
-const COUNTING: &str = "nullsrc=s=64x48:r=25,format=gray,geq=lum=mod(N\\,25)*10";
+pub(crate) const COUNTING: &str = "nullsrc=s=64x48:r=25,format=gray,geq=lum=mod(N\\,25)*10";
 const ORANGE: &str = "color=0xd06020:r=25:d=0.2:s=64x48,format=rgb24";
 
-fn ffmpeg(folder: &Path, name: &str, arguments: &str) -> PathBuf {
+pub(crate) fn ffmpeg(folder: &Path, name: &str, arguments: &str) -> PathBuf {
     let mut command = Command::new("ffmpeg");
     let status = command.current_dir(folder).args(["-v", "error", "-y"]).args(arguments.split(' ')).arg(name).status();
     assert!(status.unwrap().success(), "{arguments}");

@@ -87,7 +87,12 @@ fn a_lost_device_is_replaced_and_the_show_keeps_its_time() {
                 assert!(green >= before);
                 green > before + 12
             });
-            devices.lock().unwrap().drain(..).for_each(|gpu| gpu.device().destroy());
+            for gpu in std::mem::take(&mut *devices.lock().unwrap()) {
+                // wgpu refuses while another thread reads a buffer.
+                eventually(|| {
+                    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| gpu.device().destroy())).is_ok()
+                });
+            }
             eventually(|| !devices.lock().unwrap().is_empty());
         }
         assert!(engine.state().errors.iter().any(|error| error.message.contains("a new one has taken over")));
