@@ -1,0 +1,44 @@
+import subprocess
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ImageGrab
+
+from support import run
+
+Pixels = NDArray[np.uint8]
+
+
+class Screen:
+    """A private X server at 144 dots an inch, which is 150%. Nothing on it is black unless a test is failing."""
+
+    def __init__(self) -> None:
+        flags = "-displayfd 1 -nolisten tcp -noreset -dpi 144 -screen 0 1280x800x24"
+        self._server = subprocess.Popen(["Xvfb", *flags.split()], stdout=subprocess.PIPE, text=True)
+        assert self._server.stdout
+        self.name = f":{int(self._server.stdout.readline())}"
+        run("xsetroot", "-display", self.name, "-solid", "gray")
+
+    def look(self) -> Pixels:
+        return np.asarray(ImageGrab.grab(xdisplay=self.name))
+
+    def count_windows(self) -> int:
+        return run("xwininfo", "-display", self.name, "-root", "-tree").count("  0x")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._server.terminate()
+        self._server.communicate()
+
+
+def has_colour(pixels: Pixels, colour: tuple[int, int, int]) -> NDArray[np.bool_]:
+    return (pixels[..., 0] == colour[0]) & (pixels[..., 1] == colour[1]) & (pixels[..., 2] == colour[2])
+
+
+def bounds(mask: NDArray[np.bool_]) -> tuple[slice, slice]:
+    """The rows and columns of the smallest box around all that is true."""
+    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+    return np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] if rows.size else np.s_[0:0, 0:0]
