@@ -30,7 +30,10 @@ impl Source for Dial {
     }
 }
 
-fn dial(settings: Settings) -> (Engine, Receiver<(Duration, f64)>, impl Fn([u8; 3])) {
+/// Each step's time, and the level that it had.
+type Steps = Receiver<(Duration, f64)>;
+
+fn dial(settings: Settings) -> (Engine, Steps, impl Fn([u8; 3])) {
     let ((stepped, steps), (shown, pictures)) = (channel(), channel());
     let engine = Engine::start(&GPU, Dial(1.0, stepped), settings).unwrap();
     engine.add(Output::callback((4, 4), move |pixels| shown.send(pixels.to_rgb()).unwrap_or(()))).unwrap();
