@@ -1,39 +1,33 @@
-use super::{Painter, digits::Digits, phase};
-use framefan::{Frame, Gpu, Result, Source, SourceInfo, internal::Target, wgpu};
-use std::time::Duration;
+//! The light scene: the show's time to 1/100 s, and a light that sweeps across.
 
-const SWEEP: Duration = Duration::from_secs(2);
+use super::{
+    Scene,
+    digits::{self, Character},
+    plan::{Dial, Draw, Plan, Program, Setting},
+};
+use framefan::Size;
+
+pub(crate) static SCENE: Scene = Scene {
+    size: Size::new(1920, 120),
+    programs: &[Program::new(include_str!("clock.wgsl"), ["place", "shine"]), digits::PROGRAM],
+    plan,
+};
+const SWEEP: Dial = Dial::Phase { period_ms: 2000 };
 /// `NIGHT` in the shader.
-const NIGHT: wgpu::Color = wgpu::Color { r: 0.003, g: 0.005, b: 0.014, a: 1.0 };
+const NIGHT: [f64; 4] = [0.003, 0.005, 0.014, 1.0];
 
-/// The light scene: the show's time to 1/100 s, and a light that sweeps across.
-pub(crate) struct Clock;
+fn plan(Setting { size, .. }: Setting) -> Plan {
+    let pair = |unit_ms: u64, tens: u64| {
+        [Dial::TimeDigit { unit_ms: 10 * unit_ms, base: tens }, Dial::TimeDigit { unit_ms, base: 10 }]
+            .map(Character::Digit)
+    };
+    let [colon, point] = [[Character::Colon], [Character::Point]];
+    let text = [&pair(3_600_000, 10)[..], &colon, &pair(60_000, 6), &colon, &pair(1000, 6), &point, &pair(10, 10)];
+    let cell_width = (size.height as f32 * 0.6).min(size.width as f32 / 12.0);
 
-pub(crate) struct Resources {
-    sweep: Painter,
-    digits: Digits,
-}
-
-impl Source for Clock {
-    type Resources = Resources;
-
-    fn info(&self) -> SourceInfo {
-        SourceInfo::new((1920, 120))
-    }
-
-    fn prepare(&self, gpu: &Gpu) -> Result<Resources> {
-        let sweep = Painter::new(gpu, "clock", include_str!("clock.wgsl"), ["place", "shine"]);
-        Ok(Resources { sweep, digits: Digits::new(gpu) })
-    }
-
-    fn draw(&self, resources: &mut Resources, frame: &mut Frame<'_>) -> Result<()> {
-        let (gpu, size, time, view) = (frame.gpu(), frame.size(), frame.time(), frame.view());
-        let (seconds, hundredths) = (time.as_secs(), time.subsec_millis() / 10);
-        let text = format!("{:02}:{:02}:{:02}.{hundredths:02}", seconds / 3600 % 100, seconds / 60 % 60, seconds % 60);
-        let mut pass = Target::pass_onto(view, frame.encoder(), wgpu::LoadOp::Clear(NIGHT));
-        resources.sweep.draw(gpu, &mut pass, [phase(time, SWEEP), 0.0, 0.0, 0.0], 12);
-        let cell_width = (size.height as f32 * 0.6).min(size.width as f32 / 12.0);
-        resources.digits.draw(gpu, &mut pass, size, &text, cell_width);
-        Ok(())
-    }
+    let mut plan = Plan::default();
+    let sweep = Draw::new(0, 12, [plan.uniform([0.0; 4], [(0, SWEEP)])]);
+    let digits = digits::line(&mut plan, 1, size, &text.concat(), cell_width);
+    plan.pass(None, [sweep, digits]).clear = Some(NIGHT);
+    plan
 }

@@ -1,77 +1,49 @@
-use super::blended;
-use crate::text::{Ink, Typesetter};
-use framefan::{
-    Gpu, Size,
-    internal::{self as kit, Target},
-    wgpu,
-};
+//! One line of digits in the middle of the picture, from glyphs set at their exact size.
 
+use super::plan::{Binding, Dial, Draw, Format, Plan, Program};
+use crate::text::{Ink, Typesetter};
+use framefan::Size;
+
+pub(super) const PROGRAM: Program = Program::new(include_str!("digits.wgsl"), ["place", "ink"]).blending();
 const GLYPHS: &str = "0123456789:.";
 const LONGEST_LINE: usize = 16;
 
-/// Draws one line of digits in the middle of the picture, from glyphs set at their exact size.
-pub(super) struct Digits {
-    typesetter: Typesetter,
-    pipeline: wgpu::RenderPipeline,
-    uniform: wgpu::Buffer,
-    atlas: Option<(u32, Vec<[f32; 8]>, wgpu::BindGroup)>,
+#[derive(Clone, Copy)]
+pub(super) enum Character {
+    Digit(Dial),
+    Colon,
+    Point,
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-struct Line {
-    canvas: [f32; 2],
-    corner: [f32; 2],
-    cell: [f32; 2],
-    padding: [f32; 2],
-    /// For each character: its place in the atlas, in cells, and the inked part of its cell.
-    glyphs: [[f32; 8]; LONGEST_LINE],
-}
+/// Characters are `cell_width` pixels apart. `program` is where the scene lists [`PROGRAM`].
+pub(super) fn line(plan: &mut Plan, program: usize, canvas: Size, text: &[Character], cell_width: f32) -> Draw {
+    let (text, cell) = (&text[..text.len().min(LONGEST_LINE)], Typesetter::cell((cell_width as u32).clamp(1, 600)));
+    let ink = Typesetter::new().set(GLYPHS, cell.width);
+    let inked: Vec<_> = (0..GLYPHS.len() as u32).flat_map(|index| inked_box(&ink, cell, index)).collect();
+    let [canvas, cell] = [canvas, cell].map(|size| [size.width as f32, size.height as f32]);
+    let corner = [canvas[0] - text.len() as f32 * cell[0], canvas[1] - cell[1]].map(|spare| (spare / 2.0).floor());
 
-impl Digits {
-    pub(super) fn new(gpu: &Gpu) -> Self {
-        let module = kit::shader(gpu, "digits", include_str!("digits.wgsl"));
-        let pipeline = kit::pipeline(gpu, &module, ["place", "ink"], &[], blended(gpu.canvas_format()));
-        Self { typesetter: Typesetter::new(), pipeline, uniform: kit::uniform(gpu, &Line::default()), atlas: None }
-    }
-
-    /// Characters are `cell_width` pixels apart.
-    pub(super) fn draw(
-        &mut self,
-        gpu: &Gpu,
-        pass: &mut wgpu::RenderPass<'_>,
-        canvas: Size,
-        text: &str,
-        cell_width: f32,
-    ) {
-        let cell = Typesetter::cell((cell_width as u32).clamp(1, 600));
-        self.atlas.take_if(|(width, ..)| *width != cell.width);
-        let (_, glyphs, group) = self.atlas.get_or_insert_with(|| {
-            let ink = self.typesetter.set(GLYPHS, cell.width);
-            let atlas = Target::new(gpu, "digits", ink.size, wgpu::TextureFormat::R8Unorm);
-            atlas.write(gpu, &ink.coverage);
-            let glyphs = (0..GLYPHS.len() as u32).map(|index| inked_box(&ink, cell, index)).collect();
-            (cell.width, glyphs, kit::bind(gpu, &self.pipeline, &[self.uniform.as_entire_binding(), atlas.binding()]))
-        });
-        let length = text.len().min(LONGEST_LINE) as f32;
-        let [canvas, cell] = [canvas, cell].map(|size| [size.width as f32, size.height as f32]);
-        let corner = [canvas[0] - length * cell[0], canvas[1] - cell[1]].map(|spare| (spare / 2.0).floor());
-        let mut line = Line { canvas, corner, cell, ..Line::default() };
-        for (glyph, character) in line.glyphs.iter_mut().zip(text.chars()) {
-            *glyph = glyphs[GLYPHS.find(character).unwrap_or(0)];
+    // `Line` in the shader.
+    let (mut values, mut dials) = ([&canvas[..], &corner, &cell, &[0.0; 2], &inked].concat(), Vec::new());
+    let first = values.len();
+    values.resize(first + LONGEST_LINE, 0.0);
+    for (index, character) in (first..).zip(text) {
+        match *character {
+            Character::Digit(dial) => dials.push((index, dial)),
+            Character::Colon => values[index] = 10.0,
+            Character::Point => values[index] = 11.0,
         }
-        gpu.queue().write_buffer(&self.uniform, 0, bytemuck::bytes_of(&line));
-        kit::draw(pass, &self.pipeline, group, 6 * length as u32);
     }
+    let atlas = Binding::Texture(plan.texture(ink.size, Format::Coverage, ink.coverage));
+    Draw::new(program, 6 * text.len() as u32, [plan.uniform(values, dials), atlas])
 }
 
 /// Quads no larger than the ink halve the work of a software adapter.
-fn inked_box(ink: &Ink, cell: Size, index: u32) -> [f32; 8] {
+fn inked_box(ink: &Ink, cell: Size, index: u32) -> [f32; 4] {
     let pixels = (0..cell.height).flat_map(|y| (0..cell.width).map(move |x| (x, y)));
     let inked = pixels.filter(|(x, y)| ink.coverage[(y * ink.size.width + index * cell.width + x) as usize] > 0);
     let grow = |[left, top, right, bottom]: [u32; 4], (x, y): (u32, u32)| {
         [left.min(x), top.min(y), right.max(x + 1), bottom.max(y + 1)]
     };
-    let [left, top, right, bottom] = inked.fold([cell.width, cell.height, 0, 0], grow);
-    [index, 0, 0, 0, left, top, right, bottom].map(|value| value as f32)
+    inked.fold([cell.width, cell.height, 0, 0], grow).map(|value| value as f32)
 }

@@ -1,15 +1,11 @@
-struct Character {
-    // x: its cell in the atlas.
-    atlas: vec4f,
-    // Left, top, right and bottom within the cell.
-    inked: vec4f,
-}
-
 struct Line {
     canvas: vec2f,
     corner: vec2f,
     cell: vec2f,
-    characters: array<Character, 16>,
+    // For each glyph: the left, top, right and bottom of its ink within the cell.
+    inked: array<vec4f, 12>,
+    // Each character's glyph, four to a vector.
+    glyphs: array<vec4f, 4>,
 }
 
 @group(0) @binding(0) var<uniform> line: Line;
@@ -23,10 +19,11 @@ struct Glyph {
 @vertex
 fn place(@builtin(vertex_index) index: u32) -> Glyph {
     let column = index / 6u;
-    let character = line.characters[column];
-    let corner = mix(character.inked.xy, character.inked.zw, quad_corner(index));
+    let glyph = line.glyphs[column / 4u][column % 4u];
+    let inked = line.inked[u32(glyph)];
+    let corner = mix(inked.xy, inked.zw, quad_corner(index));
     let pixel = line.corner + corner + vec2f(f32(column) * line.cell.x, 0.0);
-    let texel = corner + vec2f(character.atlas.x * line.cell.x, 0.0);
+    let texel = corner + vec2f(glyph * line.cell.x, 0.0);
     return Glyph(vec4f((pixel / line.canvas * 2.0 - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0), texel);
 }
 

@@ -1,33 +1,26 @@
-use super::{Painter, digits::Digits, phase};
-use framefan::{Frame, Gpu, Result, Source, SourceInfo};
-use std::time::Duration;
+//! A grid, colour bars, a grey ramp, one-pixel checks and the frame number, exact at any size.
 
-/// A grid, colour bars, a grey ramp, one-pixel checks and the frame number, exact at any size.
-pub(crate) struct Testcard;
+use super::{
+    Scene,
+    digits::{self, Character},
+    plan::{Dial, Draw, Plan, Program, Setting},
+};
+use framefan::Size;
 
-pub(crate) struct Resources {
-    card: Painter,
-    digits: Digits,
-}
+pub(super) static SCENE: Scene = Scene {
+    size: Size::new(1920, 1080),
+    programs: &[Program::new(include_str!("testcard.wgsl"), ["cover", "paint"]), digits::PROGRAM],
+    plan,
+};
 
-impl Source for Testcard {
-    type Resources = Resources;
+fn plan(Setting { size, number_length }: Setting) -> Plan {
+    let (width, height) = (size.width as f32, size.height as f32);
+    let digit = |place| Character::Digit(Dial::FrameDigit { unit: 10u64.pow(place) });
+    let text: Vec<_> = (0..number_length).rev().map(digit).collect();
 
-    fn info(&self) -> SourceInfo {
-        SourceInfo::new((1920, 1080))
-    }
-
-    fn prepare(&self, gpu: &Gpu) -> Result<Resources> {
-        let card = Painter::new(gpu, "testcard", include_str!("testcard.wgsl"), ["cover", "paint"]);
-        Ok(Resources { card, digits: Digits::new(gpu) })
-    }
-
-    fn draw(&self, resources: &mut Resources, frame: &mut Frame<'_>) -> Result<()> {
-        let (gpu, size, text) = (frame.gpu(), frame.size(), format!("{:06}", frame.number()));
-        let input = [size.width as f32, size.height as f32, phase(frame.time(), Duration::from_secs(4)), 0.0];
-        let mut pass = frame.pass();
-        resources.card.draw(gpu, &mut pass, input, 3);
-        resources.digits.draw(gpu, &mut pass, size, &text, (size.height as f32 / 18.0).min(size.width as f32 / 32.0));
-        Ok(())
-    }
+    let mut plan = Plan::default();
+    let card = Draw::new(0, 3, [plan.uniform([width, height, 0.0, 0.0], [(2, Dial::Phase { period_ms: 4000 })])]);
+    let digits = digits::line(&mut plan, 1, size, &text, (height / 18.0).min(width / 32.0));
+    plan.pass(None, [card, digits]);
+    plan
 }

@@ -84,7 +84,7 @@ impl Version {
 }
 
 /// A panic comes back as an error.
-fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+pub(super) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new()
             .name(framefan::internal::CONTAINED_THREAD.into())

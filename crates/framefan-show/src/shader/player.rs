@@ -11,8 +11,7 @@ use std::{collections::HashMap, ffi::OsString, path::Path, sync::Arc, time::Dura
 
 /// Shader time starts again after this long, while an `f32` still resolves half a millisecond.
 /// It is within 0.001 of 1130 whole turns, so most sines and fractions of time do not jump.
-const TIME_WRAP: Duration = Duration::from_secs(7100);
-
+pub(super) const TIME_WRAP: Duration = Duration::from_secs(7100);
 /// A transition shown by itself goes there and back in this time, with a rest at each end.
 const SWEEP_SECONDS: f64 = 5.0;
 

@@ -1,68 +1,61 @@
+//! The heavy scene: 126,000 triangles of additive light, and bloom.
+
 mod bloom;
 mod mountains;
 
-use super::{blended, phase};
-use bloom::Bloom;
-use framefan::{Frame, Gpu, Result, Source, SourceInfo, internal as kit, wgpu};
-use mountains::Mountains;
-use std::time::Duration;
+pub(crate) use mountains::{Mountains, Vertex};
+
+use super::{
+    Scene,
+    plan::{Dial, Draw, Format, Plan, Program, Setting},
+};
+use framefan::Size;
 
 /// Every motion makes a whole number of turns in this time, so the scene loops with no seam.
-const LOOP: Duration = Duration::from_secs(1200);
-/// Light adds up far past white before it is tone-mapped.
-const LIGHT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
-/// Each layer's vertex entry and its particles, one triangle each.
-const LAYERS: [(&str, u32); 3] = [("band", 30_000), ("filaments", 24_000), ("galaxy", 64_000)];
-const GLOWS: u32 = 320;
+const LOOP: Dial = Dial::Phase { period_ms: 1_200_000 };
+/// Each layer's program and its particles, one triangle each.
+const LAYERS: [(usize, u32); 3] = [(0, 30_000), (1, 24_000), (2, 64_000)];
+const GLOWS: (usize, u32) = (3, 320);
+const MOUNTAINS: usize = 4;
+const SHRINK: usize = 5;
+const SPREAD: usize = 6;
+const DEVELOP: usize = 7;
 /// A canvas with fewer pixels than this has too few to tell the particles apart, and gets fewer.
 const FULL_DETAIL_PIXELS: f32 = 640.0 * 360.0;
+const PARTICLES: &str = include_str!("particles.wgsl");
+const BLOOM: &str = include_str!("bloom.wgsl");
 
-/// The heavy scene: 126,000 triangles of additive light, and bloom.
-pub(crate) struct Nebula;
+pub(crate) static SCENE: Scene = Scene {
+    size: Size::new(1920, 1080),
+    programs: &[
+        light(PARTICLES, ["band", "shine"]),
+        light(PARTICLES, ["filaments", "shine"]),
+        light(PARTICLES, ["galaxy", "shine"]),
+        light(PARTICLES, ["glows", "shine"]),
+        Program { takes_mesh: true, ..light(include_str!("mountains.wgsl"), ["place", "shade"]) },
+        Program::new(BLOOM, ["cover", "shrink"]).onto_light(),
+        light(BLOOM, ["cover", "spread"]),
+        Program::new(BLOOM, ["cover", "develop"]),
+    ],
+    plan,
+};
 
-pub(crate) struct Resources {
-    uniform: wgpu::Buffer,
-    layers: [(wgpu::RenderPipeline, wgpu::BindGroup); 3],
-    glows: (wgpu::RenderPipeline, wgpu::BindGroup),
-    mountains: Mountains,
-    bloom: Bloom,
+const fn light(wgsl: &'static str, entries: [&'static str; 2]) -> Program {
+    Program::new(wgsl, entries).blending().onto_light()
 }
 
-impl Source for Nebula {
-    type Resources = Resources;
+fn plan(Setting { size, .. }: Setting) -> Plan {
+    let (width, height, mut plan) = (size.width as f32, size.height as f32, Plan::default());
+    let detail = (width * height / FULL_DETAIL_PIXELS).clamp(0.05, 1.0);
+    let sky = plan.uniform([width, height, 0.0, detail], [(2, LOOP)]);
 
-    fn info(&self) -> SourceInfo {
-        SourceInfo::new((1920, 1080))
-    }
-
-    fn prepare(&self, gpu: &Gpu) -> Result<Resources> {
-        let module = kit::shader(gpu, "nebula", include_str!("particles.wgsl"));
-        let uniform = kit::uniform(gpu, &[0.0f32; 4]);
-        let layer = |entry| {
-            let pipeline = kit::pipeline(gpu, &module, [entry, "shine"], &[], blended(LIGHT_FORMAT));
-            let group = kit::bind(gpu, &pipeline, &[uniform.as_entire_binding()]);
-            (pipeline, group)
-        };
-        let (layers, glows) = (LAYERS.map(|(entry, _)| layer(entry)), layer("glows"));
-        Ok(Resources { uniform, layers, glows, mountains: Mountains::new(gpu), bloom: Bloom::new(gpu) })
-    }
-
-    fn draw(&self, resources: &mut Resources, frame: &mut Frame<'_>) -> Result<()> {
-        let (gpu, size, phase) = (frame.gpu(), frame.size(), phase(frame.time(), LOOP));
-        let (width, height) = (size.width as f32, size.height as f32);
-        let detail = (width * height / FULL_DETAIL_PIXELS).clamp(0.05, 1.0);
-        gpu.queue().write_buffer(&resources.uniform, 0, bytemuck::bytes_of(&[width, height, phase, detail]));
-
-        let targets = resources.bloom.targets(gpu, size);
-        let (pipeline, group) = &resources.glows;
-        kit::draw(&mut targets.haze.clear_pass(frame.encoder()), pipeline, group, 3 * GLOWS);
-        let mut pass = targets.light.clear_pass(frame.encoder());
-        for ((pipeline, group), (_, particles)) in resources.layers.iter().zip(LAYERS) {
-            kit::draw(&mut pass, pipeline, group, 3 * (particles as f32 * detail) as u32);
-        }
-        resources.mountains.draw(gpu, &mut pass, size, phase);
-        drop(pass);
-        resources.bloom.finish(frame);
-        Ok(())
-    }
+    // The soft glows need few pixels.
+    let haze = bloom::level(&mut plan, size, bloom::LEVEL_HEIGHTS[0]);
+    plan.pass(Some(haze), [Draw::new(GLOWS.0, 3 * GLOWS.1, [sky])]);
+    // Its alpha hides the haze.
+    let light = plan.texture(size, Format::Light, Vec::new());
+    let layers = LAYERS.map(|(program, particles)| Draw::new(program, 3 * (particles as f32 * detail) as u32, [sky]));
+    plan.pass(Some(light), layers).draws.push(Mountains::draw(MOUNTAINS, size));
+    bloom::finish(&mut plan, size, light, haze);
+    plan
 }

@@ -1,6 +1,8 @@
-use super::{LIGHT_FORMAT, blended};
-use framefan::{Gpu, Size, internal as kit, wgpu};
-use std::f32::consts::TAU;
+use super::LOOP;
+use crate::scenes::plan::{Dial, Draw};
+use framefan::Size;
+use serde::Serialize;
+use std::{f32::consts::TAU, time::Duration};
 
 const RIDGES: usize = 15;
 const SEGMENTS: usize = 256;
@@ -8,57 +10,56 @@ const SEGMENTS: usize = 256;
 const LINE_WIDTH: f32 = 2.0 / 900.0;
 
 /// Position, line widths below the crest, nearness from 0 to 1, and brightness.
-type Vertex = [f32; 5];
+pub(crate) type Vertex = [f32; 5];
 
-/// Ridges shaped like a spectrum's history, the newest in front, rebuilt for every frame.
-pub(super) struct Mountains {
-    pipeline: wgpu::RenderPipeline,
-    buffer: wgpu::Buffer,
-    vertices: Vec<Vertex>,
+/// Ridges shaped like a spectrum's history, the newest in front. Rebuilding them on the CPU for
+/// every frame is part of the scene's load, so pages do the same in `mountains.js`.
+#[derive(Serialize)]
+pub(crate) struct Mountains {
+    ridges: Vec<Ridge>,
+    segments: usize,
+    line_width: f32,
+    brightness: f32,
+    phase: Dial,
+}
+
+#[derive(Serialize)]
+struct Ridge {
+    near: f32,
+    base: f32,
+    height: f32,
+    foot: f32,
 }
 
 impl Mountains {
-    pub(super) fn new(gpu: &Gpu) -> Self {
-        let layout = wgpu::VertexBufferLayout {
-            array_stride: size_of::<Vertex>() as u64,
-            step_mode: wgpu::VertexStepMode::Vertex,
-            attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32],
-        };
-        let module = kit::shader(gpu, "mountains", include_str!("mountains.wgsl"));
-        let pipeline = kit::pipeline(gpu, &module, ["place", "shade"], &[Some(layout)], blended(LIGHT_FORMAT));
-        let buffer = gpu.device().create_buffer(&wgpu::BufferDescriptor {
-            label: Some("mountains"),
-            size: (RIDGES * SEGMENTS * 6 * size_of::<Vertex>()) as u64,
-            usage: wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
-        Self { pipeline, buffer, vertices: Vec::new() }
-    }
-
-    pub(super) fn draw(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass<'_>, size: Size, phase: f32) {
+    pub(super) fn draw(program: usize, size: Size) -> Draw {
         let (segments, pixel) = ((size.width as usize / 4).clamp(16, SEGMENTS), 2.0 / size.height as f32);
         let line_width = pixel.max(LINE_WIDTH);
-        self.vertices.clear();
-        for ridge in 0..RIDGES {
-            let near = ridge as f32 / (RIDGES - 1) as f32;
+        let ridge = |index: usize| {
+            let near = index as f32 / (RIDGES - 1) as f32;
+            // Each ridge reaches down only as far as the next one's lowest possible crest.
+            Ridge { near, base: base(near), height: 0.17 + 0.1 * near, foot: base(near + 0.08) - 3.0 * pixel }
+        };
+        let ridges = (0..RIDGES).map(ridge).collect();
+        let mesh = Self { ridges, segments, line_width, brightness: LINE_WIDTH / line_width, phase: LOOP };
+        Draw { mesh: Some(mesh), ..Draw::new(program, (RIDGES * segments * 6) as u32, []) }
+    }
+
+    pub(crate) fn build(&self, time: Duration, vertices: &mut Vec<Vertex>) {
+        let (&Self { segments, line_width, brightness, .. }, phase) = (self, self.phase.read(time, 0));
+        vertices.clear();
+        for &Ridge { near, base, height, foot } in &self.ridges {
             let column = |segment: usize| {
                 let x = 2.0 * segment as f32 / segments as f32 - 1.0;
-                // Each ridge reaches down only as far as the next one's lowest possible crest.
-                let (crest, foot) =
-                    (base(near) + (0.17 + 0.1 * near) * level(x, near, phase), base(near + 0.08) - 3.0 * pixel);
-                [crest + 2.0 * line_width, foot]
-                    .map(|y| [x, y, (crest - y) / line_width, near, LINE_WIDTH / line_width])
+                let crest = base + height * level(x, near, phase);
+                [crest + 2.0 * line_width, foot].map(|y| [x, y, (crest - y) / line_width, near, brightness])
             };
             let mut left = column(0);
             for right in (1..=segments).map(column) {
-                self.vertices.extend([left[0], left[1], right[0], left[1], right[0], right[1]]);
+                vertices.extend([left[0], left[1], right[0], left[1], right[0], right[1]]);
                 left = right;
             }
         }
-        gpu.queue().write_buffer(&self.buffer, 0, bytemuck::cast_slice(&self.vertices));
-        pass.set_pipeline(&self.pipeline);
-        pass.set_vertex_buffer(0, self.buffer.slice(..));
-        pass.draw(0..self.vertices.len() as u32, 0..1);
     }
 }
 
