@@ -11,6 +11,7 @@ pub(crate) fn framefan(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_framefan"));
     command.args(arguments.split_whitespace()).current_dir(folder).env("XDG_RUNTIME_DIR", folder);
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("FRAMEFAN_SHARE_DIR", folder.join("senders"));
+    command.env_remove("FRAMEFAN_WEB_TOKEN");
     command
 }
 
@@ -44,6 +45,18 @@ impl Running {
             .flatten()
             .filter(|entry| entry.path().read_link().is_ok_and(|to| to.to_string_lossy().starts_with("socket:")))
             .count()
+    }
+
+    /// The local addresses of its TCP and UDP sockets, in the kernel's hexadecimal.
+    pub(crate) fn bound_addresses(&self) -> Vec<String> {
+        let own = PathBuf::from(format!("/proc/{}", self.child.id()));
+        let files: Vec<_> = own.join("fd").read_dir().unwrap().flatten().flat_map(|fd| fd.path().read_link()).collect();
+        let tables = ["tcp", "tcp6", "udp", "udp6"].map(|table| std::fs::read_to_string(own.join("net").join(table)));
+        let rows = tables.iter().flatten().flat_map(|table| table.lines().skip(1));
+        rows.map(|row| Vec::from_iter(row.split_whitespace()))
+            .filter(|fields| files.contains(&format!("socket:[{}]", fields[9]).into()))
+            .map(|fields| fields[1].to_owned())
+            .collect()
     }
 
     /// The `/proc` folders of its child processes.

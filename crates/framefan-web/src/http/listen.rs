@@ -1,0 +1,67 @@
+//! Accepts connections, up to the limits.
+
+use super::{Site, router};
+use hyper::server::conn::http1;
+use hyper_util::{
+    rt::{TokioIo, TokioTimer},
+    service::TowerToHyperService,
+};
+use std::{
+    net::IpAddr,
+    sync::{Arc, Weak},
+    time::Duration,
+};
+use tokio::net::TcpListener;
+
+const MOST_CONNECTIONS: usize = 512;
+/// Loopback is exempt, since a wall of pages or a proxy all come from there.
+const MOST_FROM_ONE_ADDRESS: usize = 128;
+const LARGEST_HEAD: usize = 32 * 1024;
+/// For a request's head, and for the silence between requests.
+const HEAD_PATIENCE: Duration = Duration::from_secs(10);
+
+/// It counts against the limits for as long as anything holds it, as a WebSocket does.
+pub(crate) struct Connection {
+    pub peer: IpAddr,
+    pub local: IpAddr,
+}
+
+pub(crate) async fn serve(listener: TcpListener, site: Arc<Site>) {
+    let (router, mut open) = (TowerToHyperService::new(router(site.clone())), Vec::<Weak<Connection>>::new());
+    loop {
+        let accepted = listener.accept().await.and_then(|(stream, peer)| Ok((stream.local_addr()?, peer, stream)));
+        let Ok((local, peer, stream)) = accepted else {
+            // Such as no file descriptor left, which trying again at once would not mend.
+            tokio::time::sleep(Duration::from_millis(50)).await;
+            continue;
+        };
+        let (peer, local) = (peer.ip().to_canonical(), local.ip().to_canonical());
+        open.retain(|connection| connection.strong_count() > 0);
+        let from_peer = || open.iter().filter_map(Weak::upgrade).filter(|other| other.peer == peer).count();
+        if open.len() >= MOST_CONNECTIONS || !peer.is_loopback() && from_peer() >= MOST_FROM_ONE_ADDRESS {
+            site.traffic.http_refused.count();
+            refuse(stream);
+            continue;
+        }
+        let (connection, router) = (Arc::new(Connection { peer, local }), router.clone());
+        open.push(Arc::downgrade(&connection));
+        stream.set_nodelay(true).ok();
+        let service = hyper::service::service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
+            request.extensions_mut().insert(connection.clone());
+            hyper::service::Service::call(&router, request)
+        });
+        let mut http = http1::Builder::new();
+        http.timer(TokioTimer::new()).header_read_timeout(HEAD_PATIENCE).max_buf_size(LARGEST_HEAD);
+        tokio::spawn(http.serve_connection(TokioIo::new(stream), service).with_upgrades());
+    }
+}
+
+/// A new socket has room for this, so it does not wait.
+fn refuse(stream: tokio::net::TcpStream) {
+    let body = format!(
+        r#"{{"error":"the limits are {MOST_CONNECTIONS} connections, and {MOST_FROM_ONE_ADDRESS} from one address"}}"#
+    );
+    let head = "HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\ncontent-type: application/json";
+    let response = format!("{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len());
+    stream.into_std().and_then(|mut stream| std::io::Write::write_all(&mut stream, response.as_bytes())).ok();
+}

@@ -1,0 +1,152 @@
+//! The streamed viewer. A page asks for as many frames as it has room for, and gets the newest.
+
+use super::{
+    feeds::{Format, Shape, Subscription},
+    fitted,
+    page::{self, End, Event, Page, Session},
+};
+use crate::http::{Connection, Refusal, Site};
+use axum::{
+    Extension,
+    body::Bytes,
+    extract::{
+        Query, State,
+        rejection::QueryRejection,
+        ws::{Message, WebSocketUpgrade},
+    },
+    response::Response,
+};
+use framefan::Size;
+use serde::Deserialize;
+use serde_json::json;
+use std::{
+    pin::pin,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+const MOST_IN_FLIGHT: u32 = 8;
+/// A page that takes no frame for this long stops costing the engine anything, until it asks again.
+const IDLE: Duration = Duration::from_secs(2);
+/// The engine may enlarge a picture by two pixels to reach a whole ratio.
+const SNAP_ROOM: u32 = 4;
+
+#[derive(Deserialize)]
+pub(crate) struct Wishes {
+    format: Option<Format>,
+    /// The console's preview is no output of the show.
+    #[serde(default)]
+    preview: bool,
+}
+
+struct Stream {
+    format: Format,
+    is_listed: bool,
+    subscription: Option<Subscription>,
+    wanted: u32,
+    last_sent: Instant,
+}
+
+pub(crate) async fn stream(
+    State(site): State<Arc<Site>>,
+    Extension(connection): Extension<Arc<Connection>>,
+    wishes: Result<Query<Wishes>, QueryRejection>,
+    upgrade: WebSocketUpgrade,
+) -> Result<Response, Refusal> {
+    let wishes = wishes.map_err(|cause| Refusal::new(cause.status(), cause.body_text()))?;
+    let is_local = connection.peer.is_loopback() || connection.peer == connection.local;
+    let format = wishes.format.unwrap_or(if is_local { Format::Raw } else { Format::Jpeg });
+    let stream =
+        Stream { format, is_listed: !wishes.preview, subscription: None, wanted: 0, last_sent: Instant::now() };
+    Ok(page::open(upgrade, site, connection, stream))
+}
+
+impl Session for Stream {
+    async fn run(mut self, page: &mut Page) -> Result<(), End> {
+        loop {
+            let frame = async {
+                match self.subscription.as_mut().filter(|_| self.wanted > 0) {
+                    Some(subscription) => subscription.next().await,
+                    None => std::future::pending().await,
+                }
+            };
+            tokio::select! {
+                event = page.next() => self.handle(event?, page).await?,
+                frame = frame => self.send(frame.ok_or(End::Gone)?, page).await?,
+            }
+        }
+    }
+}
+
+impl Stream {
+    async fn handle(&mut self, event: Event, page: &mut Page) -> Result<(), End> {
+        match event {
+            Event::Report(report) => {
+                self.wanted = self.wanted.saturating_add(report.want).min(MOST_IN_FLIGHT);
+                if report.size.is_none() && self.subscription.is_some() {
+                    return Ok(());
+                }
+            }
+            Event::Heartbeat => {
+                self.subscription.take_if(|_| self.wanted == 0 && self.last_sent.elapsed() > IDLE);
+                page.beat().await?;
+            }
+        }
+        self.subscribe(page).await
+    }
+
+    async fn subscribe(&mut self, page: &mut Page) -> Result<(), End> {
+        let Some(window) = page.size.filter(|_| self.wanted > 0 || self.subscription.is_some()) else { return Ok(()) };
+        let shape = Shape { size: without_bars(page.site.audience.canvas(), window), format: self.format };
+        self.subscription.take_if(|subscription| subscription.shape != shape);
+        if self.subscription.is_none() {
+            self.subscription = Some(page.site.audience.feeds.subscribe(shape)?);
+            if self.is_listed {
+                page.list()?;
+            }
+            page.say(json!({ "shape": shape })).await?;
+        }
+        Ok(())
+    }
+
+    async fn send(&mut self, (frame, missed): (Bytes, u64), page: &mut Page) -> Result<(), End> {
+        page.skipped(missed);
+        page.site.traffic.frames_sent.count();
+        (self.wanted, self.last_sent) = (self.wanted - 1, Instant::now());
+        let mut sending = pin!(page.send(Message::Binary(frame)));
+        match tokio::time::timeout(IDLE, &mut sending).await {
+            Ok(sent) => sent,
+            Err(_) => {
+                self.subscription = None;
+                sending.await
+            }
+        }
+    }
+}
+
+/// The middle of `window`, with little more than the picture in it. The page centres it, so the
+/// bars need not travel, and the pixels are those that a window of the whole size would get.
+fn without_bars(canvas: Size, window: Size) -> Size {
+    let picture = fitted(canvas, window);
+    let side = |window: u32, picture: u32| window - window.saturating_sub(picture + SNAP_ROOM) / 2 * 2;
+    Size::new(side(window.width, picture.width), side(window.height, picture.height))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn trimming_takes_equal_bars_and_none_of_the_picture(sides in [1..8192u32, 1..8192, 1..8192, 1..8192]) {
+            let (canvas, window) = (Size::new(sides[0], sides[1]), Size::new(sides[2], sides[3]));
+            let (trimmed, picture) = (without_bars(canvas, window), fitted(canvas, window));
+            prop_assert_eq!(fitted(canvas, trimmed), picture);
+            prop_assert_eq!([(window.width - trimmed.width) % 2, (window.height - trimmed.height) % 2], [0, 0]);
+            prop_assert!(trimmed.width <= picture.width + 5 && trimmed.height <= picture.height + 5);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+use crate::lock;
+use std::{
+    sync::{
+        Mutex,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    time::SystemTime,
+};
+
+const KEPT_REFUSALS: usize = 5;
+/// A runaway sender must not flood the log.
+const SECONDS_BETWEEN_REFUSALS: f64 = 1.0;
+
+/// What has come and gone, for the metrics and the console.
+#[derive(Default)]
+pub(crate) struct Traffic {
+    pub http_refused: Counter,
+    pub osc_accepted: Counter,
+    pub osc_refused: Counter,
+    pub frames_encoded: Counter,
+    pub frames_sent: Counter,
+    /// Unix times and reasons. OSC has no reply, so the operator has to be told.
+    pub osc_refusals: Mutex<Vec<(f64, String)>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Counter(AtomicU64);
+
+impl Counter {
+    pub(crate) fn count(&self) {
+        self.0.fetch_add(1, Relaxed);
+    }
+
+    pub(crate) fn total(&self) -> f64 {
+        self.0.load(Relaxed) as f64
+    }
+}
+
+impl Traffic {
+    pub(crate) fn refuse_osc(&self, reason: String) {
+        self.osc_refused.count();
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+        let mut refusals = lock(&self.osc_refusals);
+        if refusals.last().is_none_or(|(last, _)| (now - last).abs() >= SECONDS_BETWEEN_REFUSALS) {
+            tracing::warn!("{}", reason.replace(char::is_control, " "));
+            let surplus = refusals.len().saturating_sub(KEPT_REFUSALS - 1);
+            refusals.drain(..surplus);
+            refusals.push((now, reason));
+        }
+    }
+}
