@@ -28,3 +28,16 @@ need_rust() {
   need_packages curl ca-certificates
   curl --proto '=https' -fsS https://sh.rustup.rs | sh -s -- -y --no-modify-path
 }
+
+# Chromium, Node.js and the npm packages that drive the one from the other.
+need_browser_tools() {
+  [[ -n ${CHROMIUM:-} ]] || need_packages chromium fonts-dejavu-core
+  command -v npm >/dev/null || need_packages nodejs npm
+  if (($(node -p 'parseInt(process.versions.node)') < 20)); then
+    echo "The browser tests need Node.js 20 or later, and this is $(node --version)." >&2
+    return 1
+  fi
+  local web=crates/framefan-web
+  [[ $web/node_modules/.package-lock.json -nt $web/package-lock.json ]] ||
+    npm ci --prefix $web --ignore-scripts --no-audit --no-fund
+}

@@ -54,11 +54,14 @@ pub(crate) async fn stream(
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, Refusal> {
     let wishes = wishes.map_err(|cause| Refusal::new(cause.status(), cause.body_text()))?;
-    let is_local = connection.peer.is_loopback() || connection.peer == connection.local;
-    let format = wishes.format.unwrap_or(if is_local { Format::Raw } else { Format::Jpeg });
+    let format = wishes.format.unwrap_or(usual_format(&connection));
     let stream =
         Stream { format, is_listed: !wishes.preview, subscription: None, wanted: 0, last_sent: Instant::now() };
     Ok(page::open(upgrade, site, connection, stream))
+}
+
+fn usual_format(&Connection { peer, local }: &Connection) -> Format {
+    if peer.is_loopback() || peer == local { Format::Raw } else { Format::Jpeg }
 }
 
 impl Session for Stream {
@@ -136,6 +139,15 @@ fn without_bars(canvas: Size, window: Size) -> Size {
 mod tests {
     use super::*;
     use proptest::prelude::*;
+
+    #[test]
+    fn only_other_machines_get_compressed_frames() {
+        let from = |peer: [u8; 4]| usual_format(&Connection { peer: peer.into(), local: [192, 0, 2, 5].into() });
+        assert_eq!(
+            [[127, 0, 0, 1], [192, 0, 2, 5], [192, 0, 2, 9]].map(from),
+            [Format::Raw, Format::Raw, Format::Jpeg]
+        );
+    }
 
     proptest! {
         #![proptest_config(crate::seeded())]

@@ -37,7 +37,7 @@ fn with_a_token_every_route_needs_it() {
 }
 
 #[test]
-fn no_route_gives_away_the_sources_file_or_address() {
+fn no_route_serves_files_and_the_title_has_no_folder_or_password() {
     let folder = folder();
     std::fs::write(folder.path().join("a.wgsl"), "private").unwrap();
     let served = Served::with(Remote::new().source(folder.path().join("a.wgsl")), Settings::new());

@@ -1,0 +1,52 @@
+import assert from "node:assert/strict";
+import { existsSync, mkdirSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+import { PATIENCE_MS } from "./eventually.js";
+
+/**
+ * Starts the Chromium that is in `$CHROMIUM` or on the path, with WebGL in software.
+ * @param {...string} flags
+ */
+export function launch(...flags) {
+  const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
+  const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
+  assert(executablePath, "Install Chromium, or set CHROMIUM to its path.");
+  const args = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--ignore-gpu-blocklist", ...flags];
+  return chromium.launch({ executablePath, args });
+}
+
+/**
+ * Opens a page for one test, which fails if a script throws or anything comes from another origin.
+ * @param {import("node:test").TestContext} test
+ * @param {import("playwright-core").Browser} browser
+ * @param {string} url
+ * @param {import("playwright-core").BrowserContextOptions} options
+ */
+export async function openPage(test, browser, url, options = {}) {
+  const page = await browser.newPage({ viewport: { width: 320, height: 180 }, ...options });
+  /** @type {string[]} */
+  const faults = [];
+  page.setDefaultTimeout(PATIENCE_MS);
+  page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
+  page.on("console", (line) => /Content Security Policy|INVALID_/.test(line.text()) && faults.push(line.text()));
+  page.on("request", (request) => request.url().startsWith(new URL(url).origin) || faults.push(request.url()));
+  test.after(async () => {
+    await page.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(url);
+  return page;
+}
+
+/**
+ * Keeps a picture for people to look at, if `$SCREENSHOTS` names a folder.
+ * @param {import("playwright-core").Page} page
+ * @param {string} name
+ */
+export async function keepScreenshot(page, name) {
+  const folder = process.env.SCREENSHOTS;
+  if (!folder) return;
+  mkdirSync(folder, { recursive: true });
+  await page.screenshot({ path: join(folder, `${name}.png`), fullPage: true });
+}
