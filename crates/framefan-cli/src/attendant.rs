@@ -18,7 +18,7 @@ const WARMUP: Duration = Duration::from_secs(1);
 pub(crate) struct Attendant<'a> {
     engine: &'a Engine,
     /// Those of outputs with sources of their own.
-    others: Mutex<Vec<Arc<Engine>>>,
+    pub others: Arc<Mutex<Vec<Arc<Engine>>>>,
     duration: Duration,
     warmup: Duration,
     hud_wanted: AtomicBool,
@@ -33,7 +33,7 @@ impl<'a> Attendant<'a> {
         let warmup = args.warmup.unwrap_or(WARMUP.min(duration / 5));
         Self {
             engine,
-            others: Mutex::default(),
+            others: Arc::default(),
             duration,
             warmup,
             hud_wanted: hud.into(),

@@ -1,6 +1,9 @@
 //! `--web` and `--osc`.
 
-use crate::args::{SourceArgs, WrongCall};
+use crate::{
+    args::{SourceArgs, WrongCall},
+    attendant::Attendant,
+};
 use framefan::Engine;
 use framefan_web::{Remote, Server, parse_address};
 use std::{net::SocketAddr, sync::Arc};
@@ -30,7 +33,12 @@ impl RemoteArgs {
     }
 
     /// It serves until the result is dropped.
-    pub(crate) fn start(&self, engine: &Arc<Engine>, source: &SourceArgs) -> anyhow::Result<Server> {
+    pub(crate) fn start(
+        &self,
+        engine: &Arc<Engine>,
+        attendant: &Attendant,
+        source: &SourceArgs,
+    ) -> anyhow::Result<Server> {
         let inherited = std::env::var(TOKEN_VARIABLE).ok().filter(|token| self.web.is_some() && !token.is_empty());
         let token = self.web_token.clone().or(inherited);
         let (query, advice) = match token {
@@ -42,7 +50,7 @@ impl RemoteArgs {
         let remote = self.web_host.iter().fold(remote, Remote::host);
         let remote = source.set.iter().fold(remote, |remote, (name, value)| remote.source_setting(name, value));
 
-        let server = remote.start(engine)?;
+        let server = remote.others(attendant.others.clone()).start(engine)?;
         if let Some(address) = server.web_address() {
             tracing::info!("the console is at http://{address}/{query}, and viewers at /view and /draw");
         }

@@ -1,6 +1,12 @@
 use crate::{Server, invalid};
 use framefan::{Engine, Result};
-use std::{ffi::OsString, fmt, net::SocketAddr, ops::RangeInclusive, sync::Arc};
+use std::{
+    ffi::OsString,
+    fmt,
+    net::SocketAddr,
+    ops::RangeInclusive,
+    sync::{Arc, Mutex},
+};
 
 const TOKEN_LENGTHS: RangeInclusive<usize> = 12..=256;
 
@@ -13,6 +19,7 @@ pub struct Remote {
     pub(crate) hosts: Vec<String>,
     pub(crate) source: OsString,
     pub(crate) settings: Vec<(String, OsString)>,
+    pub(crate) others: Arc<Mutex<Vec<Arc<Engine>>>>,
 }
 
 impl Remote {
@@ -52,6 +59,13 @@ impl Remote {
     pub fn source_setting(mut self, name: impl Into<String>, value: impl Into<OsString>) -> Self {
         self.settings.push((name.into(), value.into()));
         self
+    }
+
+    /// The engines of a show's outputs that have sources of their own. Their outputs and errors
+    /// are reported with the main engine's.
+    #[doc(hidden)]
+    pub fn others(self, others: Arc<Mutex<Vec<Arc<Engine>>>>) -> Self {
+        Self { others, ..self }
     }
 
     /// Fails as [`start`](Self::start) would on a wrong setting, without binding anything.

@@ -30,8 +30,8 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
     );
     let Some(Opened { gpu, source, settings, installation }) = args.run.open(&args.source)? else { return Ok(()) };
     let engine = Arc::new(Engine::start(&gpu, source, settings.clone())?);
-    let _remote = args.remote.start(&engine, &args.source)?;
     let attendant = Attendant::new(&engine, &args.run, args.hud || args.source.smoothing.smooth_debug);
+    let _remote = args.remote.start(&engine, &attendant, &args.source)?;
     if let Some(parent) = args.parent {
         parent::run(&engine, &attendant, &args, parent)?;
         return summary::report(attendant.final_stats(), &args.run);

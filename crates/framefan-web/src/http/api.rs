@@ -38,7 +38,7 @@ enum Verb {
 }
 
 pub(super) async fn health(State(site): State<Arc<Site>>) -> (StatusCode, Json<Value>) {
-    match site.engine.error() {
+    match site.failure() {
         None => (StatusCode::OK, Json(json!({ "status": "ok" }))),
         Some(error) => {
             (StatusCode::SERVICE_UNAVAILABLE, Json(json!({ "status": "failing", "error": error.to_string() })))
@@ -49,18 +49,19 @@ pub(super) async fn health(State(site): State<Arc<Site>>) -> (StatusCode, Json<V
 pub(super) async fn state(State(site): State<Arc<Site>>) -> Json<Value> {
     let state = site.engine.state();
     let mut errors = lock(&site.traffic.osc_refusals).clone();
-    errors.extend(state.errors.iter().map(|error| (error.unix_time, error.message.clone())));
+    let of_others: Vec<_> = lock(&site.others).iter().flat_map(|other| other.state().errors).collect();
+    errors.extend(state.errors.iter().chain(&of_others).map(|error| (error.unix_time, error.message.clone())));
     errors.sort_by(|a, b| a.0.total_cmp(&b.0));
 
     let mut state = json!(state);
     state["errors"] = errors.into_iter().map(|(time, text)| json!({ "unix_time": time, "message": text })).collect();
     state["source"] = json!(site.title);
-    state["failure"] = json!(site.engine.error().map(|error| error.to_string()));
+    state["failure"] = json!(site.failure().map(|error| error.to_string()));
     Json(state)
 }
 
 pub(super) async fn stats(State(site): State<Arc<Site>>) -> Json<Stats> {
-    Json(site.engine.stats())
+    Json(site.stats())
 }
 
 pub(super) async fn command(

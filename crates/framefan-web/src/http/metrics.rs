@@ -24,7 +24,7 @@ struct Exposition(String);
 
 pub(super) async fn serve(State(site): State<Arc<Site>>) -> impl IntoResponse {
     let (state, traffic, mut text) = (site.engine.state(), &site.traffic, Exposition::default());
-    text.single(("healthy", "1 unless the source or the GPU is failing."), site.engine.error().is_none().into());
+    text.single(("healthy", "1 unless the source or the GPU is failing."), site.failure().is_none().into());
     text.single(("show_time_seconds", "The show's time."), state.time);
     text.single(("paused", "1 while the show's time stands still."), state.paused.into());
     text.single(("blackout", "1 while the outputs are black."), state.blackout.into());
@@ -35,7 +35,7 @@ pub(super) async fn serve(State(site): State<Arc<Site>>) -> impl IntoResponse {
         parameter.value.iter().enumerate().map(move |(index, &value)| (named(index), value))
     });
     text.family(("parameter", "A component of a parameter's value."), components);
-    text.stats(&site.engine.stats());
+    text.stats(&site.stats());
     text.single(("stream_sizes", "Distinct sizes and formats now streamed."), site.audience.feeds.count() as f64);
     for (family, counter) in [
         (("stream_frames_encoded_total", "Frames made ready for pages."), &traffic.frames_encoded),

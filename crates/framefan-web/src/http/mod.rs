@@ -13,7 +13,7 @@ pub(crate) use {
 };
 
 use crate::{
-    Remote,
+    Remote, lock,
     pages::{self, Audience},
     traffic::Traffic,
 };
@@ -24,15 +24,21 @@ use axum::{
     middleware,
     routing::{get, post},
 };
-use framefan::{Engine, Result};
+use framefan::{Engine, Error, Result, Stats};
 use guard::Guard;
-use std::{net::SocketAddr, path::Path, sync::Arc, thread::JoinHandle};
+use std::{
+    net::SocketAddr,
+    path::Path,
+    sync::{Arc, Mutex},
+    thread::JoinHandle,
+};
 
 /// What every request can reach.
 pub(crate) struct Site {
     pub engine: Arc<Engine>,
     pub traffic: Arc<Traffic>,
     pub audience: Audience,
+    others: Arc<Mutex<Vec<Arc<Engine>>>>,
     /// The source's name, with no folder and no password.
     title: String,
     guard: Guard,
@@ -51,7 +57,16 @@ impl Site {
             Some((scheme, _)) => format!("{scheme} stream"),
             None => Path::new(&remote.source).file_name().unwrap_or_default().to_string_lossy().into_owned(),
         };
-        Ok((Self { engine: engine.clone(), traffic, audience, title, guard: Guard::new(remote, address) }, janitor))
+        let (others, guard) = (remote.others.clone(), Guard::new(remote, address));
+        Ok((Self { engine: engine.clone(), traffic, audience, others, title, guard }, janitor))
+    }
+
+    fn stats(&self) -> Stats {
+        self.engine.joint_stats(lock(&self.others).iter().map(|other| &**other))
+    }
+
+    fn failure(&self) -> Option<Error> {
+        self.engine.error().or_else(|| lock(&self.others).iter().find_map(|other| other.error()))
     }
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { keepScreenshot, launch, openPage } from "../support/chromium.js";
+import { DESKTOP, TABLET, keepScreenshot, launch, openPage } from "../support/chromium.js";
 import { eventually } from "../support/eventually.js";
 import { LAMP } from "../support/lamp.js";
 import { save, turns } from "../support/pictures.js";
@@ -8,8 +8,6 @@ import { startRelay } from "../support/relay.js";
 import { startShow } from "../support/show.js";
 
 const SMALL = ["--canvas", "160x90", "--fps", "10"];
-const DESKTOP = { viewport: { width: 1280, height: 800 } };
-const TABLET = { viewport: { width: 768, height: 1024 }, hasTouch: true, isMobile: true };
 
 const browser = await launch();
 after(() => browser.close());

@@ -4,6 +4,9 @@ import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 import { PATIENCE_MS } from "./eventually.js";
 
+export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+export const TABLET = { viewport: { width: 768, height: 1024 }, hasTouch: true, isMobile: true };
+
 /**
  * Starts the Chromium that is in `$CHROMIUM` or on the path, with WebGL in software.
  * @param {...string} flags

@@ -33,7 +33,9 @@ export class Show {
    * @param {string} [display] Without one, it has no windows.
    */
   constructor(call, display) {
-    const flags = ["--web", "0", "--warmup", "0", ...(display ? [] : ["--windows", "0"])];
+    // `--windows` would take the place of a show file's own outputs.
+    const hasOutputs = display || (call[0].endsWith(".toml") && readFileSync(call[0], "utf8").includes("outputs"));
+    const flags = ["--web", "0", "--warmup", "0", ...(hasOutputs ? [] : ["--windows", "0"])];
     const env = { ...ENVIRONMENT, DISPLAY: display };
     this.process = spawn(COMMAND, ["show", ...call, ...flags], { cwd: ROOT, env, stdio: ["ignore", "ignore", "pipe"] });
     this.process.stderr.on("data", (text) => (this.log += text));

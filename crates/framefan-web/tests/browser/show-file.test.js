@@ -1,0 +1,117 @@
+// The console and OSC, on show files.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { DESKTOP, TABLET, keepScreenshot, launch, openPage } from "../support/chromium.js";
+import { eventually } from "../support/eventually.js";
+import { LAMP } from "../support/lamp.js";
+import { sendCue } from "../support/osc.js";
+import { paint, save, turns } from "../support/pictures.js";
+import { startShow } from "../support/show.js";
+
+const [ORANGE, GREEN, BLUE] = [
+  [255, 102, 0],
+  [0, 255, 0],
+  [0, 0, 255],
+];
+const flat = (/** @type {string} */ name, /** @type {number[]} */ colour) =>
+  save(
+    name,
+    paint(160, 90, () => colour),
+  );
+const EVENING = `version = 1
+  canvas = "160x90"
+  fps = 10
+  clips.doors = { source = '${LAMP}' }
+  clips."<i>act" = { source = '${flat("green.png", GREEN)}' }
+  clips.close = { source = '${flat("blue.png", BLUE)}' }
+  links = [
+    { from = "doors", to = "<i>act", cue = "go", fade = 0.3 },
+    { from = "doors", to = "close", when = "level < 0.1" },
+    { from = "*", to = "doors", cue = "<i>reset", inherit = false },
+  ]`;
+
+const browser = await launch();
+after(() => browser.close());
+
+/**
+ * Waits until the graph marks this clip alone, and the preview has its colour.
+ * @param {import("playwright-core").Page} page
+ * @param {string} clip
+ * @param {number[]} colour
+ */
+async function plays(page, clip, colour) {
+  const marked = page.locator("#graph [aria-current] text");
+  await eventually(async () => assert.deepEqual(await marked.allTextContents(), [clip]));
+  await turns(page.getByRole("img", { name: "Live preview" }), colour);
+}
+
+test("cues and parameters move the mark through the graph, which follows edits", async (t) => {
+  const show = await startShow(t, save("evening.toml", EVENING));
+  const page = await openPage(t, browser, show.url, DESKTOP);
+  const texts = async (/** @type {string} */ selector) => (await page.locator(selector).allTextContents()).sort();
+  await plays(page, "doors", ORANGE);
+  assert.deepEqual(await texts(".clip text"), ["<i>act", "any clip", "close", "doors"]);
+  assert.deepEqual(await texts(".link text"), ["cue <i>reset", "cue go", "level < 0.1"]);
+
+  await page.getByRole("button", { name: "go" }).click();
+  await plays(page, "<i>act", GREEN);
+  await page.keyboard.press(await page.getByRole("button", { name: "<i>reset" }).locator("kbd").innerText());
+  await plays(page, "doors", ORANGE);
+  await page.getByRole("slider", { name: "level" }).press("Home");
+  await plays(page, "close", BLUE);
+
+  save("evening.toml", EVENING.replace('to = "close"', 'to = "nowhere"'));
+  await page.locator("#errors").getByText("nowhere").waitFor();
+  await plays(page, "close", BLUE);
+  await keepScreenshot(page, "show-with-error");
+  save("evening.toml", EVENING.replace("<i>reset", "again"));
+  await page.getByRole("button", { name: "again" }).press("Enter");
+  await plays(page, "doors", ORANGE);
+});
+
+test("on a tablet the cues are in reach without scrolling", async (t) => {
+  const show = await startShow(t, save("tablet.toml", EVENING));
+  const page = await openPage(t, browser, show.url, TABLET);
+  await plays(page, "doors", ORANGE);
+  const go = page.getByRole("button", { name: "go" });
+  const box = await go.boundingBox();
+  assert(box && box.height >= 44 && box.y + box.height <= TABLET.viewport.height);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), TABLET.viewport.width);
+  await keepScreenshot(page, "show-tablet");
+  await go.tap();
+  await plays(page, "<i>act", GREEN);
+});
+
+test("an output with a source of its own is listed, and so are its errors", async (t) => {
+  const write = (/** @type {string} */ body) => save("side.glsl", `void mainImage(out vec4 c, vec2 at) { ${body} }`);
+  const side = `{ name = "side", share = "side", crop = [0, 0, 16, 9], source = '${write("c = vec4(1);")}' }`;
+  const show = await startShow(t, save("wall.toml", `${EVENING}\noutputs = [${side}]`));
+  const page = await openPage(t, browser, show.url);
+  await page.getByRole("row", { name: "side" }).waitFor();
+  assert.match(await (await fetch(`${show.url}/metrics`)).text(), /output_fps\{output="side"\}/);
+  write("c = nonsense;");
+  await page.locator("#errors").getByText("nonsense").waitFor();
+});
+
+test("processes under one epoch enter a clip at the time of an OSC cue's tag", async (t) => {
+  const epoch = Math.floor(Date.now() / 1000) - 3600;
+  const call = [save("timed.toml", EVENING), "--osc", "0", "--epoch", String(epoch)];
+  const shows = [await startShow(t, ...call), await startShow(t, ...call)];
+  for (const show of shows) await eventually(async () => assert((await show.get("state")).time > 3599));
+  const at = Math.floor(Date.now() / 1000) + 3.25;
+  for (const show of shows) {
+    await sendCue(show, "go", at);
+    // The packets do not arrive together.
+    await sleep(250);
+  }
+  for (const show of shows) {
+    await eventually(async () => assert.equal((await show.get("state")).timeline.clip, "<i>act"));
+    const { time, timeline } = await show.get("state");
+    const late = time - timeline.clip_time - (at - epoch);
+    t.diagnostic(`entered ${(1000 * late).toFixed(1)} ms after the tag`);
+    // A frame is 100 ms long, and the tag lies in the middle of one.
+    assert(Math.abs(late) < 0.005, String(late));
+  }
+});
