@@ -108,10 +108,15 @@ test("processes under one epoch enter a clip at the time of an OSC cue's tag", a
   }
   for (const show of shows) {
     await eventually(async () => assert.equal((await show.get("state")).timeline.clip, "<i>act"));
-    const { time, timeline } = await show.get("state");
-    const late = time - timeline.clip_time - (at - epoch);
+    // Only in a pause are the show's time and the clip's those of one moment.
+    await show.send({ command: "pause", value: true });
+    const late = await eventually(async () => {
+      const { paused, time, timeline } = await show.get("state");
+      assert(paused);
+      return time - timeline.clip_time - (at - epoch);
+    });
     t.diagnostic(`entered ${(1000 * late).toFixed(1)} ms after the tag`);
-    // A frame is 100 ms long, and the tag lies in the middle of one.
+    // Frames are 100 ms apart, so the time of a frame would not pass.
     assert(Math.abs(late) < 0.005, String(late));
   }
 });

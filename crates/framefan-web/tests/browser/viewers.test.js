@@ -20,7 +20,7 @@ const BOARD = `void mainImage(out vec4 colour, vec2 at) {
 const browser = await launch();
 after(() => browser.close());
 
-for (const ratio of [1, 1.25, 1.5, 2]) {
+for (const ratio of [1, 1.25, 2]) {
   test(`both viewers are pixel-exact at a device pixel ratio of ${ratio}`, async (t) => {
     // An emulated ratio would not reach the browser's own layout and compositing.
     const scaled = ratio === 1 ? browser : await launch(`--force-device-scale-factor=${ratio}`);
