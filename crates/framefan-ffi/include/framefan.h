@@ -415,7 +415,8 @@ FramefanStatus framefan_view_size(FramefanView view, uint32_t *width, uint32_t *
 
 // Takes a view away, before or after its parent is destroyed.
 //
-// Threads: waits for the render thread, a frame as a rule and 2 s at most.
+// Threads: waits for the render thread, a frame as a rule and 2 s at most. On Windows it also
+// waits up to 1 s for the view's window to go, and answers messages as attaching does.
 FramefanStatus framefan_view_detach(FramefanView view);
 
 #ifdef __cplusplus

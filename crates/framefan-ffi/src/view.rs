@@ -90,7 +90,8 @@ pub unsafe extern "C" fn framefan_view_size(view: View, width: *mut u32, height:
 
 /// Takes a view away, before or after its parent is destroyed.
 ///
-/// Threads: waits for the render thread, a frame as a rule and 2 s at most.
+/// Threads: waits for the render thread, a frame as a rule and 2 s at most. On Windows it also
+/// waits up to 1 s for the view's window to go, and answers messages as attaching does.
 #[unsafe(no_mangle)]
 pub extern "C" fn framefan_view_detach(view: View) -> Status {
     guard(|| handles::close::<child::View>(view))

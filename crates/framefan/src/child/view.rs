@@ -54,6 +54,8 @@ impl Drop for View {
     fn drop(&mut self) {
         self.watch.disconnect();
         self.engine.remove(self.output).ok();
+        #[cfg(windows)]
+        self.window.close(&self.watch);
     }
 }
 

@@ -1,5 +1,5 @@
 //! Child windows on Windows. Each has a thread of its own, which answers its messages whatever the
-//! host is doing. The host waits for that thread only while attaching, and answers it meanwhile.
+//! host is doing. The host waits for that thread only to attach and detach, and answers it meanwhile.
 
 #![allow(unsafe_code, reason = "calls Win32")]
 
@@ -35,6 +35,7 @@ const CLASS: PCWSTR = w!("FramefanView");
 /// A child is not told when its parent is resized, so it looks this often, in milliseconds.
 const FOLLOW_INTERVAL: u32 = 10;
 const OPEN_PATIENCE: Duration = Duration::from_secs(10);
+const CLOSE_PATIENCE: Duration = Duration::from_secs(1);
 
 thread_local! {
     /// Of the one window that this thread has.
@@ -64,6 +65,17 @@ impl ChildWindow {
     pub(super) fn resize(&self, size: Option<Size>) {
         self.sizes.send(size).ok();
     }
+
+    /// Waits until the window is gone. Hosts destroy the parent next, and Wine hangs if the two overlap.
+    pub(super) fn close(&self, watch: &Watch) {
+        let (window, started) = (self.window.get() as HWND, Instant::now());
+        watch.destroyed();
+        // SAFETY: takes numbers only.
+        while unsafe { Ui::IsWindow(window) } != 0 && started.elapsed() < CLOSE_PATIENCE {
+            answer_sent_messages();
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
 }
 
 /// Creating a child may send messages to the parent's thread, which is usually the caller's.
@@ -73,10 +85,14 @@ fn wait_for(created: &Receiver<Result<NonZeroIsize>>) -> Result<NonZeroIsize> {
         if let Ok(window) = created.recv_timeout(Duration::from_millis(1)) {
             return window;
         }
-        // SAFETY: writes one message. These flags deliver sent messages only, and no input.
-        unsafe { Ui::PeekMessageW(&mut Ui::MSG::default(), null_mut(), 0, 0, Ui::PM_NOREMOVE | Ui::PM_QS_SENDMESSAGE) };
+        answer_sent_messages();
     }
     Err(Error::display("its thread does not answer"))
+}
+
+fn answer_sent_messages() {
+    // SAFETY: writes one message. These flags deliver sent messages only, and no input.
+    unsafe { Ui::PeekMessageW(&mut Ui::MSG::default(), null_mut(), 0, 0, Ui::PM_NOREMOVE | Ui::PM_QS_SENDMESSAGE) };
 }
 
 fn create(handle: Parent, fixed_size: Option<Size>, watch: &Watch) -> Result<NonZeroIsize> {
@@ -147,7 +163,8 @@ unsafe extern "system" fn answer(window: HWND, message: u32, word: WPARAM, long:
     let usual = unsafe { Ui::DefWindowProcW(window, message, word, long) };
     match message {
         Ui::WM_PAINT => tell(Watch::exposed),
-        Ui::WM_DESTROY => tell(Watch::destroyed),
+        // At WM_DESTROY the parent's thread is still at work, and this one must keep answering it.
+        Ui::WM_NCDESTROY => tell(Watch::destroyed),
         // The class has no brush, so the old picture has stayed.
         Ui::WM_ERASEBKGND => return 1,
         _ => None,
