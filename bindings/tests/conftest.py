@@ -14,6 +14,8 @@ from screen import Screen
 def screen() -> Iterator[Screen]:
     """Keeps every test away from the user's own display and senders."""
     with tempfile.TemporaryDirectory() as folder, Screen() as screen:
+        # Made under Wine, it would be open to others, which the Linux build refuses.
+        Path(folder, "senders").mkdir(mode=0o700)
         os.environ.pop("WAYLAND_DISPLAY", None)
         os.environ.update(DISPLAY=screen.name, XDG_RUNTIME_DIR=folder, FRAMEFAN_SHARE_DIR=f"{folder}/senders")
         yield screen

@@ -1,6 +1,8 @@
 """What must hold in every toolkit, judged by screenshots."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -80,20 +82,23 @@ def test_the_picture_moves_while_the_ui_thread_is_blocked(host: Host, screen: Sc
 
 
 @pytest.mark.usefixtures("panel")
-def test_resizing_never_shows_black(host: Host, screen: Screen) -> None:
+def test_resizing_never_shows_black(host: Host, toolkit: Toolkit, screen: Screen) -> None:
     play_checkerboard(host, 64, 64, other=RED)
     host.ask("open")
     eventually(lambda: picture(screen.look()).shape == (660, 1080, 3))
 
-    def has_followed(width: int, height: int) -> bool:
+    def has_followed(old: tuple[int, int], new: tuple[int, int]) -> bool:
+        width, height = new
         pixels = screen.look()
-        assert not has_colour(pixels, BLACK).any()
+        kept = pixels[: min(old[1], height), : min(old[0], width)]
+        assert not has_colour(kept if toolkit.grows_black else pixels, BLACK).any()
         assert has_colour(pixels[:120, :120], RED).all()
         return picture(pixels).shape == (height, width, 3) and bool(has_colour(picture(pixels), RED).all())
 
-    for size in [(300, 300), (1200, 180), (240, 720), (120, 120), (900, 600), (906, 606), (912, 600)]:
-        host.ask("resize", *size)
-        eventually(lambda size=size: has_followed(*size))
+    sizes = [(1080, 660), (300, 300), (1200, 180), (240, 720), (120, 120), (900, 600), (906, 606), (912, 600)]
+    for old, new in pairwise(sizes):
+        host.ask("resize", *new)
+        eventually(partial(has_followed, old, new))
 
 
 @pytest.mark.usefixtures("panel")

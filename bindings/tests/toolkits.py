@@ -13,6 +13,8 @@ class Toolkit:
     host: list[str]
     sample: list[str]
     scale: float = 1.5
+    # Under Wine, the area that a window gains is black at first, even with no view in it.
+    grows_black: bool = False
 
 
 def _python(name: str, *scaling: str, scale: float = 1.5) -> Toolkit:
@@ -28,7 +30,7 @@ def dotnet(program: str) -> list[str]:
 
 
 def _dotnet(name: str) -> object:
-    toolkit = Toolkit(dotnet(f"{name}Host"), dotnet(f"{name}Sample"))
+    toolkit = Toolkit(dotnet(f"{name}Host"), dotnet(f"{name}Sample"), grows_black=True)
     return pytest.param(toolkit, id=name.lower(), marks=pytest.mark.wine)
 
 

@@ -7,10 +7,10 @@ from support import PATIENCE_S
 
 SETTINGS = [
     (r"HKCU\Control Panel\Desktop", "LogPixels", "REG_DWORD", "144"),
-    # WPF's own Direct3D rendering does not work under Wine, and it needs a font that is there.
+    # WPF's own Direct3D rendering does not work under Wine.
     (r"HKCU\Software\Microsoft\Avalon.Graphics", "DisableHWAcceleration", "REG_DWORD", "1"),
-    # A crash must end the program, and not wait in a dialog.
-    (r"HKCU\Software\Wine\WineDbg", "ShowCrashDialog", "REG_DWORD", "0"),
+    # A crash must end the program, and not wait in a debugger.
+    (r"HKLM\Software\Microsoft\Windows NT\CurrentVersion\AeDebug", "Debugger", "REG_SZ", "false"),
 ]
 
 
