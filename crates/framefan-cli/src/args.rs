@@ -40,6 +40,16 @@ pub(crate) enum Command {
     Doctor(SourceArgs),
     /// List adapters, monitors and live senders
     List,
+    /// Compare architectures, shells and peers on this machine
+    Bench(crate::bench::BenchArgs),
+    /// Print a shell's completion script
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    /// Write the manual pages into a folder, for packagers
+    #[command(hide = true)]
+    ManPages { folder: PathBuf },
 }
 
 #[derive(Args)]
@@ -102,6 +112,9 @@ pub(crate) struct RunArgs {
     /// Leave this much of the start out of the statistics [default: 1, or a fifth of a shorter --duration]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub warmup: Option<Duration>,
+    /// For the benchmark: a line on standard input begins the statistics anew, and its end ends the show
+    #[arg(long, hide = true)]
+    pub supervised: bool,
 }
 
 #[derive(Args)]
@@ -259,7 +272,7 @@ impl From<RouteChoice> for Option<framefan::Route> {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, String> {
+pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
     let seconds = text.trim().parse().ok().filter(|seconds| (0.0..MOST_SECONDS).contains(seconds));
     seconds
         .map(|seconds: f64| Duration::from_secs_f64(seconds.abs()))

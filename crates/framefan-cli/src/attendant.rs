@@ -5,6 +5,7 @@ use std::{
     sync::{
         Arc, Mutex, OnceLock, PoisonError,
         atomic::{AtomicBool, Ordering::SeqCst},
+        mpsc::{Receiver, TryRecvError, channel},
     },
     time::{Duration, Instant},
 };
@@ -21,6 +22,7 @@ pub(crate) struct Attendant<'a> {
     pub others: Arc<Mutex<Vec<Arc<Engine>>>>,
     duration: Duration,
     warmup: Duration,
+    is_supervised: bool,
     hud_wanted: AtomicBool,
     /// When the outputs were open, and their scale factor.
     begun: OnceLock<(Instant, f64)>,
@@ -36,6 +38,7 @@ impl<'a> Attendant<'a> {
             others: Arc::default(),
             duration,
             warmup,
+            is_supervised: args.supervised,
             hud_wanted: hud.into(),
             begun: OnceLock::new(),
             final_stats: OnceLock::new(),
@@ -91,14 +94,16 @@ impl<'a> Attendant<'a> {
     pub(crate) fn run(&self) {
         let (mut warm, mut hud, mut hud_due) = (false, None, Duration::ZERO);
         let (mut notice, mut has_overlay) = (None, false);
+        let orders = self.is_supervised.then(lines_of_input);
         while !self.is_over() {
             std::thread::sleep(CHECK_INTERVAL);
             let Some(&(begun, scale_factor)) = self.begun.get() else { continue };
             let elapsed = begun.elapsed();
-            if elapsed >= self.duration {
+            let order = orders.as_ref().map(Receiver::try_recv);
+            if elapsed >= self.duration || order == Some(Err(TryRecvError::Disconnected)) {
                 break;
             }
-            if elapsed >= self.warmup && !std::mem::replace(&mut warm, true) {
+            if (elapsed >= self.warmup && !std::mem::replace(&mut warm, true)) || order == Some(Ok(())) {
                 self.engine.restart_stats();
                 self.others().iter().for_each(|other| other.restart_stats());
             }
@@ -122,4 +127,10 @@ impl<'a> Attendant<'a> {
         }
         self.end();
     }
+}
+
+fn lines_of_input() -> Receiver<()> {
+    let (sender, lines) = channel();
+    std::thread::spawn(move || std::io::stdin().lines().map_while(Result::ok).try_for_each(|_| sender.send(())));
+    lines
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod attendant;
+mod bench;
 mod check;
 mod doctor;
 mod interrupt;
@@ -14,7 +15,7 @@ mod show;
 mod summary;
 
 use args::{Cli, Command, WrongCall};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use std::{io::Write, process::ExitCode};
 
 fn main() -> ExitCode {
@@ -25,6 +26,8 @@ fn main() -> ExitCode {
     let log = tracing_subscriber::fmt()
         .with_max_level(level)
         .with_writer(std::io::stderr)
+        // It would report a failed write by one that panics, as on a full disk.
+        .log_internal_errors(false)
         .with_target(false)
         .with_ansi(false)
         .without_time();
@@ -44,6 +47,14 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Doctor(args) => doctor::run(&args),
         Command::List => list::run(),
+        Command::Bench(args) => bench::run(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "framefan", &mut script);
+            print(&String::from_utf8_lossy(&script));
+            Ok(())
+        }
+        Command::ManPages { folder } => Ok(clap_mangen::generate_to(Cli::command(), folder)?),
     });
     framefan_show::stop_child_processes();
     let Err(error) = outcome else { return ExitCode::SUCCESS };

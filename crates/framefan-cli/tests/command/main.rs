@@ -2,7 +2,9 @@
 
 #![cfg(target_os = "linux")]
 
+mod bench;
 mod calls;
+mod faults;
 mod parent;
 mod process;
 mod remote;

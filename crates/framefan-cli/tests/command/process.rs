@@ -23,7 +23,10 @@ pub(crate) struct Running {
 
 impl Running {
     pub(crate) fn start(command: &mut Command) -> Self {
-        let log = tempfile::tempfile().unwrap();
+        Self::start_logging_to(command, tempfile::tempfile().unwrap())
+    }
+
+    pub(crate) fn start_logging_to(command: &mut Command, log: File) -> Self {
         let child = command.stdout(log.try_clone().unwrap()).stderr(log.try_clone().unwrap()).spawn();
         Self { child: child.unwrap_or_else(|error| panic!("{command:?}: {error}")), log }
     }
@@ -37,6 +40,11 @@ impl Running {
 
     pub(crate) fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    /// Its open files and its threads.
+    pub(crate) fn resources(&self) -> [usize; 2] {
+        ["fd", "task"].map(|kind| std::fs::read_dir(format!("/proc/{}/{kind}", self.child.id())).unwrap().count())
     }
 
     pub(crate) fn open_sockets(&self) -> usize {

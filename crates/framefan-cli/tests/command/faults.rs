@@ -1,0 +1,177 @@
+//! Faults brought on a running show. `scripts/test-faults` adds the slow ones.
+
+use super::{xvfb::Xvfb, *};
+use rustix::process::{Pid, Signal, kill_process};
+use std::{io::Write, net::TcpListener, process::Command};
+use x11rb::{
+    protocol::xproto::{ConfigureWindowAux, ConnectionExt},
+    wrapper::ConnectionExt as _,
+};
+
+/// `source` in one window, beside a window with a clock of its own.
+fn write_show(x: &Xvfb, source: &str, more_outputs: &str) {
+    let text = format!(
+        "version = 1\ncanvas = '320x180'\nclips.a.source = '{source}'\nfallback = 'board.png'
+         outputs = [{{ name = 'main', position = [0, 0] }},
+                    {{ name = 'other', source = 'clock', size = '320x32', position = [1200, 800] }}, {more_outputs}]"
+    );
+    std::fs::write(x.path().join("show.toml"), text).unwrap();
+}
+
+fn start(source: &str, flags: &str) -> (Xvfb, Running) {
+    let x = Xvfb::start();
+    checkerboard(x.path(), 320, 180);
+    video(x.path(), 3);
+    write_show(&x, source, "");
+    let show = x.framefan(&format!("show show.toml {flags}"));
+    (x, show)
+}
+
+#[track_caller]
+fn all_move(x: &Xvfb) {
+    ["main", "other"].iter().for_each(|name| keeps_moving(|| x.look(x.window(name))));
+}
+
+#[test]
+fn a_killed_ffmpeg_is_started_again() {
+    let (x, show) = start("clip.mp4", "");
+    for _ in 0..2 {
+        all_move(&x);
+        let children = show.children();
+        let ids = children.iter().filter_map(|child| Pid::from_raw(child.file_name()?.to_str()?.parse().ok()?));
+        ids.for_each(|id| kill_process(id, Signal::KILL).unwrap_or(()));
+        eventually(|| show.children().iter().any(|child| !children.contains(child)));
+    }
+    all_move(&x);
+    show.interrupt();
+}
+
+#[test]
+fn a_stream_that_drops_gives_way_to_the_fallback_and_returns() {
+    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let serve = || {
+        let stream = format!("-re -f lavfi -i testsrc2=s=160x90:r=25 -g 5 -f mpegts tcp://{address}?listen");
+        // Each FFmpeg serves one connection, and probing takes one.
+        let script = format!("trap 'kill $!; exit' TERM; while :; do ffmpeg -nostdin -v quiet {stream} & wait; done");
+        Running::start(Command::new("bash").args(["-fc", &script]))
+    };
+    let server = serve();
+    let (x, show) = start(&format!("tcp://{address}"), "");
+    all_move(&x);
+    drop(server);
+    let board = checkerboard(x.path(), 320, 180);
+    eventually(|| x.look(x.window("main")) == board);
+    keeps_moving(|| x.look(x.window("other")));
+    let _server = serve();
+    all_move(&x);
+    show.interrupt();
+}
+
+#[test]
+fn a_window_whose_surface_is_destroyed_comes_back() {
+    for route in ["bitmap", "gpu"] {
+        let (x, show) = start("testcard", &format!("--route {route}"));
+        all_move(&x);
+        let window = x.window("main");
+        x.connection.destroy_window(window).unwrap().check().unwrap();
+        assert_ne!(x.window("main"), window);
+        all_move(&x);
+        show.interrupt();
+    }
+}
+
+#[test]
+fn one_of_ten_windows_is_resized_500_times_down_to_one_pixel() {
+    let x = Xvfb::start();
+    for route in ["bitmap", "gpu"] {
+        let show = x.framefan(&format!("show clock --windows 10 --size 320x40 --route {route}"));
+        let [watched, resized] = [1, 10].map(|number| x.window(&format!("window {number}")));
+        keeps_moving(|| x.look(resized));
+        let resize = |width, height| {
+            x.connection.configure_window(resized, &ConfigureWindowAux::new().width(width).height(height)).unwrap();
+            x.connection.sync().unwrap();
+        };
+        for side in (1..=500).rev() {
+            resize(side, 1 + side * 37 % 200 * u32::from(side > 1));
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        keeps_moving(|| x.look(watched));
+        resize(300, 50);
+        keeps_moving(|| x.look(resized));
+        show.interrupt();
+    }
+}
+
+#[test]
+fn two_hundred_windows_open_and_close_and_leave_nothing_behind() {
+    let (x, show) = start("testcard", "");
+    let round = || {
+        write_show(&x, "testcard", "{ name = 'many', grid = '10x5', size = '32x32', position = [400, 0] }");
+        eventually(|| x.look(x.window("many 1,1")).iter().any(|&value| value > 0) && x.has_window("many 10,5"));
+        write_show(&x, "testcard", "");
+        eventually(|| !x.has_window("many 10,5"));
+        all_move(&x);
+    };
+    all_move(&x);
+    round();
+    let [files, threads] = show.resources();
+    (0..3).for_each(|_| round());
+    eventually(|| show.resources()[0] <= files && show.resources()[1] <= threads);
+    show.interrupt();
+}
+
+#[test]
+#[ignore = "takes a minute; scripts/test-faults runs it"]
+fn a_show_that_was_suspended_for_a_minute_goes_on_and_so_does_its_receiver() {
+    let (x, show) = start("clip.mp4", "--smooth auto");
+    write_show(&x, "clip.mp4", "{ share = 'feed' }");
+    let receiver = x.framefan("show share:feed --size 160x90");
+    let window = x.window("window 1");
+    x.run(&format!("xdotool windowmove {window} 800 400"));
+    keeps_moving(|| x.look(window));
+    show.signal(Signal::STOP);
+    std::thread::sleep(Duration::from_secs(60));
+    show.signal(Signal::CONT);
+    all_move(&x);
+    eventually(|| {
+        receiver.printed().matches("receiving 'feed'").count() > 0 && x.look(window).get_pixel(2, 2).0 != [12, 14, 22]
+    });
+    keeps_moving(|| x.look(window));
+    show.interrupt();
+}
+
+#[test]
+#[ignore = "needs a small disk of its own; scripts/test-faults runs it"]
+fn a_full_disk_stops_no_show_and_harms_no_file() {
+    let disk = PathBuf::from(std::env::var_os("FRAMEFAN_TEST_DISK").expect("a small file system"));
+    let x = Xvfb::start();
+    checkerboard(x.path(), 320, 180);
+    video(x.path(), 3);
+    write_show(&x, "clip.mp4", "{ share = 'feed' }");
+    let (stats, film) = (disk.join("stats.json"), disk.join("film.mkv"));
+    [&stats, &film].iter().for_each(|path| std::fs::write(path, "precious").unwrap());
+    let on_disk = |arguments: &str, path: &Path| {
+        let mut command = x.command(arguments);
+        command.arg(path).env("TMPDIR", &disk).env("FRAMEFAN_SHARE_DIR", disk.join("senders"));
+        command
+    };
+    let log = std::fs::File::create(disk.join("log")).unwrap();
+    let show = Running::start_logging_to(&mut on_disk("show show.toml --stats", &stats), log);
+    all_move(&x);
+
+    let mut filler = std::fs::File::create(disk.join("filler")).unwrap();
+    assert!((0..16_384).any(|_| filler.write_all(&[1; 4096]).is_err()), "the disk has more than 64 MiB");
+    // Enough complaints to outgrow the log's last block.
+    let keys: String = (0..99).map(|number| format!("unknown_key_number_{number} = 1\n")).collect();
+    std::fs::write(x.path().join("show.toml"), keys).unwrap();
+    eventually(|| show.printed().len() >= 4096);
+    write_show(&x, "testcard", "{ name = 'new', position = [400, 0] }");
+    keeps_moving(|| x.look(x.window("new")));
+    all_move(&x);
+    show.signal(Signal::INT);
+    show.ends_with(1);
+
+    let printed = Running::start(&mut on_disk("render clip.mp4 --out", &film)).ends_with(1);
+    assert!(printed.contains("No space left"), "{printed}");
+    assert!([stats, film].iter().all(|path| std::fs::read(path).unwrap() == b"precious"));
+}
