@@ -52,7 +52,7 @@ pub struct Gpu {
     pub(crate) instance: wgpu::Instance,
     pub(crate) raw_adapter: wgpu::Adapter,
     pub(crate) adapter: Arc<Adapter>,
-    device: wgpu::Device,
+    device: Arc<wgpu::Device>,
     queue: wgpu::Queue,
     lost: Arc<AtomicBool>,
 }
@@ -129,6 +129,7 @@ impl Gpu {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         let (raw_adapter, adapter) = (adapter.clone(), Arc::new(Adapter::describe(&adapter)));
+        let device = crate::census::enrol(device);
         Self { id, instance, adapter, raw_adapter, device, queue, lost: Arc::default() }
     }
 

@@ -10,6 +10,7 @@
 
 mod bitmap;
 mod canvas;
+mod census;
 pub mod child;
 mod clock;
 mod control;

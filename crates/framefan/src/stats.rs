@@ -22,6 +22,8 @@ pub struct Stats {
     pub latency_ms: Option<Spread>,
     /// Present while smoothing is on.
     pub smoothing: Option<SmoothingStats>,
+    /// The buffers, textures, views, bind groups, samplers and pipelines on all of the process's devices.
+    pub gpu_objects: u64,
     /// All outputs' samples together, including those of outputs since removed.
     pub overall: Figures,
     /// Each present output, in the order of adding.

@@ -77,10 +77,16 @@ impl Running {
 
     /// Waits for it to end with `status`, and gives all that it printed.
     #[track_caller]
-    pub(crate) fn ends_with(mut self, status: i32) -> String {
+    pub(crate) fn ends_with(self, status: i32) -> String {
+        self.ends_with_any(&[status])
+    }
+
+    #[track_caller]
+    pub(crate) fn ends_with_any(mut self, statuses: &[i32]) -> String {
         eventually(|| self.child.try_wait().unwrap().is_some());
         let printed = self.printed();
-        assert_eq!(self.child.wait().unwrap().code(), Some(status), "{printed}");
+        let ended = self.child.wait().unwrap();
+        assert!(ended.code().is_some_and(|code| statuses.contains(&code)), "{ended}: {printed}");
         assert!(!printed.contains("panicked") && !printed.contains("VUID"), "{printed}");
         printed
     }

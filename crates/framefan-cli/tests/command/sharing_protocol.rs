@@ -1,6 +1,7 @@
 //! Peers written from `docs/sharing-protocol.md` alone, some of them faulty.
 
-use super::{process::run, sharing::send, *};
+use super::{sharing::send, *};
+use proptest::{prelude::*, sample::Index, test_runner::RngSeed};
 use rustix::{
     fs::{MemfdFlags, SealFlags},
     net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags},
@@ -50,7 +51,7 @@ struct Mock {
 }
 
 /// Renders from a sender of one orange pixel, after `spoil` has had its way with it.
-fn receive_from_mock(spoil: fn(&mut Mock), status: i32) -> (String, tempfile::TempDir) {
+fn receive_from_mock(spoil: impl FnOnce(&mut Mock), statuses: &[i32]) -> (String, tempfile::TempDir) {
     let (size, folder) = (json!({"width": 1, "height": 1}), folder());
     let mut mock = Mock {
         welcome: json!({"type": "welcome", "version": 1, "name": "a", "process": 1, "canvas": size, "rate": "60", "receivers": 0, "offered": "shm", "transport": "shm", "added_later": 1}),
@@ -77,19 +78,19 @@ fn receive_from_mock(spoil: fn(&mut Mock), status: i32) -> (String, tempfile::Te
             hear(&stream);
         }
     });
-    (run(folder.path(), "render share:a --out a.png", status), folder)
+    (Running::start(&mut framefan(folder.path(), "render share:a --out a.png")).ends_with_any(statuses), folder)
 }
 
 #[test]
 fn a_sender_that_follows_the_document_is_received() {
-    let (_, folder) = receive_from_mock(|_| (), 0);
+    let (_, folder) = receive_from_mock(|_| (), &[0]);
     assert_eq!(image::open(folder.path().join("a.png")).unwrap().into_rgb8().into_raw(), [255, 128, 0]);
 }
 
 #[test]
 fn what_is_damaged_newer_or_cut_short_is_an_error() {
-    let refuses = |words: &str, spoil| {
-        let (printed, _) = receive_from_mock(spoil, 1);
+    let refuses = |words: &str, spoil: fn(&mut Mock)| {
+        let (printed, _) = receive_from_mock(spoil, &[1]);
         assert!(printed.contains(words), "{words}: {printed}");
     };
     refuses("version 2", |mock| mock.welcome = json!({"type": "hi", "version": 2}));
@@ -122,4 +123,21 @@ fn a_receiver_on_another_gpu_gets_memory_and_the_reason_and_nonsense_harms_nothi
     });
     assert_eq!(hear(&stream).unwrap()["size"], json!({"width": 64, "height": 8}));
     sender.interrupt();
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 4, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn fuzz_the_sharing_messages(is_frame: bool, field: Index, value: Index) {
+        let huge = json!({"width": u32::MAX, "height": u32::MAX});
+        let values = json!([null, 0, 2, -1, u64::MAX, 1e300, "", "1/0", "gpu", "thumbnail", [], huge, {"width": 0, "height": 0}]);
+        let spoil = |mock: &mut Mock| {
+            let fields = if is_frame { &mut mock.frame } else { &mut mock.welcome }.as_object_mut().unwrap();
+            let place = field.index(fields.len());
+            *fields.values_mut().nth(place).unwrap() = value.get(values.as_array().unwrap()).clone();
+        };
+        let (printed, folder) = receive_from_mock(spoil, &[0, 1]);
+        prop_assert!(printed.contains("error: ") != folder.path().join("a.png").exists(), "{}", printed);
+    }
 }

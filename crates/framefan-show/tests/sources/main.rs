@@ -1,5 +1,6 @@
 //! Every kind of source, opened as a user names it and judged by its pixels.
 
+mod fuzz;
 mod images;
 mod scenes;
 mod shaders;

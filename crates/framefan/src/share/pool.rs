@@ -95,7 +95,26 @@ impl Pool {
 #[cfg(test)]
 mod tests {
     use super::{super::slots::Sequence, *};
+    use proptest::{prelude::*, test_runner::RngSeed};
     use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn fuzz_the_sharing_header(edits in prop::collection::vec((0..24usize, prop_oneof![0..9u8, any::<u8>()]), 0..4)) {
+            let (written, handle) = Pool::create(Size::new(40, 30), true).unwrap();
+            for (place, byte) in edits {
+                // SAFETY: the place is inside the header, and nothing else has the memory yet.
+                unsafe { written.memory.start().add(place).write(byte) };
+            }
+            if let Ok(pool) = Pool::open(&handle, true) {
+                let mut last = Vec::new();
+                pool.read(SLOTS - 1, &mut last);
+                prop_assert!(last.len() == pool.size().area() * 4 && pool.size().area() <= 40 * 30);
+            }
+        }
+    }
 
     #[test]
     fn none_of_100_000_frames_is_torn_though_the_writer_ignores_the_reader() {

@@ -188,6 +188,7 @@ impl Desk {
 
     pub(crate) fn joint_stats<'a>(&'a self, others: impl Iterator<Item = &'a Self>) -> Stats {
         let (ledger, adapter) = (lock(&self.ledger).clone(), lock(&self.gpu).adapter().clone());
+        let gpu_objects = crate::census::gpu_objects();
         let books: Vec<_> = [self].into_iter().chain(others).map(|desk| lock(&desk.book)).collect();
         let (now, mut overall) = (clock::now(), Tally::default());
         books.iter().for_each(|book| overall.merge(&book.removed));
@@ -217,6 +218,7 @@ impl Desk {
             render_ms: ledger.render_micros.spread(),
             smoothing: ledger.smoothing.as_ref().map(SmoothingLedger::stats),
             latency_ms: ledger.latency_micros.as_ref().map(Histogram::spread),
+            gpu_objects,
             overall: overall.figures(),
         }
     }
