@@ -126,8 +126,8 @@ impl Canvas {
         Ok(target)
     }
 
-    /// The picture in memory. A drawn one is read back, which waits for the GPU.
-    pub(crate) fn in_memory(&mut self, shop: &mut Workshop) -> Result<Rows<'_>> {
+    /// Lends the picture in memory. A drawn one is read back, which waits for the GPU.
+    pub(crate) fn in_memory<T>(&mut self, shop: &mut Workshop, read: impl FnOnce(Rows<'_>) -> T) -> Result<T> {
         let outdated = !std::mem::replace(&mut self.in_memory, true);
         if self.pixels.is_none() {
             let target = self.target(shop);
@@ -135,11 +135,11 @@ impl Canvas {
             if outdated {
                 readback.fetch(shop, &target.texture)?;
             }
-            return readback.rows();
+            return readback.read(read);
         }
         let rows = self.pixels.as_ref().map(Rows::from).expect("checked above");
         if rows.size() == self.size {
-            return Ok(rows);
+            return Ok(read(rows));
         }
         let layout = Layout::new(rows.size(), self.size, Fit::Fit);
         self.fitted.take_if(|(scaler, _)| scaler.layout() != layout);
@@ -147,6 +147,6 @@ impl Canvas {
         if outdated {
             scaler.run(rows, fitted);
         }
-        Ok(Rows::bgra(self.size, fitted.as_flattened(), self.size.width as usize * 4))
+        Ok(read(Rows::bgra(self.size, fitted.as_flattened(), self.size.width as usize * 4)))
     }
 }

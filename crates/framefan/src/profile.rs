@@ -44,8 +44,7 @@ pub fn profile(
         let finished = clock::now();
 
         let now: Vec<_> = canvas
-            .in_memory(&mut shop)?
-            .to_bgra()
+            .in_memory(&mut shop, |rows| rows.to_bgra())?
             .chunks(STRIDE)
             .flat_map(|part| [part[0], part[1], part[2]])
             .collect();

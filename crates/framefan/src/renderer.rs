@@ -70,7 +70,7 @@ impl Renderer {
             self.state.record(error);
         }
         (self.frames_done, self.past_end) = (self.frames_done + 1, step.ended);
-        let bytes = self.shop.gpu.clone().checked(|| Ok(self.canvas.in_memory(&mut self.shop)?.to_bgra()))?;
+        let bytes = self.shop.gpu.clone().checked(|| self.canvas.in_memory(&mut self.shop, |rows| rows.to_bgra()))?;
         Pixels::new(self.size(), None, bytes)
     }
 

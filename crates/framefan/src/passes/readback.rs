@@ -8,7 +8,7 @@ pub(crate) struct Readback {
     stride: u32,
     buffer: wgpu::Buffer,
     pending: Option<(Option<wgpu::SubmissionIndex>, Receiver<()>)>,
-    view: Option<wgpu::BufferView>,
+    is_mapped: bool,
 }
 
 impl Readback {
@@ -20,7 +20,7 @@ impl Readback {
             usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
             mapped_at_creation: false,
         });
-        Self { size, stride, buffer, pending: None, view: None }
+        Self { size, stride, buffer, pending: None, is_mapped: false }
     }
 
     pub(crate) fn size(&self) -> Size {
@@ -36,7 +36,7 @@ impl Readback {
     }
 
     pub(crate) fn record(&mut self, shop: &mut Workshop, texture: &wgpu::Texture) {
-        if self.view.take().is_some() | self.pending.take().is_some() {
+        if std::mem::take(&mut self.is_mapped) | self.pending.take().is_some() {
             self.buffer.unmap();
         }
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(self.stride), rows_per_image: None };
@@ -63,13 +63,14 @@ impl Readback {
                 gpu.device().poll(wgpu::PollType::Poll).map_err(Error::gpu)?;
             }
         }
-        self.view = Some(self.buffer.get_mapped_range(..).map_err(Error::gpu)?);
-        Ok(())
+        self.is_mapped = true;
+        self.read(|_| ())
     }
 
-    /// What the last copy brought.
-    pub(crate) fn rows(&self) -> Result<Rows<'_>> {
-        let view = self.view.as_ref().ok_or_else(|| Error::gpu("the picture was not read back"))?;
-        Ok(Rows::bgra(self.size, view, self.stride as usize))
+    /// Lends what the last copy brought. `read` must not use the device: once that is lost, wgpu's
+    /// next poll or submit waits for every view of a buffer to go.
+    pub(crate) fn read<T>(&self, read: impl FnOnce(Rows<'_>) -> T) -> Result<T> {
+        let view = self.buffer.get_mapped_range(..).map_err(Error::gpu)?;
+        Ok(read(Rows::bgra(self.size, &view, self.stride as usize)))
     }
 }

@@ -198,7 +198,7 @@ fn publish(job: Job, hub: &Hub) -> Result<()> {
             Write::Bitmap(bitmap) => copy_in(Rows::bgra(bitmap.size, bitmap.bytes(), bitmap.size.width as usize * 4)),
             Write::Staged(mut readback) => {
                 readback.finish(&job.gpu)?;
-                copy_in(readback.rows()?);
+                readback.read(copy_in)?;
                 lock(&job.spare).push(readback);
             }
             Write::Texture { slot, done } => {

@@ -209,7 +209,7 @@ impl Subscription {
         textures.read(shop, note.slot, |shop, shared| readback.record(shop, shared));
         readback.submit(shop);
         readback.finish(&gpu)?;
-        let content = Content::Pixels(self.buffers.copy(readback.rows()?));
+        let content = Content::Pixels(readback.read(|rows| self.buffers.copy(rows))?);
         self.readback = Some(readback);
         Ok(content)
     }

@@ -59,7 +59,7 @@ impl Maker {
             Picture::Pixels(pixels) => Some(pixels),
             Picture::Draw => {
                 self.canvas.take(&mut self.shop, &mut lock(&self.source), picture, &step)?;
-                Some(self.recycler.copy(self.canvas.in_memory(&mut self.shop)?))
+                Some(self.canvas.in_memory(&mut self.shop, |rows| self.recycler.copy(rows))?)
             }
         };
         self.last = pixels.map(|pixels| (self.last.as_ref().map_or(1, |(id, _)| id + 1), pixels)).or(self.last.take());

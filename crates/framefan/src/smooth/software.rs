@@ -50,7 +50,7 @@ impl SoftwareGenerator {
                 Picture::Draw,
                 &Step { is_candidate: true, ..step.clone() },
             )?;
-            Ok(canvas.in_memory(&mut self.shop)?.to_bgra())
+            canvas.in_memory(&mut self.shop, |rows| rows.to_bgra())
         };
         let detail = match self.detail.take().filter(|(id, _)| *id == main.id) {
             Some((_, detail)) => detail,

@@ -3,7 +3,7 @@ use crate::{
     Fit, Mapping, Result, Route, Size,
     bitmap::Bitmap,
     canvas::Canvas,
-    cpu::Scaler,
+    cpu::{Rows, Scaler},
     geometry::Rect,
     layout::Layout,
     passes::{
@@ -122,15 +122,22 @@ impl Group {
         is_black: bool,
     ) -> Result<()> {
         let size = self.layout.output();
-        let (rows, layout) = if shop.gpu.adapter().software && !self.mapping.needs_warp() {
-            (canvas.in_memory(shop)?.cropped(self.mapping.region(self.canvas_size)), self.layout)
-        } else {
-            let scaled = self.scale_on_gpu(shop, canvas)?;
-            let readback = self.readback.get_or_insert_with(|| Readback::new(&shop.gpu, size));
-            readback.fetch(shop, &scaled.texture)?;
-            (readback.rows()?, Layout::new(size, size, Fit::OneToOne))
-        };
+        if shop.gpu.adapter().software && !self.mapping.needs_warp() {
+            let region = self.mapping.region(self.canvas_size);
+            return canvas
+                .in_memory(shop, |rows| self.fill_bitmap(rows.cropped(region), self.layout, overlay, is_black))?;
+        }
+        let scaled = self.scale_on_gpu(shop, canvas)?;
+        let mut readback = self.readback.take().unwrap_or_else(|| Readback::new(&shop.gpu, size));
+        readback.fetch(shop, &scaled.texture)?;
+        let filled =
+            readback.read(|rows| self.fill_bitmap(rows, Layout::new(size, size, Fit::OneToOne), overlay, is_black));
+        self.readback = Some(readback);
+        filled?
+    }
 
+    fn fill_bitmap(&mut self, rows: Rows<'_>, layout: Layout, overlay: &Overlay, is_black: bool) -> Result<()> {
+        let size = self.layout.output();
         // The most recent free one is the likeliest to be in the cache.
         let free = self.bitmaps.iter().rposition(|bitmap| Arc::strong_count(bitmap) == 1);
         let reused = free.and_then(|index| Arc::into_inner(self.bitmaps.remove(index)));
