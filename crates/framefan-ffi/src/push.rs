@@ -67,7 +67,7 @@ impl Source for Pushed {
     type Resources = ();
 
     fn info(&self) -> SourceInfo {
-        SourceInfo::new(self.size).with_draws_ahead(false)
+        SourceInfo::new(self.size).draws_ahead(false)
     }
 
     fn prepare(&self, _gpu: &Gpu) -> framefan::Result<()> {

@@ -19,12 +19,14 @@ impl Hud {
     }
 
     /// A warning of one line.
+    #[doc(hidden)]
     pub fn notice(&mut self, text: &str) -> Result<Pixels> {
         let line: String = text.replace(char::is_control, " ").chars().take(NOTICE_COLUMNS).collect();
         self.typesetter.set(&line, self.cell_width).panel([255; 3], [170, 20, 30], self.cell_width)
     }
 
     /// An output's name, as large as fits into one of `size`.
+    #[doc(hidden)]
     pub fn label(&mut self, name: &str, size: Size) -> Result<Pixels> {
         let line: String = name.replace(char::is_control, " ").chars().take(NOTICE_COLUMNS).collect();
         let width = (size.width / (columns(&line) as u32 + 2)).min(size.height / 8).clamp(6, 96);

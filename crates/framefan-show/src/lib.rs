@@ -21,11 +21,10 @@ pub use {
     hud::Hud,
     open::{Options, check, open},
     recorder::Recorder,
-    whole_file::WholeFile,
 };
 
 #[doc(hidden)]
-pub use video::stop_child_processes;
+pub use {video::stop_child_processes, whole_file::WholeFile};
 
 use framefan::{Error, ErrorKind};
 use std::fmt::Display;

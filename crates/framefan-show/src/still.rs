@@ -59,7 +59,7 @@ impl Source for Still {
     type Resources = ();
 
     fn info(&self) -> SourceInfo {
-        SourceInfo::new(self.pixels.size()).with_draws_ahead(false)
+        SourceInfo::new(self.pixels.size()).draws_ahead(false)
     }
 
     fn prepare(&self, _gpu: &Gpu) -> Result<()> {

@@ -9,8 +9,8 @@ const EVERY_TURN: Duration = Duration::from_secs(3600);
 
 /// Shows an application's own textures in many outputs, from the application's own loop.
 ///
-/// It has no thread and sets no pace: each [`present`](Self::present) is one frame. The other
-/// methods are those of [`Engine`](crate::Engine).
+/// It has no thread and sets no pace: each [`present`](Self::present) is one frame. Its other
+/// methods work as those of [`Engine`](crate::Engine) do.
 pub struct Fanout {
     stage: Stage,
     desk: Desk,

@@ -4,6 +4,7 @@
 
 mod bench;
 mod calls;
+mod compatibility;
 mod faults;
 mod parent;
 mod process;

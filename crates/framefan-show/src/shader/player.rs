@@ -98,11 +98,11 @@ impl Source for Shader {
         let keeps_state = self.version.program.keeps_state() || feeds.iter().any(|feed| feed.keeps_state);
         let own = match self.main_input().map(|feed| feed.info()) {
             Some(input) if self.version.program.is_transition => SourceInfo::new(input.size),
-            Some(input) => SourceInfo::new(input.size).with_rate(input.rate).with_duration(input.duration),
+            Some(input) => SourceInfo::new(input.size).rate(input.rate).duration(input.duration),
             None => SourceInfo::new((1920, 1080)),
         };
-        own.with_keeps_state(keeps_state)
-            .with_draws_ahead(!keeps_state && feeds.iter().all(|feed| feed.draws_ahead || feed.rate.is_none()))
+        own.keeps_state(keeps_state)
+            .draws_ahead(!keeps_state && feeds.iter().all(|feed| feed.draws_ahead || feed.rate.is_none()))
     }
 
     fn prepare(&self, gpu: &Gpu) -> Result<Option<Rig>> {

@@ -248,7 +248,7 @@ impl Source for Player {
 
     fn info(&self) -> SourceInfo {
         let Plan { canvas, fps, .. } = *self.position.plan;
-        SourceInfo::new(canvas).with_rate(fps).with_keeps_state(true).with_draws_ahead(false)
+        SourceInfo::new(canvas).rate(fps).keeps_state(true).draws_ahead(false)
     }
 
     fn prepare(&self, gpu: &Gpu) -> Result<Mixer> {

@@ -79,10 +79,7 @@ impl Source for Video {
     type Resources = ();
 
     fn info(&self) -> SourceInfo {
-        SourceInfo::new(self.probe.size)
-            .with_rate(self.probe.rate)
-            .with_duration(self.probe.duration)
-            .with_draws_ahead(false)
+        SourceInfo::new(self.probe.size).rate(self.probe.rate).duration(self.probe.duration).draws_ahead(false)
     }
 
     fn prepare(&self, _gpu: &Gpu) -> Result<()> {

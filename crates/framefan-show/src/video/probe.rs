@@ -140,7 +140,7 @@ fn conversion(stream: &Value, size: Size, has_alpha: bool) -> (String, Option<Yu
         _ => return (format!("{scale},format=bgra"), None),
     };
     let wanted = if depth.is_empty() { stored.to_owned() } else { format!("yuv{digits}p10le") };
-    let format = YuvFormat::new(subsampling, matrix).with_full_range(full_range).with_ten_bit(!depth.is_empty());
+    let format = YuvFormat::new(subsampling, matrix).full_range(full_range).ten_bit(!depth.is_empty());
     (format!("{yuv_scale}:out_color_matrix={matrix_name}:out_range={range},format={wanted}"), Some(format))
 }
 

@@ -48,12 +48,12 @@ impl YuvFormat {
     }
 
     /// Whether samples use their whole range, as in JPEG.
-    pub fn with_full_range(self, full_range: bool) -> Self {
+    pub fn full_range(self, full_range: bool) -> Self {
         Self { full_range, ..self }
     }
 
     /// Whether samples are 10 bits, each in the low bits of two little-endian bytes.
-    pub fn with_ten_bit(self, ten_bit: bool) -> Self {
+    pub fn ten_bit(self, ten_bit: bool) -> Self {
         Self { ten_bit, ..self }
     }
 

@@ -53,6 +53,7 @@ pub struct Receiver {
 
 /// A [`Receiver`]'s GPU objects.
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Fittings(Vec<(wgpu::Texture, Size, ScalePass)>);
 
 impl Receiver {
@@ -161,7 +162,7 @@ impl Source for Receiver {
 
     fn info(&self) -> SourceInfo {
         let rate = lock(&self.inbox.mail).rate;
-        SourceInfo { live: Some(self.timing), ..SourceInfo::new(self.size).with_rate(rate).with_draws_ahead(false) }
+        SourceInfo { live: Some(self.timing), ..SourceInfo::new(self.size).rate(rate).draws_ahead(false) }
     }
 
     fn prepare(&self, gpu: &Gpu) -> Result<Fittings> {

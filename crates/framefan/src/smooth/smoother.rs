@@ -199,11 +199,7 @@ impl Source for Smoother {
 
     fn info(&self) -> SourceInfo {
         let rate = self.inner.rate.filter(|_| matches!(self.supply, Supply::Offline(..)));
-        SourceInfo::new(self.size)
-            .with_rate(rate)
-            .with_duration(self.inner.duration)
-            .with_keeps_state(true)
-            .with_draws_ahead(false)
+        SourceInfo::new(self.size).rate(rate).duration(self.inner.duration).keeps_state(true).draws_ahead(false)
     }
 
     fn prepare(&self, gpu: &Gpu) -> Result<Generator> {

@@ -26,22 +26,22 @@ impl SourceInfo {
     }
 
     /// Sets [`rate`](Self::rate).
-    pub fn with_rate(self, rate: impl Into<Option<Rate>>) -> Self {
+    pub fn rate(self, rate: impl Into<Option<Rate>>) -> Self {
         Self { rate: rate.into(), ..self }
     }
 
     /// Sets [`duration`](Self::duration).
-    pub fn with_duration(self, duration: impl Into<Option<Duration>>) -> Self {
+    pub fn duration(self, duration: impl Into<Option<Duration>>) -> Self {
         Self { duration: duration.into(), ..self }
     }
 
     /// Sets [`keeps_state`](Self::keeps_state).
-    pub fn with_keeps_state(self, keeps_state: bool) -> Self {
+    pub fn keeps_state(self, keeps_state: bool) -> Self {
         Self { keeps_state, ..self }
     }
 
     /// Sets [`draws_ahead`](Self::draws_ahead).
-    pub fn with_draws_ahead(self, draws_ahead: bool) -> Self {
+    pub fn draws_ahead(self, draws_ahead: bool) -> Self {
         Self { draws_ahead, ..self }
     }
 }

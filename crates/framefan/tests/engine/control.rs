@@ -9,7 +9,7 @@ impl Source for Dial {
     type Resources = ();
 
     fn info(&self) -> SourceInfo {
-        SourceInfo::new((4, 4)).with_draws_ahead(false)
+        SourceInfo::new((4, 4)).draws_ahead(false)
     }
 
     fn prepare(&self, _: &Gpu) -> Result<()> {

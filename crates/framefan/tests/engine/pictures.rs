@@ -105,7 +105,7 @@ proptest! {
         matrix in prop::sample::select(&[Matrix::Bt601, Matrix::Bt709, Matrix::Bt2020]),
         (full_range, ten_bit, seed) in any::<(bool, bool, u64)>(),
     ) {
-        let format = YuvFormat::new(subsampling, matrix).with_full_range(full_range).with_ten_bit(ten_bit);
+        let format = YuvFormat::new(subsampling, matrix).full_range(full_range).ten_bit(ten_bit);
         let bytes = noise(seed, format.frame_bytes(size.into())).enumerate();
         let bytes = bytes.map(|(index, byte)| if ten_bit && index % 2 == 1 { byte % 4 } else { byte });
         let [bitmap, gpu] = by_both_routes(&Pixels::from_yuv(size, format, bytes.collect()).unwrap(), size, Fit::Fit);

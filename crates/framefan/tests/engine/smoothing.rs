@@ -28,7 +28,7 @@ fn film(speed: f64, cut: f64) -> impl Source {
     impl Source for Film {
         type Resources = ();
         fn info(&self) -> SourceInfo {
-            SourceInfo::new(SIZE).with_rate(Rate::new(24, 1)).with_draws_ahead(false)
+            SourceInfo::new(SIZE).rate(Rate::new(24, 1)).draws_ahead(false)
         }
         fn prepare(&self, _: &Gpu) -> Result<()> {
             Ok(())
@@ -111,7 +111,7 @@ fn the_blends_weight_follows_its_formula_in_linear_light_without_banding() {
     impl<F: Fn(u32) -> Pixels + Send + 'static> Source for Steps<F> {
         type Resources = ();
         fn info(&self) -> SourceInfo {
-            SourceInfo::new((64, 36)).with_draws_ahead(false)
+            SourceInfo::new((64, 36)).draws_ahead(false)
         }
         fn prepare(&self, _: &Gpu) -> Result<()> {
             Ok(())
@@ -155,7 +155,7 @@ impl Source for Stripes {
     type Resources = (wgpu::RenderPipeline, wgpu::Buffer, wgpu::BindGroup);
 
     fn info(&self) -> SourceInfo {
-        SourceInfo::new((32, 32)).with_keeps_state(self.keeps_state)
+        SourceInfo::new((32, 32)).keeps_state(self.keeps_state)
     }
 
     fn prepare(&self, gpu: &Gpu) -> Result<Self::Resources> {

@@ -10,9 +10,15 @@ use serde_json::Value;
 /// Whether `new` has all that `old` has.
 fn holds(new: &Value, old: &Value) -> bool {
     match (new, old) {
-        (Value::Object(new), Value::Object(old)) => old.iter().all(|(key, old)| new.get(key).is_some_and(|new| holds(new, old))),
-        (Value::Array(new), Value::Array(old)) => new.len() == old.len() && new.iter().zip(old).all(|(new, old)| holds(new, old)),
-        (Value::Number(new), Value::Number(old)) => new.as_f64().zip(old.as_f64()).is_some_and(|(new, old)| (new - old).abs() < 1e-9),
+        (Value::Object(new), Value::Object(old)) => {
+            old.iter().all(|(key, old)| new.get(key).is_some_and(|new| holds(new, old)))
+        }
+        (Value::Array(new), Value::Array(old)) => {
+            new.len() == old.len() && new.iter().zip(old).all(|(new, old)| holds(new, old))
+        }
+        (Value::Number(new), Value::Number(old)) => {
+            new.as_f64().zip(old.as_f64()).is_some_and(|(new, old)| (new - old).abs() < 1e-9)
+        }
         _ => new == old,
     }
 }
@@ -28,7 +34,11 @@ fn the_show_file_plays_the_same() {
     std::fs::write(folder.path().join("show.toml"), include_str!("show-1.toml")).unwrap();
     let shader = "//@param level: f32 = 0.0\n@fragment fn paint() -> @location(0) vec4f { return vec4f(frame.level, 0.0, 0.0, 1.0); }";
     std::fs::write(folder.path().join("level.wgsl"), shader).unwrap();
-    std::fs::write(folder.path().join("mix.glsl"), "uniform float blue; // = 0.0\nvec4 transition(vec2 uv) { return vec4(0, 0, blue, 1); }").unwrap();
+    std::fs::write(
+        folder.path().join("mix.glsl"),
+        "uniform float blue; // = 0.0\nvec4 transition(vec2 uv) { return vec4(0, 0, blue, 1); }",
+    )
+    .unwrap();
     assert!(run(folder.path(), "check show.toml", 0).contains("3 clips, 3 links, 1 cue, 9 outputs"));
     for (start, colour) in [("0", [255, 0, 0]), ("1.5", [188, 0, 0]), ("3.5", [0, 0, 255]), ("4.5", [0; 3])] {
         run(folder.path(), &format!("render show.toml --start {start} --out a.png"), 0);
