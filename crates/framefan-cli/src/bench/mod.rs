@@ -33,7 +33,7 @@ pub(crate) fn run(args: &BenchArgs) -> Result<()> {
         WrongCall("this is a debug build, whose figures would mislead; build with `cargo build --release`".into())
     );
     let (mut folder, plan) = (Folder::new(&args.out)?, Plan::new(args)?);
-    let mut results = Results::new(&plan);
+    let mut results = Results::new(&plan)?;
     if args.offscreen {
         offscreen::run(&plan, |timing| {
             results.offscreen.push(timing);

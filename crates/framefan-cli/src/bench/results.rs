@@ -87,10 +87,10 @@ pub(super) struct Timing {
 }
 
 impl Results {
-    pub(super) fn new(plan: &Plan<'_>) -> Self {
+    pub(super) fn new(plan: &Plan<'_>) -> Result<Self> {
         let wanted =
             RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()).with_memory(MemoryRefreshKind::everything());
-        let system = System::new_with_specifics(wanted);
+        let system = System::new_with_specifics(wanted)?;
         let machine = format!(
             "{}, {} threads, {:.0} GB, {}",
             system.cpus().first().map_or("", |cpu| cpu.brand().trim()),
@@ -114,7 +114,7 @@ impl Results {
             counted_by: counted_by.to_owned(),
             is_debug_build: cfg!(debug_assertions),
         };
-        Self {
+        Ok(Self {
             version: VERSION,
             framefan: env!("CARGO_PKG_VERSION").to_owned(),
             started: format!("{:.0}", jiff::Timestamp::now()),
@@ -122,7 +122,7 @@ impl Results {
             adapter: plan.adapter.clone(),
             method,
             ..Self::default()
-        }
+        })
     }
 
     pub(super) fn read(path: &Path) -> Result<Self> {

@@ -15,7 +15,7 @@ use std::path::PathBuf;
 
 pub(super) fn run(plan: &Plan<'_>, job: &Job) -> Result<Run> {
     let display = (plan.screen != Screen::Other).then(|| Display::open(plan, job)).transpose()?;
-    let (mut crew, mut usage) = (Crew::new(plan, display.as_ref().and_then(Display::private_name))?, Usage::new());
+    let (mut crew, mut usage) = (Crew::new(plan, display.as_ref().and_then(Display::private_name))?, Usage::new()?);
     let files = launch::start(plan, job, &mut crew)?;
     let views = plan.wait_for("opening the windows", || {
         crew.check().and_then(|()| usage.check_memory())?;

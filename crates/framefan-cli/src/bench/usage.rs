@@ -11,8 +11,8 @@ pub(super) struct Usage {
 }
 
 impl Usage {
-    pub(super) fn new() -> Self {
-        Self { system: System::new(), began: Instant::now(), cpu_ms_before: HashMap::new() }
+    pub(super) fn new() -> Result<Self> {
+        Ok(Self { system: System::new()?, began: Instant::now(), cpu_ms_before: HashMap::new() })
     }
 
     /// A case that would make the machine swap, or kill something, is given up.

@@ -29,7 +29,10 @@ pub(super) fn curves(counts: &[usize], lines: &[(usize, Vec<(i32, f64)>)], cap: 
     let count = |place: &i32| counts.get(*place as usize).map(usize::to_string).unwrap_or_default();
     let whole = |rate: &f64| format!("{rate:.0}");
     let mut mesh = chart.configure_mesh();
-    mesh.max_light_lines(0).bold_line_style(BLACK.mix(0.1)).label_style(("sans-serif", 15));
+    mesh.max_light_lines(1)
+        .light_line_style(TRANSPARENT)
+        .bold_line_style(BLACK.mix(0.1))
+        .label_style(("sans-serif", 15));
     mesh.x_label_formatter(&count).y_label_formatter(&whole).x_desc("windows").y_desc("fps").draw()?;
     for (index, points) in lines {
         let style = pen(*index).filled().stroke_width(2);
@@ -57,7 +60,10 @@ pub(super) fn frame_times(index: usize, intervals_ms: &[f64], top_ms: f64) -> Re
         .build_cartesian_2d(0.0..seconds.max(1.0), 0.0..top_ms)?;
     let whole = |value: &f64| format!("{value:.0}");
     let mut mesh = chart.configure_mesh();
-    mesh.max_light_lines(0).bold_line_style(BLACK.mix(0.1)).label_style(("sans-serif", 14));
+    mesh.max_light_lines(1)
+        .light_line_style(TRANSPARENT)
+        .bold_line_style(BLACK.mix(0.1))
+        .label_style(("sans-serif", 14));
     mesh.x_labels(4).y_labels(4).y_label_formatter(&whole).draw()?;
     chart.draw_series(LineSeries::new(points, pen(index)))?;
     drop((chart, area));

@@ -68,7 +68,7 @@ fn damaged(text: &str, edits: &[Edit]) -> String {
         let run = at..parts.len().min(at + other % 24);
         match kind {
             0 => parts[at] = choice.get(&STRANGERS).to_string(),
-            1 => parts[at].push_str(choice.get(&STRANGERS)),
+            1 => parts[at].push_str(STRANGERS[choice.index(STRANGERS.len())]),
             2 | 3 => parts[number] = choice.get(&STRANGERS[9..15]).to_string(),
             4 | 5 => parts[words[0]] = parts[words[1]].clone(),
             6 => parts[run].fill(String::new()),
