@@ -43,6 +43,12 @@ def test_from_c(program: Path, name: str) -> None:
     print(run(program, name))
 
 
+def test_a_program_from_the_first_release_works(prefix: Path) -> None:
+    source, linking = Path(__file__).with_name("compatibility.c"), f"-Wl,-rpath,{prefix}/lib"
+    run("cc", *STRICT, source, "-o", prefix / "first", *flags(prefix, "--cflags", "--libs"), linking)
+    run(prefix / "first")
+
+
 def test_the_static_library_works_alone(prefix: Path) -> None:
     linking = [flag.replace("-lframefan_c", "-l:libframefan_c.a") for flag in flags(prefix, "--libs", "--static")]
     # GNU ld takes ten times as long over a debug build as the linker that Rust brings.

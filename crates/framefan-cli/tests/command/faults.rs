@@ -21,7 +21,8 @@ fn write_show(x: &Xvfb, source: &str, more_outputs: &str) {
 fn start(source: &str, flags: &str) -> (Xvfb, Running) {
     let x = Xvfb::start();
     checkerboard(x.path(), 320, 180);
-    video(x.path(), 3);
+    // A short one would loop from memory.
+    source.ends_with(".mp4").then(|| video(x.path(), 10));
     write_show(&x, source, "");
     let show = x.framefan(&format!("show show.toml {flags}"));
     (x, show)

@@ -87,7 +87,10 @@ impl Running {
         let printed = self.printed();
         let ended = self.child.wait().unwrap();
         assert!(ended.code().is_some_and(|code| statuses.contains(&code)), "{ended}: {printed}");
-        assert!(!printed.contains("panicked") && !printed.contains("VUID"), "{printed}");
+        assert!(
+            !["panicked", "Validation Error", "Validation Warning"].iter().any(|words| printed.contains(words)),
+            "{printed}"
+        );
         printed
     }
 
