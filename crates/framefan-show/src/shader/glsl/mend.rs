@@ -63,6 +63,8 @@ pub(super) fn words(tokens: Vec<Token>) -> Checked<Vec<Token>> {
             "gl_FragCoord" | "gl_FragColor" => output.push(token.renamed(&token.text.replace("gl_", "ff_"))),
             // The last pass is drawn upside down, as OpenGL sees it.
             "dFdy" if is_call => output.push(token.renamed("ff_dFdy")),
+            // naga cannot make one from a single vec4, and the argument's type is not known here.
+            "mat2" | "mat2x2" if is_call && is_one_expression(&rest[1..]) => output.push(token.renamed("ff_mat2")),
             _ if qualifies && token.is_any(&DROPPED) => {}
             text if token.is_any(&RESERVED) || token.is_any(&DROPPED) => {
                 output.push(token.renamed(&format!("ff_{text}")))
@@ -74,6 +76,10 @@ pub(super) fn words(tokens: Vec<Token>) -> Checked<Vec<Token>> {
         }
     }
     Ok(output)
+}
+
+fn is_one_expression(arguments: &[Token]) -> bool {
+    arguments.get(extent(arguments.iter(), 1, |token| token.is(","))).is_some_and(|end| end.is(")"))
 }
 
 pub(super) fn shadowed_builtins(code: Vec<Token>, functions: &HashSet<Rc<str>>) -> Vec<Token> {

@@ -34,6 +34,12 @@ vec4 ff_dFdy(vec4 value) { return ff_up() * dFdy(value); }
 #define FF_POW(T) T ff_pow(T x, T y) { return pow(abs(x), y) * (1.0 - 2.0 * (1.0 - step(0.0, x)) * (1.0 - abs(sign(mod(y, 2.0) - 1.0)))); }
 FF_POW(float) FF_POW(vec2) FF_POW(vec3) FF_POW(vec4)
 
+mat2 ff_mat2(vec4 parts) { return mat2(parts.xy, parts.zw); }
+mat2 ff_mat2(float diagonal) { return mat2(diagonal, 0.0, 0.0, diagonal); }
+mat2 ff_mat2(bool diagonal) { return ff_mat2(float(diagonal)); }
+#define FF_MAT2(T) mat2 ff_mat2(T whole) { return mat2(whole[0].xy, whole[1].xy); }
+FF_MAT2(mat2) FF_MAT2(mat3) FF_MAT2(mat4)
+
 mat2 ff_matrixCompMult(mat2 a, mat2 b) { return mat2(a[0] * b[0], a[1] * b[1]); }
 mat3 ff_matrixCompMult(mat3 a, mat3 b) { return mat3(a[0] * b[0], a[1] * b[1], a[2] * b[2]); }
 mat4 ff_matrixCompMult(mat4 a, mat4 b) { return mat4(a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]); }
