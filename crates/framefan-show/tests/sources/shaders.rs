@@ -61,6 +61,8 @@ fn glsl_that_browsers_and_drivers_take_means_the_same_here() {
         ("const float k = pow(2., 3.);", "float x = min(-2., p.x); v = k - pow(x, 5.) + pow(vec2(x), vec2(2)).x - 2.;"),
         ("const mat2 k = mat2(vec4(1, 40, 3, 4));", "v = k[0][1] + mat2(cos(p.x * 0. + vec4(9, 9, 0, 9)))[1][0] + 1.;"),
         ("", "mat2 zero; v = (mat2(20) * mat2x2(mat3(2.)) + mat2(ivec4(0, 0, 0, 2)) + zero)[1][1];"),
+        ("", "v = 40. * vec3(vec2(p.x > 0.).y == 1.).z + vec2(p.x < 0. ? vec2(0) : vec2(1, 2)).y;"),
+        ("", "float whole; v = modf(40.5, whole) * 4.; v += whole;"),
         ("float f(int k) { if (k == 1) { return 42; } }", "v = f(1);"),
         ("const float[] a = float[](1., 40.); int b[] = int[2](2, 3);", "v = a[1] + float(b[0]);"),
         ("float a = iTime < 9. ? 40. : 0., b = a + 2.;", "v = b;"),

@@ -11,7 +11,7 @@ const RESERVED: [&str; 10] =
     ["buffer", "shared", "sample", "restrict", "readonly", "writeonly", "layout", "sampler", "double", "main"];
 /// An image is its number, so that it can be passed around. The prelude has these functions.
 const SAMPLERS: [&str; 4] = ["sampler2D", "sampler2DRect", "sampler3D", "samplerCube"];
-const PRELUDE_FUNCTIONS: [(&[&str], &str); 12] = [
+const PRELUDE_FUNCTIONS: [(&[&str], &str); 13] = [
     (&["texture", "texture2D", "textureCube"], "ff_texture"),
     (&["textureLod", "texture2DLod", "texture2DLodEXT", "textureCubeLod"], "ff_textureLod"),
     (&["textureGrad", "texture2DGradEXT"], "ff_textureGrad"),
@@ -24,6 +24,7 @@ const PRELUDE_FUNCTIONS: [(&[&str], &str); 12] = [
     (&["textureSize"], "ff_textureSize"),
     (&["matrixCompMult"], "ff_matrixCompMult"),
     (&["pow"], "ff_pow"),
+    (&["modf"], "ff_modf"),
 ];
 /// Built in since GLSL 1.30, so older shaders bring their own.
 const NEWER_BUILTINS: [&str; 16] = [
@@ -49,6 +50,8 @@ const ASSIGNMENTS: [&str; 11] = ["=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>="
 /// What can be decided from a word and its neighbours.
 pub(super) fn words(tokens: Vec<Token>) -> Checked<Vec<Token>> {
     let (mut output, mut rest) = (Vec::<Token>::new(), &tokens[..]);
+    // For each `float(` that is put around a condition, how many tokens are left where it ends.
+    let mut truths = Vec::new();
     while let Some(token) = rest.split_off_first() {
         let next = rest.first();
         let (is_call, qualifies) = (next.is_some_and(|next| next.is("(")), next.is_some_and(Token::is_name));
@@ -65,6 +68,12 @@ pub(super) fn words(tokens: Vec<Token>) -> Checked<Vec<Token>> {
             "dFdy" if is_call => output.push(token.renamed("ff_dFdy")),
             // naga cannot make one from a single vec4, and the argument's type is not known here.
             "mat2" | "mat2x2" if is_call && is_one_expression(&rest[1..]) => output.push(token.renamed("ff_mat2")),
+            // naga makes one number of a bool, where a vector is asked for.
+            "vec2" | "vec3" | "vec4" if is_call && is_one_expression(&rest[1..]) && is_condition(&rest[1..]) => {
+                truths.push(rest.len().saturating_sub(extent(rest[1..].iter(), 1, |_| false) + 2));
+                output.extend([token.clone(), token.renamed("("), token.renamed("float")]);
+            }
+            ")" if truths.pop_if(|left| *left == rest.len()).is_some() => output.extend([token.clone(), token.clone()]),
             _ if qualifies && token.is_any(&DROPPED) => {}
             text if token.is_any(&RESERVED) || token.is_any(&DROPPED) => {
                 output.push(token.renamed(&format!("ff_{text}")))
@@ -80,6 +89,14 @@ pub(super) fn words(tokens: Vec<Token>) -> Checked<Vec<Token>> {
 
 fn is_one_expression(arguments: &[Token]) -> bool {
     arguments.get(extent(arguments.iter(), 1, |token| token.is(","))).is_some_and(|end| end.is(")"))
+}
+
+fn is_condition(expression: &[Token]) -> bool {
+    let has = |signs: &[&str]| {
+        let found = expression.get(extent(expression.iter(), 1, |token| token.is_any(signs)));
+        found.is_some_and(|token| token.is_any(signs))
+    };
+    has(&["<", ">", "<=", ">=", "==", "!=", "&&", "||", "^^", "!"]) && !has(&["?", "="])
 }
 
 pub(super) fn shadowed_builtins(code: Vec<Token>, functions: &HashSet<Rc<str>>) -> Vec<Token> {

@@ -34,6 +34,9 @@ vec4 ff_dFdy(vec4 value) { return ff_up() * dFdy(value); }
 #define FF_POW(T) T ff_pow(T x, T y) { return pow(abs(x), y) * (1.0 - 2.0 * (1.0 - step(0.0, x)) * (1.0 - abs(sign(mod(y, 2.0) - 1.0)))); }
 FF_POW(float) FF_POW(vec2) FF_POW(vec3) FF_POW(vec4)
 
+#define FF_MODF(T) T ff_modf(T x, out T whole) { whole = trunc(x); return x - whole; }
+FF_MODF(float) FF_MODF(vec2) FF_MODF(vec3) FF_MODF(vec4)
+
 mat2 ff_mat2(vec4 parts) { return mat2(parts.xy, parts.zw); }
 mat2 ff_mat2(float diagonal) { return mat2(diagonal, 0.0, 0.0, diagonal); }
 mat2 ff_mat2(bool diagonal) { return ff_mat2(float(diagonal)); }
