@@ -58,9 +58,18 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Opens the preferred adapter: discrete, then integrated, then software.
+    /// Opens the preferred adapter: discrete, then integrated, then software. One that fails is passed over.
     pub fn open() -> Result<Self> {
-        Self::open_named("0")
+        let instance = new_instance();
+        let mut adapters = ranked_adapters(&instance);
+        let others = adapters.split_off(adapters.len().min(1));
+        let first = Self::open_on(instance.clone(), choose(adapters, "0")?);
+        others.into_iter().fold(first, |opened, next| {
+            opened.or_else(|error| {
+                tracing::warn!("{error}; trying {}", next.get_info().name);
+                Self::open_on(instance.clone(), next)
+            })
+        })
     }
 
     /// Opens an adapter by its index in [`Adapter::all`] or by part of its name, in any case.
