@@ -15,6 +15,12 @@ use toml::{
 };
 
 const LARGEST_FILE: u64 = 2 << 20;
+/// Causes that are hard to see in a line that TOML refuses.
+const HINTS: [(&[char], &str); 3] = [
+    (&['\u{a0}', '\u{3000}', '\u{200b}'], "; the line has a no-break, wide or invisible space, so type plain ones"),
+    (&['“', '”', '‘', '’', '＝', '，'], "; the line has curly quotes or full-width signs, so type plain ones"),
+    (&['\\'], "; write a path with / or in 'single quotes'"),
+];
 
 pub(super) struct Reading {
     pub show: Show,
@@ -49,8 +55,8 @@ fn parse(text: &str, problems: &mut Problems) -> Option<Show> {
         Err(error) => {
             let offset = error.span().map_or(0, |span| span.start);
             let line = text.split_at_checked(offset).map_or(0, |(before, _)| before.matches('\n').count());
-            let has_backslash = text.lines().nth(line).is_some_and(|line| line.contains('\\'));
-            let hint = if has_backslash { "; write a path with / or in 'single quotes'" } else { "" };
+            let line = text.lines().nth(line).unwrap_or_default();
+            let hint = HINTS.iter().find(|(signs, _)| line.contains(*signs)).map_or("", |(_, hint)| hint);
             note(At::default(), Some(offset), format!("{}{hint}", error.message()));
             return None;
         }

@@ -63,6 +63,8 @@ fn mistakes_and_excess_are_refused_by_their_cause() {
     stage.write("other.toml", "version = 1\nclips.a.source = 'show.toml'");
     for (body, words) in [
         (String::new(), "needs a clip"),
+        ("clips.a.source =\u{a0}'clock'".to_owned(), "no-break"),
+        ("clips.a.source = “clock”".to_owned(), "curly quotes"),
         ("clips.a.source = \"C:\\videos\\a.mp4\"".to_owned(), "single quotes"),
         ("clips.a.source = 'other.toml'".to_owned(), "show.toml > other.toml > show.toml"),
         ("clips.a = { source = 'clock', duration = nan }".to_owned(), "up to a year"),
