@@ -86,11 +86,6 @@ impl Setup {
             Self::Gstreamer | Self::Mpv => Kind::Peer,
         }
     }
-
-    /// Whether its views are panels of one window.
-    pub(super) fn is_toolkit(self) -> bool {
-        matches!(self.kind(), Kind::Python(_) | Kind::Dotnet(_))
-    }
 }
 
 /// What the command line and the results call it.

@@ -5,6 +5,7 @@ mod count;
 use super::{
     crew::Crew,
     plan::{Job, Plan, Screen},
+    setup::Kind,
     sharpness,
     trial::mean,
 };
@@ -46,7 +47,7 @@ impl Display {
         let compositor = connection.get_selection_owner(atom(&format!("_NET_WM_CM_S{number}"))?)?.reply()?.owner;
         let has_room = (screen.width / size.width) * (screen.height / size.height) >= count;
         ensure!(
-            has_room || (compositor != x11rb::NONE && !job.setup.is_toolkit()),
+            has_room || (compositor != x11rb::NONE && !has_panels(job)),
             "its views of {size} would cover each other on a screen of {screen}; give a smaller --size or --private-display"
         );
         let protocols = atom("WM_PROTOCOLS")?;
@@ -81,7 +82,7 @@ impl Display {
         let views = asked.into_iter().filter_map(|(window, attributes, area, protocols)| {
             let (area, is_top_level) = (area.reply().ok()?, protocols.reply().ok()?.type_ != x11rb::NONE);
             let has_size = Size::new(area.width.into(), area.height.into()) == self.size;
-            let is_view = if self.job.setup.is_toolkit() { has_size } else { is_top_level && area.width > 1 };
+            let is_view = if has_panels(&self.job) { has_size } else { is_top_level && area.width > 1 };
             let is_visible = attributes.reply().ok()?.map_state == MapState::VIEWABLE;
             is_visible.then(|| if is_view { vec![window] } else { self.views_in(window) })
         });
@@ -92,7 +93,7 @@ impl Display {
     pub(super) fn arrange(&self, views: &[Window]) -> Result<()> {
         let Size { width, height } = self.size;
         let (columns, rows) = ((self.screen.width / width).max(1), (self.screen.height / height).max(1));
-        for (index, &view) in (0..).zip(views).filter(|_| !self.job.setup.is_toolkit()) {
+        for (index, &view) in (0..).zip(views).filter(|_| !has_panels(&self.job)) {
             let (left, top) = (index % columns * width, index / columns % rows * height);
             let place = ConfigureWindowAux::new().x(left as i32).y(top as i32).width(width).height(height);
             self.connection.configure_window(view, &place.border_width(0))?;
@@ -113,6 +114,11 @@ impl Display {
         }
         Ok((!scores.is_empty()).then(|| mean(scores).round()))
     }
+}
+
+/// Whether its views are panels of one window.
+fn has_panels(job: &Job) -> bool {
+    matches!(job.setup.kind(), Kind::Python(_) | Kind::Dotnet(_))
 }
 
 fn start_xvfb(plan: &Plan<'_>, count: u32) -> Result<(String, Crew)> {
