@@ -1,6 +1,5 @@
 #version 300 es
 precision highp float;
-#iChannel0 "testcard" clamp nearest
 #define TWICE(x) ((x) * 2.0)
 #define JOIN(a, b) a ## b
 #define LONG 1 + \
