@@ -63,7 +63,7 @@ impl<'a> Plan<'a> {
         let time = |given: Option<Duration>, quick, full| {
             given.unwrap_or(Duration::from_secs_f64(if args.quick { quick } else { full }))
         };
-        let (warmup, sample) = (time(args.warmup, 0.6, 4.0), time(args.sample, 1.6, 10.0));
+        let (warmup, sample) = (time(args.warmup, 0.4, 4.0), time(args.sample, 1.2, 10.0));
         let is_in_range = warmup.max(sample) <= Duration::from_secs(600) && sample >= Duration::from_millis(400);
         ensure!(is_in_range, WrongCall("--sample must be 0.4 to 600 seconds, and --warmup 600 at most".into()));
         ensure!(
