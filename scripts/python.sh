@@ -12,7 +12,7 @@ need_python() {
   if ! cmp -s "$requirements" "$environment/requirements.txt"; then
     echo "Installing Python packages into $environment"
     /usr/bin/python3 -m venv --clear --system-site-packages "$environment"
-    "$environment/bin/pip" install -q -r "$requirements"
+    "$environment/bin/pip" install -q --no-compile -r "$requirements"
     cp "$requirements" "$environment"
   fi
   PATH=$environment/bin:$PATH

@@ -2,7 +2,13 @@
 
 use super::{xvfb::Xvfb, *};
 use rustix::process::{Pid, Signal, kill_process};
-use std::{io::Write, net::TcpListener, process::Command};
+use std::{
+    io::Write,
+    net::TcpListener,
+    os::fd::OwnedFd,
+    process::Command,
+    sync::{Arc, Mutex},
+};
 use x11rb::{
     protocol::xproto::{ConfigureWindowAux, ConnectionExt},
     wrapper::ConnectionExt as _,
@@ -49,23 +55,35 @@ fn a_killed_ffmpeg_is_started_again() {
 
 #[test]
 fn a_stream_that_drops_gives_way_to_the_fallback_and_returns() {
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    let serve = || {
-        let stream = format!("-re -f lavfi -i testsrc2=s=160x90:r=25 -g 5 -f mpegts tcp://{address}?listen");
-        // Each FFmpeg serves one connection, and probing takes one.
-        let script = format!("trap 'kill $!; exit' TERM; while :; do ffmpeg -nostdin -v quiet {stream} & wait; done");
-        Running::start(Command::new("bash").args(["-fc", &script]))
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    // `None` while the server is down, and hangs up on everyone.
+    let encoders = Arc::new(Mutex::new(Some(Vec::new())));
+    let shared = Arc::downgrade(&encoders);
+    std::thread::spawn(move || {
+        for (client, encoders) in listener.incoming().flatten().map_while(|client| Some((client, shared.upgrade()?))) {
+            let stream = "-nostdin -v quiet -re -f lavfi -i testsrc2=s=160x90:r=25 -g 5 -f mpegts -";
+            if let Some(encoders) = &mut *encoders.lock().unwrap() {
+                let mut ffmpeg = Command::new("ffmpeg");
+                encoders.push(ffmpeg.args(stream.split(' ')).stdout(OwnedFd::from(client)).spawn().unwrap());
+            }
+        }
+    });
+    let go_down = || {
+        for mut encoder in encoders.lock().unwrap().take().unwrap() {
+            encoder.kill().and_then(|()| encoder.wait()).unwrap();
+        }
     };
-    let server = serve();
     let (x, show) = start(&format!("tcp://{address}"), "");
     all_move(&x);
-    drop(server);
+    go_down();
     let board = checkerboard(x.path(), 320, 180);
     eventually(|| x.look(x.window("main")) == board);
     keeps_moving(|| x.look(x.window("other")));
-    let _server = serve();
+    *encoders.lock().unwrap() = Some(Vec::new());
     all_move(&x);
     show.interrupt();
+    go_down();
 }
 
 #[test]
