@@ -2,7 +2,7 @@
 
 use framefan::internal::COMMON_WGSL;
 use naga::{
-    GlobalVariable, Handle, Module, ShaderStage, TypeInner,
+    GlobalVariable, Handle, Module, ShaderStage,
     back::glsl,
     valid::{Capabilities, ValidationFlags, Validator},
 };
@@ -26,9 +26,6 @@ pub(crate) struct Stage {
 struct Block {
     name: String,
     binding: u32,
-    /// For each member, in words: its offset in the engine's buffer, its offset in `std140`, and
-    /// its length. They differ because naga's GLSL leaves out `@align`.
-    moves: Vec<[u32; 3]>,
 }
 
 /// GLSL joins a texture and a sampler, which have a binding each.
@@ -61,28 +58,11 @@ pub(crate) fn stage(module: &Module, stage: ShaderStage, name: Option<&str>) -> 
         .map_err(|error| format!("WebGL 2 cannot run it: {error}"))?;
     let binding =
         |global: Handle<GlobalVariable>| module.global_variables[global].binding.map_or(0, |binding| binding.binding);
-    let blocks = reflection.uniforms.into_iter().map(|(global, name)| Block {
-        name,
-        binding: binding(global),
-        moves: moves(module, &module.types[module.global_variables[global].ty].inner),
-    });
+    let blocks = reflection.uniforms.into_iter().map(|(global, name)| Block { name, binding: binding(global) });
     let samplers = reflection.texture_mapping.into_iter().map(|(name, pair)| Sampler {
         name,
         texture: binding(pair.texture),
         sampler: pair.sampler.map(binding),
     });
     Ok(Stage { glsl, blocks: blocks.collect(), samplers: samplers.collect() })
-}
-
-fn moves(module: &Module, block: &TypeInner) -> Vec<[u32; 3]> {
-    let words = |inner: &TypeInner| inner.size(module.to_ctx()) / 4;
-    let TypeInner::Struct { members, .. } = block else { return vec![[0, 0, words(block)]] };
-    let mut end = 0u32;
-    let place = |member: &naga::StructMember| {
-        let length = words(&module.types[member.ty].inner);
-        let start = end.next_multiple_of(length.next_power_of_two().min(4));
-        end = start + length;
-        [member.offset / 4, start, length]
-    };
-    members.iter().map(place).collect()
 }

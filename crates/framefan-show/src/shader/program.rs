@@ -10,6 +10,9 @@ use std::path::PathBuf;
 
 /// The uniform buffer is rows of sixteen bytes. These come first, then one for each parameter:
 /// size, time and time step; frame, pass, whether it is the last, and rate; mouse; date.
+///
+/// Preludes mix each row with a zero from a computed index. Mesa 22's lavapipe would otherwise compile
+/// a shader that branches on a uniform anew for every draw, and lose 0.4 MB each time.
 pub(super) const STANDARD_ROWS: usize = 4;
 const MOST_PARAMETERS: usize = 256;
 const MOST_IMAGES: usize = 32;

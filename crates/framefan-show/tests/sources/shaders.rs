@@ -198,6 +198,18 @@ fn wgsl_has_parameters_images_and_linear_light() {
 }
 
 #[test]
+fn each_field_of_a_wgsl_frame_has_its_own_value_in_any_function() {
+    let code = "//@param steps: vec2<i32> = -3, 7\n//@param gain = 0.25
+        fn is_right() -> bool {
+            return all(frame.size == vec2f(8, 4)) && frame.number == 3u && abs(frame.time - 0.05) < 1e-5
+                && abs(frame.delta * 60.0 - 1.0) < 1e-4 && abs(frame.rate - 60.0) < 1e-2 && all(frame.mouse == vec4f(0))
+                && frame.date.x >= 1970.0 && all(frame.steps == vec2i(-3, 7)) && frame.gain == 0.25;
+        }
+        @fragment fn paint() -> @location(0) vec4f { return vec4f(0, f32(is_right()), 0, 1); }";
+    assert_corners(&[("a.wgsl", code)], &[], 3, [[0, 255, 0, 255]; 2]);
+}
+
+#[test]
 fn time_steps_finely_after_a_week() {
     let folder = folder();
     std::fs::write(folder.path().join("a.glsl"), "void mainImage(out vec4 c, vec2 p) { c = vec4(fract(iTime)); }")

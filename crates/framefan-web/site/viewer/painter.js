@@ -4,7 +4,7 @@ import { wordsOf } from "./uniforms.js";
 
 /**
  * @typedef {import("./gl.js").Size} Size
- * @typedef {{ name: string, binding: number, moves: number[][] }} Block
+ * @typedef {{ name: string, binding: number }} Block
  * @typedef {{ name: string, texture: number, sampler: number | null }} Sampler
  * @typedef {{ stages: { glsl: string, blocks: Block[], samplers: Sampler[] }[], blends: boolean }} Program
  * @typedef {{ size: Size, format: "light" | "coverage" | "plain" | "picture", mipmaps?: boolean }} Texture
@@ -182,7 +182,7 @@ export class Painter {
    * @param {Binding[]} bindings
    * @returns {Step}
    */
-  #block(linked, { name, binding, moves }, slot, bindings) {
+  #block(linked, { name, binding }, slot, bindings) {
     const gl = this.#gl;
     const index = gl.getUniformBlockIndex(linked, name);
     if (index === gl.INVALID_INDEX) return () => {};
@@ -190,8 +190,7 @@ export class Painter {
     const buffer = this.#own(gl.createBuffer(), gl.deleteBuffer);
     const words = new Int32Array(gl.getActiveUniformBlockParameter(linked, index, gl.UNIFORM_BLOCK_DATA_SIZE) / 4);
     return (uniforms) => {
-      const source = uniforms[bindings[binding].index];
-      for (const [from, to, length] of moves) words.set(source.subarray(from, from + length), to);
+      words.set(uniforms[bindings[binding].index].subarray(0, words.length));
       gl.bindBufferBase(gl.UNIFORM_BUFFER, slot, buffer);
       gl.bufferData(gl.UNIFORM_BUFFER, words, gl.DYNAMIC_DRAW);
     };

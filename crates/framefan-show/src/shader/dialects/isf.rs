@@ -21,7 +21,7 @@ const DEFINITIONS: &str = "#define __VERSION__ 330
 const UNIFORMS: &str = "
     vec2 RENDERSIZE = ff_floats(0).xy, isf_FragNormCoord;
     float TIME = ff_floats(0).z, TIMEDELTA = ff_floats(0).w;
-    int FRAMEINDEX = int(ff_rows[1].x), PASSINDEX = int(ff_rows[1].y);
+    int FRAMEINDEX = int(ff_row(1).x), PASSINDEX = int(ff_row(1).y);
     vec4 DATE = ff_floats(3);
     vec2 IMG_SIZE(int image) { return ff_pixels(image); }
     vec4 IMG_PIXEL(int image, vec2 at) { return ff_texturePixel(image, at); }

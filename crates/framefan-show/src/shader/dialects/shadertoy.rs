@@ -13,7 +13,7 @@ const TABS: [&str; 5] = ["buffera", "bufferb", "bufferc", "bufferd", "common"];
 const UNIFORMS: &str = "
     vec3 iResolution = vec3(ff_floats(0).xy, 1.0);
     float iTime = ff_floats(0).z, iGlobalTime = iTime, iTimeDelta = ff_floats(0).w, iFrameRate = ff_floats(1).w;
-    int iFrame = int(ff_rows[1].x);
+    int iFrame = int(ff_row(1).x);
     vec4 iMouse = ff_floats(2), iDate = ff_floats(3) - vec4(0.0, 1.0, 0.0, 0.0);
     float iSampleRate = 44100.0;
     float iChannelTime[4] = float[4](iTime, iTime, iTime, iTime);

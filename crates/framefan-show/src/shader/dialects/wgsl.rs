@@ -4,12 +4,21 @@ use crate::shader::{
     files::{Checked, Files, Place, Problem},
     glsl,
     parameter::of_type,
-    program::{Image, Input, Pass, Program, Sampling, Stage, validate},
+    program::{Image, Input, Pass, Program, STANDARD_ROWS, Sampling, Stage, validate},
 };
 use std::fmt::Write;
 
-const FIELDS: &str =
-    "size: vec2f, time: f32, delta: f32, number: u32, @align(8) reserved: u32, rate: f32, mouse: vec4f, date: vec4f";
+/// The name, type, row and components of each standard field of `frame`.
+const FIELDS: [(&str, &str, usize, &str); 7] = [
+    ("size", "vec2f", 0, "xy"),
+    ("time", "f32", 0, "z"),
+    ("delta", "f32", 0, "w"),
+    ("number", "u32", 1, "x"),
+    ("rate", "f32", 1, "w"),
+    ("mouse", "vec4f", 2, "xyzw"),
+    ("date", "vec4f", 3, "xyzw"),
+];
+const FILL_FRAME: &str = "framefan_fill_frame";
 const FORMS: &str =
     "write it like `//@param speed: f32 = 0.5` or `//@image photo`; types are f32, i32 and their vectors";
 const LONGEST_STATEMENT: usize = 100_000;
@@ -17,7 +26,7 @@ const LONGEST_STATEMENT: usize = 100_000;
 pub(super) fn compile(files: &Files) -> Checked<Program> {
     let (text, mut program) = (files.text(0), Program::default());
     let place_of = |offset| (offset < text.len()).then_some(Place { file: 0, offset });
-    let (mut fields, mut prelude, mut offset) = (FIELDS.to_owned(), String::new(), 0);
+    let (mut fields, mut prelude, mut offset) = (FIELDS.to_vec(), String::new(), 0);
     for line in text.split_inclusive('\n') {
         let (place, directive) = (place_of(offset), line.trim().strip_prefix("//").unwrap_or_default().trim_start());
         let name_in = |text: &str| {
@@ -33,7 +42,8 @@ pub(super) fn compile(files: &Files) -> Checked<Program> {
             parameter.value = parameter
                 .parse(default.trim_end_matches(';'))
                 .map_err(|cause| Problem::at(place, cause.to_string()))?;
-            write!(fields, ", @align(16) {}: {type_name}", parameter.name).ok();
+            let row = STANDARD_ROWS + program.parameters.len();
+            fields.push((name.trim(), type_name.trim(), row, &"xyzw"[..parameter.value.len()]));
             program.parameters.push(parameter);
         } else if let Some(name) = directive.strip_prefix("@image ") {
             let (name, binding) = (name_in(name)?, 1 + 2 * program.inputs.len());
@@ -45,15 +55,12 @@ pub(super) fn compile(files: &Files) -> Checked<Program> {
     if text.split([';', ',']).any(|statement| statement.len() > LONGEST_STATEMENT) {
         return Err(Problem::at(None, format!("an expression is past the limit of {LONGEST_STATEMENT} bytes")));
     }
-    let whole = format!(
-        "{text}\n{prelude}struct FramefanFrame {{ {fields} }}
-        @group(0) @binding(0) var<uniform> frame: FramefanFrame;
-        @group(0) @binding(2) var bilinear: sampler;"
-    );
-    let fragment = naga::front::wgsl::parse_str(&whole).map_err(|error| {
+    let whole = format!("{text}\n{prelude}{}", frame_of(&fields, STANDARD_ROWS + program.parameters.len()));
+    let mut fragment = naga::front::wgsl::parse_str(&whole).map_err(|error| {
         let place = error.labels().find_map(|(span, _)| place_of(span.to_range()?.start));
         Problem::at(place.or(place_of(text.len().saturating_sub(1))), error.message())
     })?;
+    fill_frame_first(&mut fragment);
     validate(&fragment, place_of)?;
     if fragment.entry_points.iter().filter(|entry| entry.stage == naga::ShaderStage::Fragment).count() != 1 {
         return Err(Problem::at(None, "it needs exactly one @fragment function"));
@@ -66,4 +73,29 @@ pub(super) fn compile(files: &Files) -> Checked<Program> {
     });
     program.stages.push(Stage { vertex: None, fragment });
     Ok(program)
+}
+
+/// Declares `frame`, and the function that fills it from the uniform buffer.
+fn frame_of(fields: &[(&str, &str, usize, &str)], rows: usize) -> String {
+    let (mut members, mut values) = (String::new(), String::new());
+    for (name, type_name, row, components) in fields {
+        write!(members, "{name}: {type_name}, ").ok();
+        write!(values, "bitcast<{type_name}>(framefan_row({row}).{components}), ").ok();
+    }
+    format!(
+        "@group(0) @binding(0) var<uniform> framefan_rows: array<vec4u, {rows}>;
+        struct FramefanFrame {{ {members} }}
+        fn {FILL_FRAME}() {{ frame = FramefanFrame({values}); }}
+        {}",
+        include_str!("prelude.wgsl")
+    )
+}
+
+fn fill_frame_first(module: &mut naga::Module) {
+    let found = module.functions.iter().find(|(_, function)| function.name.as_deref() == Some(FILL_FRAME));
+    let Some((function, _)) = found else { return };
+    for entry in &mut module.entry_points {
+        let call = naga::Statement::Call { function, arguments: Vec::new(), result: None };
+        entry.function.body.splice(..0, naga::Block::from_vec(vec![call]));
+    }
 }

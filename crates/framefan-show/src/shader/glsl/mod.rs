@@ -140,8 +140,8 @@ fn given(setting: &Setting<'_>) -> String {
     );
     for (row, Parameter { name, kind, value, .. }) in (STANDARD_ROWS..).zip(setting.parameters) {
         let (single, vector, bits) = match kind {
-            ParameterKind::Integer => ("int", "ivec", format!("ivec4(ff_rows[{row}])")),
-            ParameterKind::Toggle => ("bool", "bvec", format!("bvec4(ff_rows[{row}])")),
+            ParameterKind::Integer => ("int", "ivec", format!("ivec4(ff_row({row}))")),
+            ParameterKind::Toggle => ("bool", "bvec", format!("bvec4(ff_row({row}))")),
             _ => ("float", "vec", format!("ff_floats({row})")),
         };
         let type_name = if value.len() == 1 { single.to_owned() } else { format!("{vector}{}", value.len()) };

@@ -1,6 +1,8 @@
 // Follows the generated part, which declares `ff_rows` and reads images by their numbers.
-vec4 ff_floats(int row) { return uintBitsToFloat(ff_rows[row]); }
-bool ff_is_last() { return ff_rows[1].z != 0u; }
+// `STANDARD_ROWS` says why a row is mixed with a zero.
+uvec4 ff_row(int row) { return ff_rows[row] | uvec4(ff_rows[1u + (ff_rows[1].z >> 1u)].z >> 1u); }
+vec4 ff_floats(int row) { return uintBitsToFloat(ff_row(row)); }
+bool ff_is_last() { return ff_row(1).z != 0u; }
 
 vec4 ff_FragCoord;
 vec4 ff_FragColor;
