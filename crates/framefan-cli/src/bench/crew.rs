@@ -20,6 +20,14 @@ pub(super) struct Crew {
     folder: tempfile::TempDir,
 }
 
+/// Linux shares the CPU among sessions first, and then among each one's threads.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Session {
+    Ours,
+    #[cfg(target_os = "linux")]
+    Own,
+}
+
 struct Member {
     child: Child,
     program: String,
@@ -40,6 +48,10 @@ impl Crew {
     }
 
     pub(super) fn start(&mut self, command: &mut Command) -> Result<()> {
+        self.start_in(command, Session::Ours)
+    }
+
+    pub(super) fn start_in(&mut self, command: &mut Command, session: Session) -> Result<()> {
         let log = self.folder().join(format!("{}.log", self.members.len()));
         let file = File::create(&log)?;
         command.stdin(Stdio::piped()).stdout(file.try_clone()?).stderr(file);
@@ -48,10 +60,7 @@ impl Crew {
         if let Some(display) = &self.display {
             command.env("DISPLAY", display).env_remove("WAYLAND_DISPLAY").env("XDG_SESSION_TYPE", "x11");
         }
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
-        #[cfg(target_os = "linux")]
-        end_with_us(command);
+        set_apart(command, session);
         let program = Path::new(command.get_program()).file_stem().unwrap_or_default().display().to_string();
         let child = command.spawn().with_context(|| format!("{program} does not start"))?;
         self.members.push(Member { child, program, log });
@@ -133,12 +142,21 @@ impl Drop for Crew {
     }
 }
 
-/// For when the benchmark itself is killed.
+/// Gives it a process group of its own, and ends it if the benchmark itself is killed.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code, reason = "runs between fork and exec")]
-fn end_with_us(command: &mut Command) {
-    use rustix::process::{Signal, set_parent_process_death_signal};
-    let arrange = || Ok(set_parent_process_death_signal(Some(Signal::TERM))?);
-    // SAFETY: it makes one system call, and neither allocates nor takes a lock.
+fn set_apart(command: &mut Command, session: Session) {
+    use rustix::process::{Signal, set_parent_process_death_signal, setpgid, setsid};
+    let arrange = move || {
+        if session == Session::Own { setsid().map(drop) } else { setpgid(None, None) }?;
+        Ok(set_parent_process_death_signal(Some(Signal::TERM))?)
+    };
+    // SAFETY: it makes two system calls, and neither allocates nor takes a lock.
     unsafe { std::os::unix::process::CommandExt::pre_exec(command, arrange) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn set_apart(_command: &mut Command, _: Session) {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(_command, 0);
 }

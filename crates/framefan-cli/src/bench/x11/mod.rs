@@ -3,7 +3,7 @@
 mod count;
 
 use super::{
-    crew::Crew,
+    crew::{Crew, Session},
     plan::{Job, Plan, Screen},
     setup::Kind,
     sharpness,
@@ -129,7 +129,8 @@ fn start_xvfb(plan: &Plan<'_>, count: u32) -> Result<(String, Crew)> {
     let (mut server, mut xvfb) = (Crew::new(plan, None)?, Command::new("Xvfb"));
     // Short turns keep a busy client from holding up the one that counts.
     xvfb.args("-displayfd 1 -nolisten tcp -noreset -maxclients 1024 -schedInterval 2 -schedMax 2 -screen 0".split(' '));
-    server.start(xvfb.arg(format!("{screen}x24")))?;
+    // As on a desktop. In ours, twenty busy viewers would leave it a twenty-first of the CPU.
+    server.start_in(xvfb.arg(format!("{screen}x24")), Session::Own)?;
     let number: u32 = plan.wait_for("starting Xvfb", || {
         server.check()?;
         Ok(server
