@@ -143,6 +143,11 @@ def test_frames_are_shared_until_the_sender_is_collected() -> None:
     assert framefan.senders() == []
 
 
+def test_the_driver_stays_loaded_for_its_exit_handlers() -> None:
+    script = "import framefan; framefan.Engine('clock').close(); print(open('/proc/self/maps').read())"
+    assert re.search(r"libvulkan_\w+\.so|libGLX_nvidia", run(sys.executable, "-c", script))
+
+
 def test_a_missing_library_says_what_to_do() -> None:
     script = "import framefan; framefan.Engine()"
     assert "with pip" in run("env", "FRAMEFAN_LIBRARY=/missing.so", sys.executable, "-c", script, status=1)

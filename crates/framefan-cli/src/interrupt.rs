@@ -8,7 +8,7 @@ pub(crate) fn install() -> anyhow::Result<()> {
     Ok(ctrlc::set_handler(|| {
         if REQUESTED.swap(true, SeqCst) {
             // Asked twice: something is stuck, and the user wants out.
-            std::process::exit(1);
+            crate::leave(1);
         }
         framefan_show::stop_child_processes();
     })?)

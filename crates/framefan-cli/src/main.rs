@@ -16,9 +16,9 @@ mod summary;
 
 use args::{Cli, Command, WrongCall};
 use clap::{CommandFactory, Parser};
-use std::{io::Write, process::ExitCode};
+use std::io::Write;
 
-fn main() -> ExitCode {
+fn main() {
     quieten_mesa();
     let command = Cli::parse().command;
     let level = std::env::var("FRAMEFAN_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::INFO);
@@ -57,11 +57,25 @@ fn main() -> ExitCode {
         Command::ManPages { folder } => Ok(clap_mangen::generate_to(Cli::command(), folder)?),
     });
     framefan_show::stop_child_processes();
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let Err(error) = outcome else { leave(0) };
     writeln!(std::io::stderr(), "error: {error:#}").ok();
     let invalid =
         error.downcast_ref::<framefan::Error>().is_some_and(|error| error.kind() == framefan::ErrorKind::Invalid);
-    ExitCode::from(if invalid || error.is::<WrongCall>() { 2 } else { 1 })
+    leave(if invalid || error.is::<WrongCall>() { 2 } else { 1 })
+}
+
+/// Skips the driver's exit handlers, which crash a thread that is still compiling or copying in it.
+#[cfg_attr(unix, allow(unsafe_code, reason = "std has no exit without handlers"))]
+fn leave(status: i32) -> ! {
+    std::io::stdout().flush().ok();
+    // SAFETY: it has no precondition.
+    #[cfg(unix)]
+    unsafe {
+        libc::_exit(status)
+    }
+    // Windows ends the other threads first.
+    #[cfg(not(unix))]
+    std::process::exit(status)
 }
 
 /// Unlike `println!`, it does not panic when the reader has gone, as after `| head`.

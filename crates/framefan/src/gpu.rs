@@ -2,7 +2,7 @@ use crate::{Error, ErrorKind, Result, Size};
 use serde::{Deserialize, Serialize};
 use std::{
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicBool, AtomicU64, Ordering},
     },
     time::{Duration, Instant},
@@ -203,7 +203,15 @@ fn yield_to_other_threads() {
     rustix::process::nice(15).ok();
 }
 
+/// Drivers stay loaded for good. Otherwise a thread that drops the last device while the process
+/// exits would unload code that the exit handlers are about to run.
 fn new_instance() -> wgpu::Instance {
+    static KEEPS_DRIVERS: OnceLock<wgpu::Instance> = OnceLock::new();
+    KEEPS_DRIVERS.get_or_init(bare_instance);
+    bare_instance()
+}
+
+fn bare_instance() -> wgpu::Instance {
     // Validation layers are asked for with WGPU_VALIDATION=1, not by a debug build.
     let flags = wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
     let descriptor = wgpu::InstanceDescriptor { flags, ..wgpu::InstanceDescriptor::new_without_display_handle() };
