@@ -1,12 +1,15 @@
 use crate::{
     AnySource, Fit, Frame, Picture, Pixels, Result, Size, Step,
+    bitmap::Bitmap,
     cpu::{Bgra, Rows, Scaler},
     layout::Layout,
     passes::{
         Readback, Uploader, Workshop,
         kit::{CANVAS_FORMAT, Target},
     },
+    pixels::Bytes,
 };
+use std::sync::Arc;
 
 /// The current picture. It stays where it was made, on the GPU or in memory, and crosses over
 /// only when an output needs it on the other side.
@@ -124,6 +127,14 @@ impl Canvas {
             self.on_gpu = true;
         }
         Ok(target)
+    }
+
+    /// The picture, if it came in a bitmap of the canvas's size.
+    pub(crate) fn bitmap(&self) -> Option<&Arc<Bitmap>> {
+        match &self.pixels.as_ref()?.bytes {
+            Bytes::Bitmap(bitmap) if bitmap.size == self.size => Some(bitmap),
+            _ => None,
+        }
     }
 
     /// Lends the picture in memory. A drawn one is read back, which waits for the GPU.

@@ -1,6 +1,5 @@
 use super::{Bgra, Light, Rows, Scaler, mad, srgb, vectorised};
 use crate::{Fit, Pixels, Size, layout::Layout, pixels::Recycler};
-use std::sync::Arc;
 
 /// Small enough for both runs of light to stay in the first-level cache.
 const RUN: usize = 512;
@@ -41,7 +40,7 @@ fn fit(side: &mut Option<Fitted>, picture: Pixels, size: Size) -> &[Bgra] {
     side.take_if(|side| side.scaler.layout() != layout);
     let side =
         side.get_or_insert_with(|| Fitted { scaler: Scaler::new(layout), of: None, pixels: vec![[0; 4]; size.area()] });
-    if !side.of.as_ref().is_some_and(|known| Arc::ptr_eq(&known.bytes, &picture.bytes)) {
+    if !side.of.as_ref().is_some_and(|known| std::ptr::eq(&*known.bytes, &*picture.bytes)) {
         side.scaler.run(Rows::from(&picture), &mut side.pixels);
         side.of = Some(picture);
     }

@@ -56,6 +56,12 @@ impl<'a> Rows<'a> {
         (0..self.size().height as usize).for_each(|y| take(self.row(y, &mut scratch).as_flattened()));
     }
 
+    /// `bytes` has room for exactly its BGRA rows.
+    pub(crate) fn copy_to(self, bytes: &mut [u8]) {
+        let mut lines = bytes.chunks_exact_mut(self.size().width as usize * 4);
+        self.for_each(|row| lines.next().into_iter().for_each(|line| line.copy_from_slice(row)));
+    }
+
     pub(crate) fn to_bgra(self) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(self.size().area() * 4);
         self.for_each(|row| bytes.extend_from_slice(row));

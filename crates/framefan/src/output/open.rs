@@ -5,6 +5,7 @@ use crate::{
     clock,
     geometry::Rect,
     native::{Displays, NativeWindow},
+    pixels::Bytes,
     share::Sender,
 };
 use std::sync::Arc;
@@ -113,7 +114,7 @@ impl Port {
 impl Callback {
     fn new(mut show: Box<dyn FnMut(Pixels) + Send>) -> Result<Self> {
         let deliver = move |(bitmap, receipt): (Arc<Bitmap>, Receipt)| {
-            let copy = Pixels { size: bitmap.size, yuv: None, bytes: Arc::new(bitmap.bytes().to_vec()) };
+            let copy = Pixels { size: bitmap.size, yuv: None, bytes: Bytes::Heap(Arc::new(bitmap.bytes().to_vec())) };
             drop(bitmap);
             show(copy);
             receipt.confirm(clock::now());

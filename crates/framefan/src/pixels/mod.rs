@@ -4,8 +4,8 @@ mod yuv;
 pub use yuv::{Matrix, Subsampling, YuvFormat};
 pub(crate) use {recycler::Recycler, yuv::Conversion};
 
-use crate::{Error, Result, Size, cpu::srgb};
-use std::{fmt, sync::Arc};
+use crate::{Error, Result, Size, bitmap::Bitmap, cpu::srgb};
+use std::{fmt, ops::Deref, sync::Arc};
 
 /// A picture in memory, sRGB-encoded, with rows from the top and no padding. Clones share it.
 #[derive(Clone)]
@@ -13,7 +13,25 @@ pub struct Pixels {
     pub(crate) size: Size,
     /// Without one, the bytes are the canvas's own: BGRA, premultiplied in linear light.
     pub(crate) yuv: Option<YuvFormat>,
-    pub(crate) bytes: Arc<Vec<u8>>,
+    pub(crate) bytes: Bytes,
+}
+
+#[derive(Clone)]
+pub(crate) enum Bytes {
+    Heap(Arc<Vec<u8>>),
+    /// A window of its size shows it with no further copy.
+    Bitmap(Arc<Bitmap>),
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Heap(bytes) => bytes,
+            Self::Bitmap(bitmap) => bitmap.bytes(),
+        }
+    }
 }
 
 impl Pixels {
@@ -40,7 +58,7 @@ impl Pixels {
         if bytes.len() != needed {
             return Err(Error::invalid(format!("a {size} picture needs {needed} bytes, not {}", bytes.len())));
         }
-        Ok(Self { size, yuv, bytes: Arc::new(bytes) })
+        Ok(Self { size, yuv, bytes: Bytes::Heap(Arc::new(bytes)) })
     }
 
     /// The size in pixels.

@@ -1,19 +1,35 @@
-use super::Pixels;
+use super::{Bytes, Pixels};
 use crate::{Size, cpu::Rows};
 use std::sync::Arc;
 
 /// A pool of pictures' memory. A buffer is written again only once nobody holds its picture, so
 /// the pool stays as large as the most that were ever held at once.
-#[derive(Default)]
-pub(crate) struct Recycler(Vec<Arc<Vec<u8>>>);
+pub(crate) struct Recycler<T = Vec<u8>>(Vec<Arc<T>>);
+
+impl<T> Default for Recycler<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> Recycler<T> {
+    /// The most recent one that nobody holds, which is the likeliest to be in the cache.
+    pub(crate) fn take_free(&mut self) -> Option<T> {
+        let free = self.0.iter().rposition(|buffer| Arc::strong_count(buffer) == 1)?;
+        Arc::into_inner(self.0.remove(free))
+    }
+
+    pub(crate) fn lend(&mut self, buffer: T) -> Arc<T> {
+        self.0.push_mut(Arc::new(buffer)).clone()
+    }
+}
 
 impl Recycler {
     /// `fill` leaves the canvas's own bytes for a picture of `size`.
     pub(crate) fn filled(&mut self, size: Size, fill: impl FnOnce(&mut Vec<u8>)) -> Pixels {
-        let free = self.0.iter().rposition(|buffer| Arc::strong_count(buffer) == 1);
-        let mut bytes = free.and_then(|index| Arc::into_inner(self.0.remove(index))).unwrap_or_default();
+        let mut bytes = self.take_free().unwrap_or_default();
         fill(&mut bytes);
-        Pixels { size, yuv: None, bytes: self.0.push_mut(Arc::new(bytes)).clone() }
+        Pixels { size, yuv: None, bytes: Bytes::Heap(self.lend(bytes)) }
     }
 
     pub(crate) fn copy(&mut self, rows: Rows<'_>) -> Pixels {

@@ -85,8 +85,8 @@ impl Pool {
     }
 
     /// The writer may change the slot meanwhile. The sequence number tells afterwards.
-    pub(super) fn read(&self, slot: usize, into: &mut Vec<u8>) {
-        into.resize(self.slot_bytes, 0);
+    pub(super) fn read(&self, slot: usize, into: &mut [u8]) {
+        assert_eq!(into.len(), self.slot_bytes);
         // SAFETY: both sides are `slot_bytes` long, and any bytes are valid pixels.
         unsafe { ptr::copy_nonoverlapping(self.pixels(slot), into.as_mut_ptr(), self.slot_bytes) };
     }
@@ -109,9 +109,8 @@ mod tests {
                 unsafe { written.memory.start().add(place).write(byte) };
             }
             if let Ok(pool) = Pool::open(&handle, true) {
-                let mut last = Vec::new();
-                pool.read(SLOTS - 1, &mut last);
-                prop_assert!(last.len() == pool.size().area() * 4 && pool.size().area() <= 40 * 30);
+                prop_assert!(pool.size().area() <= 40 * 30);
+                pool.read(SLOTS - 1, &mut vec![0; pool.size().area() * 4]);
             }
         }
     }
@@ -121,7 +120,7 @@ mod tests {
         let size = Size::new(64, 16);
         let (written, handle) = Pool::create(size, true).unwrap();
         let (mapped, done) = (Pool::open(&handle, true).unwrap(), AtomicBool::new(false));
-        let (mut whole, mut torn, mut copy) = (0, 0, Vec::new());
+        let (mut whole, mut torn, mut copy) = (0, 0, [0; 64 * 16 * 4]);
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 for frame in (0..).take_while(|_| !done.load(SeqCst)) {

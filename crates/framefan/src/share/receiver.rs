@@ -127,7 +127,6 @@ impl Receiver {
         for frame in mail.frames.iter().filter(|frame| frame.arrived_at > self.observed_until) {
             match frame.is_first {
                 true => self.follower = Follower::default(),
-
                 false => self.follower.observe(frame.display_at, frame.arrived_at, refresh),
             }
         }

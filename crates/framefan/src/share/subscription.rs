@@ -9,12 +9,16 @@ use super::{
     textures::{self, Textures},
 };
 use crate::{
-    Error, ErrorKind, Gpu, Pixels, Rate, Size, clock, lock,
+    Error, ErrorKind, Gpu, Pixels, Rate, Size,
+    bitmap::Bitmap,
+    clock,
+    geometry::Rect,
+    lock,
     passes::{
         Readback, Workshop,
         kit::{CANVAS_FORMAT, Target},
     },
-    pixels::Recycler,
+    pixels::{Bytes, Recycler},
     source::Wake,
 };
 use std::{
@@ -66,7 +70,7 @@ pub(super) struct Subscription {
     name: String,
     inbox: Arc<Inbox>,
     shop: Option<Workshop>,
-    buffers: Recycler,
+    bitmaps: Recycler<Bitmap>,
     targets: Vec<Arc<Target>>,
     readback: Option<Readback>,
 }
@@ -77,7 +81,7 @@ impl Subscription {
             name,
             inbox,
             shop: gpu.map(Workshop::new),
-            buffers: Recycler::default(),
+            bitmaps: Recycler::default(),
             targets: Vec::new(),
             readback: None,
         }
@@ -159,7 +163,7 @@ impl Subscription {
             return Err(damaged("its shared memory did not arrive"));
         }
         let pool = Pool::open(&handles.remove(0), !with_textures)?;
-        (self.buffers, self.targets, self.readback) = Default::default();
+        (self.bitmaps, self.targets, self.readback) = Default::default();
         let Some(shop) = self.shop.as_ref().filter(|_| with_textures) else { return Ok((pool, None)) };
         let textures =
             Textures::import(&shop.gpu, pool.size(), handles).map_err(|error| self.give_up_textures(&error))?;
@@ -181,10 +185,19 @@ impl Subscription {
             return Err(damaged(format!("frames in {:?} with {:?} alpha are not supported", note.colour, note.alpha)));
         }
         let copied = pool.sequence(note.slot).read(note.sequence, || match textures {
-            Some(textures) => self.copy_texture(textures, note),
-            None => Ok(Content::Pixels(self.buffers.filled(note.size, |bytes| pool.read(note.slot, bytes)))),
+            Some(textures) => self.copy_texture(textures, note).map_err(|error| self.give_up_textures(&error)),
+            None => self
+                .in_bitmap(note.size, |bytes| pool.read(note.slot, bytes))
+                .map_err(|error| damaged(error.to_string())),
         });
-        copied.transpose().map_err(|error| self.give_up_textures(&error))
+        copied.transpose()
+    }
+
+    fn in_bitmap(&mut self, size: Size, fill: impl FnOnce(&mut [u8])) -> crate::Result<Content> {
+        let mut bitmap = self.bitmaps.take_free().map_or_else(|| Bitmap::new(size), Ok)?;
+        fill(bitmap.pixels_mut().as_flattened_mut());
+        bitmap.content = Rect::all(size);
+        Ok(Content::Pixels(Pixels { size, yuv: None, bytes: Bytes::Bitmap(self.bitmaps.lend(bitmap)) }))
     }
 
     fn copy_texture(&mut self, textures: &Textures, note: &FrameNote) -> crate::Result<Content> {
@@ -209,7 +222,7 @@ impl Subscription {
         textures.read(shop, note.slot, |shop, shared| readback.record(shop, shared));
         readback.submit(shop);
         readback.finish(&gpu)?;
-        let content = Content::Pixels(readback.read(|rows| self.buffers.copy(rows))?);
+        let content = readback.read(|rows| self.in_bitmap(note.size, |bytes| rows.copy_to(bytes)))??;
         self.readback = Some(readback);
         Ok(content)
     }

@@ -10,6 +10,7 @@ use crate::{
         MapPass, Readback, Workshop,
         kit::{CANVAS_FORMAT, Target},
     },
+    pixels::Recycler,
 };
 use std::sync::Arc;
 
@@ -42,8 +43,8 @@ pub(super) struct Group {
     on_gpu: Option<(MapPass, Target)>,
     readback: Option<Readback>,
     scaler: Option<Scaler>,
-    /// The newest is last. The pool grows only while displays hold all that it has.
-    bitmaps: Vec<Arc<Bitmap>>,
+    bitmap: Option<Arc<Bitmap>>,
+    bitmaps: Recycler<Bitmap>,
 }
 
 impl Group {
@@ -58,7 +59,8 @@ impl Group {
             on_gpu: None,
             readback: None,
             scaler: None,
-            bitmaps: Vec::new(),
+            bitmap: None,
+            bitmaps: Recycler::default(),
         }
     }
 
@@ -75,7 +77,7 @@ impl Group {
     }
 
     pub(super) fn bitmap(&self) -> Option<&Arc<Bitmap>> {
-        self.bitmaps.last()
+        self.bitmap.as_ref()
     }
 
     pub(super) fn update(
@@ -122,6 +124,15 @@ impl Group {
         is_black: bool,
     ) -> Result<()> {
         let size = self.layout.output();
+        let is_as_it_came = size == self.canvas_size
+            && self.layout.is_unscaled()
+            && self.mapping == Mapping::new()
+            && overlay.area(size).size.is_empty()
+            && !is_black;
+        if let Some(bitmap) = canvas.bitmap().filter(|_| is_as_it_came) {
+            self.bitmap = Some(bitmap.clone());
+            return Ok(());
+        }
         if shop.gpu.adapter().software && !self.mapping.needs_warp() {
             let region = self.mapping.region(self.canvas_size);
             return canvas
@@ -138,10 +149,8 @@ impl Group {
 
     fn fill_bitmap(&mut self, rows: Rows<'_>, layout: Layout, overlay: &Overlay, is_black: bool) -> Result<()> {
         let size = self.layout.output();
-        // The most recent free one is the likeliest to be in the cache.
-        let free = self.bitmaps.iter().rposition(|bitmap| Arc::strong_count(bitmap) == 1);
-        let reused = free.and_then(|index| Arc::into_inner(self.bitmaps.remove(index)));
-        let mut bitmap = reused.map_or_else(|| Bitmap::new(size), Ok)?;
+        self.bitmap = None;
+        let mut bitmap = self.bitmaps.take_free().map_or_else(|| Bitmap::new(size), Ok)?;
         let covered = if self.mapping.needs_warp() { Rect::all(size) } else { self.layout.covered() };
         // An overlay may have reached into the bars.
         if is_black || bitmap.content.union(covered) != covered {
@@ -152,7 +161,7 @@ impl Group {
         }
         overlay.copy_to_bitmap(&mut bitmap);
         bitmap.content = covered.union(overlay.area(size));
-        self.bitmaps.push(Arc::new(bitmap));
+        self.bitmap = Some(self.bitmaps.lend(bitmap));
         Ok(())
     }
 }

@@ -52,6 +52,30 @@ fn frames_come_in_order_with_either_timing_and_with_or_without_a_refresh() {
 }
 
 #[test]
+fn received_pictures_reach_bitmap_outputs_exactly_and_under_overlay_mapping_and_blackout() {
+    let picture = checkerboard((8, 4));
+    for transport in [Transport::Shm, Transport::Gpu] {
+        let (name, sender) = (unique("bitmaps"), Engine::start(&GPU, showing(&picture), Settings::new()).unwrap());
+        sender.add(Output::share(&name, transport)).unwrap();
+        let receiver = Engine::start(&GPU, Receiver::new(&name).unwrap(), Settings::new()).unwrap();
+        let [plain, mirrored] = [false, true].map(|mirror| {
+            let (seen, pictures) = channel();
+            let output = Output::callback((8, 4), move |pixels| seen.send(pixels.to_rgb()).unwrap_or(()));
+            receiver.add(output.mapping(framefan::Mapping::new().mirror(mirror))).unwrap();
+            pictures
+        });
+        let (exact, inverse) = (picture.to_rgb(), Vec::from_iter(picture.to_rgb().iter().map(|value| !value)));
+        eventually(|| plain.try_iter().any(|rgb| rgb == exact));
+        eventually(|| mirrored.try_iter().any(|rgb| rgb == inverse));
+        receiver.set_overlay(Some(painted((1, 1), |_, _| [9, 9, 9, 255]))).unwrap();
+        eventually(|| plain.try_iter().any(|rgb| rgb[..3] == [9; 3] && rgb[3..] == exact[3..]));
+        receiver.set_overlay(None).unwrap();
+        receiver.send(framefan::Command::blackout(true)).unwrap();
+        eventually(|| plain.try_iter().any(|rgb| rgb == [0; 96]));
+    }
+}
+
+#[test]
 fn a_thumbnail_is_half_size_until_viewers_tell_theirs_and_nothing_is_sent_to_nobody() {
     let (name, sender) =
         (unique("thumbnail"), Engine::start(&GPU, showing(&checkerboard((400, 200))), Settings::new()).unwrap());
