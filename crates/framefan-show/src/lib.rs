@@ -3,6 +3,7 @@
 //! [`open`] turns what a user types into a source for a [`framefan::Engine`] or a
 //! [`framefan::Renderer`]. Video needs `ffmpeg` and `ffprobe`, 5.1 or later, on the `PATH`.
 
+mod compiler;
 mod hud;
 mod open;
 #[doc(hidden)]

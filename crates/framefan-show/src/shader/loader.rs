@@ -8,6 +8,7 @@ use super::{
     rig::Pipelines,
 };
 use crate::{
+    compiler::on_compiler_thread,
     lock,
     scenes::Testcard,
     watch::{Stamps, Watch},
@@ -19,9 +20,6 @@ use std::{
     path::{Path, PathBuf},
     sync::{Arc, Mutex, Weak},
 };
-
-/// naga recurses on every operator. The limits on expressions keep it within this.
-const COMPILER_STACK: usize = 1 << 30;
 
 /// One good version of a shader.
 pub(super) struct Version {
@@ -76,26 +74,12 @@ impl Version {
             return Ok(known);
         }
         self.feeds.iter().try_for_each(|(feed, _)| feed.prepare(gpu))?;
-        let pipelines =
-            Arc::new(with_deep_stack(|| framefan::internal::checked(gpu, || Ok(Pipelines::new(gpu, &self.program))))??);
+        let pipelines = Arc::new(on_compiler_thread(|| {
+            framefan::internal::checked(gpu, || Ok(Pipelines::new(gpu, &self.program)))
+        })??);
         lock(&self.pipelines).push((gpu.clone(), pipelines.clone()));
         Ok(pipelines)
     }
-}
-
-/// A panic comes back as an error.
-pub(super) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new()
-            .name(framefan::internal::CONTAINED_THREAD.into())
-            .stack_size(COMPILER_STACK)
-            .spawn_scoped(scope, work);
-        let failed = |cause: String| Error::new(ErrorKind::Source, format!("the shader compiler failed: {cause}"));
-        thread
-            .map_err(|cause| failed(cause.to_string()))?
-            .join()
-            .map_err(|panic| failed(framefan::internal::panic_text(&*panic).to_owned()))
-    })
 }
 
 impl Loader {
@@ -111,7 +95,7 @@ impl Loader {
     pub(super) fn load(&mut self, previous: Option<&Version>) -> Result<Version> {
         self.stamps = Stamps::of(dialects::parts(&self.path));
         let (mut files, path) = (Files::default(), self.path.clone());
-        let compiled = with_deep_stack(|| dialects::compile(&path, &mut files))
+        let compiled = on_compiler_thread(|| dialects::compile(&path, &mut files))
             .unwrap_or_else(|error| Err(Problem::at(None, error.to_string())));
         let explain = |problem| Error::new(ErrorKind::Source, files.explain(&path, problem));
         let program = compiled.map_err(explain)?;

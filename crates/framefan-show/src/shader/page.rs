@@ -3,11 +3,11 @@
 use super::{
     dialects,
     files::Files,
-    loader::with_deep_stack,
     player::TIME_WRAP,
     program::{Image, Input, Program, Sampling},
 };
 use crate::{
+    compiler::on_compiler_thread,
     page::{Drawing, translate},
     scenes::Testcard,
     still::Still,
@@ -44,7 +44,7 @@ impl PageShader {
     pub(crate) fn refresh(&mut self) -> u64 {
         let stamps = Stamps::of(dialects::parts(&self.path));
         if std::mem::replace(&mut self.stamps, stamps) != self.stamps {
-            let compiled = with_deep_stack(|| dialects::compile(&self.path, &mut Files::default()));
+            let compiled = on_compiler_thread(|| dialects::compile(&self.path, &mut Files::default()));
             let compiled = compiled.map_err(|error| error.to_string()).and_then(|compiled| {
                 compiled.map_err(|problem| format!("the saved shader has an error: {}", problem.message))
             });
@@ -94,7 +94,7 @@ impl PageShader {
             };
             Ok::<_, String>([vertex, translate::stage(&stage.fragment, ShaderStage::Fragment, None)?])
         };
-        let stages = with_deep_stack(translate).map_err(|error| error.to_string())??;
+        let stages = on_compiler_thread(translate).map_err(|error| error.to_string())??;
         let draw =
             json!({ "program": 0, "vertices": if stage.vertex.is_some() { 6 } else { 3 }, "bindings": bindings });
         let uniform = json!({ "shader": { "time_wrap": TIME_WRAP.as_secs(), "parameters": program.parameters } });

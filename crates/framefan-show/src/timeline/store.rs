@@ -6,7 +6,7 @@ use super::{
     position::{Lengths, milliseconds},
     recipe::Recipe,
 };
-use crate::{lock, shader::Shader};
+use crate::{compiler::on_compiler_thread, lock, shader::Shader};
 use framefan::{
     Error, ErrorKind, Gpu, Parameter, Rate, Result, Step,
     internal::{self, Feed},
@@ -185,10 +185,10 @@ fn load(order: &Order, gpus: &Mutex<Vec<Gpu>>) -> Result<Loaded> {
     }
     let gpus = lock(gpus).clone();
     for gpu in gpus.iter().filter(|gpu| !internal::is_lost(gpu)) {
-        feed.prepare(gpu)?;
-        if is_rehearsed && feed.pixels().is_none() {
-            feed.warm_up(gpu, &step)?;
-        }
+        on_compiler_thread(|| {
+            feed.prepare(gpu)?;
+            if is_rehearsed && feed.pixels().is_none() { feed.warm_up(gpu, &step) } else { Ok(()) }
+        })??;
     }
     Ok(Loaded { order: order.clone(), feed, defaults, ends, live_since: None })
 }
