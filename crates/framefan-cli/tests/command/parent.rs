@@ -54,15 +54,18 @@ fn resizing_shows_no_black_and_never_takes_the_picture_away() {
     let colour = image::Rgb([250, 120, 10]);
     RgbImage::from_pixel(64, 64, colour).save(x.path().join("plain.png")).unwrap();
     for route in ROUTES {
-        let parent = host(&x, 200, 200);
+        let parent = host(&x, 208, 200);
         let show = x.framefan(&format!("show plain.png --fit stretch --parent {parent} --route {route}"));
         let is_filled = || x.look(parent).pixels().all(|&pixel| pixel == colour);
         eventually(is_filled);
-        for (width, height) in [(400, 300), (120, 330), (640, 100), (100, 100), (500, 500)] {
+        // Each step grows one side, so that a full picture proves that the view has followed.
+        // Mesa's software swapchain also paints the padding of its rows, so these widths have none.
+        for (width, height) in [(400, 300), (128, 330), (640, 100), (112, 110), (512, 500)] {
             resize(&x, parent, width, height);
             eventually(|| {
                 let picture = x.look(parent);
-                assert!(picture.pixels().all(|pixel| [colour.0, BACKGROUND].contains(&pixel.0)), "{route}");
+                let stray = picture.enumerate_pixels().find(|(.., pixel)| ![colour.0, BACKGROUND].contains(&pixel.0));
+                assert_eq!(stray, None, "{route} at {width}x{height}");
                 assert_eq!(*picture.get_pixel(99, 99), colour, "{route}");
                 picture.pixels().all(|&pixel| pixel == colour)
             });
