@@ -161,7 +161,21 @@ impl Loaded {
 
 /// Ending a decoder takes longer than a frame may.
 pub(super) fn discard(loaded: Loaded) {
-    crate::spawn("framefan-unload", move || drop(loaded)).ok();
+    crate::spawn("framefan-unload", move || {
+        drop(loaded);
+        release_free_memory();
+    })
+    .ok();
+}
+
+/// Each clip is loaded into another of glibc's arenas, and each would keep its peak for good.
+#[cfg_attr(all(target_os = "linux", target_env = "gnu"), allow(unsafe_code, reason = "std has no such call"))]
+fn release_free_memory() {
+    // SAFETY: it has no precondition.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0)
+    };
 }
 
 fn load(order: &Order, gpus: &Mutex<Vec<Gpu>>) -> Result<Loaded> {
