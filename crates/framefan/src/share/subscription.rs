@@ -71,7 +71,7 @@ pub(super) struct Subscription {
     inbox: Arc<Inbox>,
     shop: Option<Workshop>,
     bitmaps: Recycler<Bitmap>,
-    targets: Vec<Arc<Target>>,
+    targets: Recycler<Target>,
     readback: Option<Readback>,
 }
 
@@ -82,7 +82,7 @@ impl Subscription {
             inbox,
             shop: gpu.map(Workshop::new),
             bitmaps: Recycler::default(),
-            targets: Vec::new(),
+            targets: Recycler::default(),
             readback: None,
         }
     }
@@ -204,10 +204,8 @@ impl Subscription {
         let shop = self.shop.as_mut().ok_or_else(|| failure("there is no GPU"))?;
         let gpu = shop.gpu.clone();
         if lock(&self.inbox.mail).to_gpu {
-            let free = self.targets.iter().find(|target| Arc::strong_count(target) == 1).cloned();
-            let target = free.unwrap_or_else(|| {
-                self.targets.push_mut(Arc::new(Target::new(&gpu, "received", note.size, CANVAS_FORMAT))).clone()
-            });
+            let target =
+                self.targets.take_free().unwrap_or_else(|| Target::new(&gpu, "received", note.size, CANVAS_FORMAT));
             textures.read(shop, note.slot, |shop, shared| {
                 shop.encoder().copy_texture_to_texture(
                     shared.as_image_copy(),
@@ -216,7 +214,7 @@ impl Subscription {
                 );
             });
             shop.submit().map(|submission| gpu.wait_for(submission)).transpose()?;
-            return Ok(Content::Texture(target));
+            return Ok(Content::Texture(self.targets.lend(target)));
         }
         let mut readback = self.readback.take().unwrap_or_else(|| Readback::new(&gpu, note.size));
         textures.read(shop, note.slot, |shop, shared| readback.record(shop, shared));
