@@ -57,6 +57,7 @@ fn main() {
         Command::ManPages { folder } => Ok(clap_mangen::generate_to(Cli::command(), folder)?),
     });
     framefan_show::stop_child_processes();
+    std::io::stdout().flush().ok();
     let Err(error) = outcome else { leave(0) };
     writeln!(std::io::stderr(), "error: {error:#}").ok();
     let invalid =
@@ -67,7 +68,6 @@ fn main() {
 /// Skips the driver's exit handlers, which crash a thread that is still compiling or copying in it.
 #[cfg_attr(unix, allow(unsafe_code, reason = "std has no exit without handlers"))]
 fn leave(status: i32) -> ! {
-    std::io::stdout().flush().ok();
     // SAFETY: it has no precondition.
     #[cfg(unix)]
     unsafe {
