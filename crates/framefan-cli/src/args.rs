@@ -224,6 +224,11 @@ impl fmt::Display for WrongCall {
 
 impl std::error::Error for WrongCall {}
 
+/// The one that `--adapter` names, else the preferred one.
+pub(crate) fn open_gpu(adapter: Option<&str>) -> framefan::Result<Gpu> {
+    adapter.map_or_else(Gpu::open, Gpu::open_named)
+}
+
 impl SourceArgs {
     pub(crate) fn open(&self) -> anyhow::Result<Opened> {
         let SmoothingArgs { smooth, depth, quarter, blend_threshold, blend_filter, smooth_debug } = self.smoothing;
@@ -234,7 +239,7 @@ impl SourceArgs {
         settings.check()?;
         // Both take a while, and neither needs the other.
         let (gpu, source) = std::thread::scope(|scope| {
-            let gpu = scope.spawn(|| self.adapter.as_deref().map_or_else(Gpu::open, Gpu::open_named));
+            let gpu = scope.spawn(|| open_gpu(self.adapter.as_deref()));
             let options = Options::new().timing(if self.latest_frame { Timing::Latest } else { Timing::Cadence });
             let options = self.set.iter().fold(options, |options, (name, value)| options.set(name, value));
             let source = match is_show(&self.source) {

@@ -5,6 +5,7 @@ use super::{
     results::Timing,
     setup::{Scene, name},
 };
+use crate::args::open_gpu;
 use anyhow::{Result, anyhow, bail};
 use framefan::{
     AnySource, Command, Engine, Gpu, Output, Rate, Settings, Size, Smoothing, Stats,
@@ -22,7 +23,7 @@ struct Rig<'a> {
 }
 
 pub(super) fn run(plan: &Plan<'_>, mut keep: impl FnMut(Timing) -> Result<()>) -> Result<()> {
-    let rig = Rig { plan, gpu: open_gpu(plan)? };
+    let rig = Rig { plan, gpu: open_gpu(plan.args.adapter.as_deref())? };
     let mut time = |group: &str, name: String, measure: &dyn Fn() -> Result<Stats>| {
         let outcome = if plan.is_over() { return Ok(()) } else { measure() };
         let timing = Timing { group: group.to_owned(), name, ..outcome.map_or_else(not_run, timing) };
@@ -50,10 +51,6 @@ pub(super) fn run(plan: &Plan<'_>, mut keep: impl FnMut(Timing) -> Result<()>) -
         })?;
     }
     Ok(())
-}
-
-fn open_gpu(plan: &Plan<'_>) -> framefan::Result<Gpu> {
-    plan.args.adapter.as_deref().map_or_else(Gpu::open, Gpu::open_named)
 }
 
 fn timing(stats: Stats) -> Timing {
@@ -105,7 +102,8 @@ impl Rig<'_> {
     fn shared(&self, transport: Transport) -> Result<Stats> {
         let name = format!("bench {} {transport}", std::process::id());
         let settings = Settings::new().fps(self.plan.args.fps).canvas(self.plan.args.canvas);
-        let sender = Engine::start(&open_gpu(self.plan)?, framefan_show::open("testcard")?, settings)?;
+        let gpu = open_gpu(self.plan.args.adapter.as_deref())?;
+        let sender = Engine::start(&gpu, framefan_show::open("testcard")?, settings)?;
         sender.add(Output::share(&name, transport))?;
         self.sample(&self.start(Receiver::new(name)?.timing(share::Timing::Latest), Settings::new(), 1)?)
     }

@@ -6,10 +6,13 @@ use super::{
     launch,
     setup::{Kind, Scene, Setup, name},
 };
-use crate::{args::WrongCall, interrupt};
+use crate::{
+    args::{WrongCall, open_gpu},
+    interrupt,
+};
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use framefan::{Adapter, Gpu, Settings};
+use framefan::{Adapter, Settings};
 use std::{
     collections::BTreeMap,
     ffi::OsString,
@@ -76,7 +79,7 @@ impl<'a> Plan<'a> {
         let setups = chosen(&args.setups, args.quick, &quick_setups, Setup::value_variants());
         let mut plan = Self {
             args,
-            adapter: args.adapter.as_deref().map_or_else(Gpu::open, Gpu::open_named)?.adapter().clone(),
+            adapter: open_gpu(args.adapter.as_deref())?.adapter().clone(),
             screen: Screen::find(args)?,
             scenes: chosen(&args.scenes, args.quick, &[quick_scene], Scene::value_variants()),
             counts: chosen(&args.windows, args.quick, &[1, 4], &[1, 4, 10, 20, 50, 100]),
