@@ -42,3 +42,18 @@ fn list_works_with_no_display() {
     let printed = run(folder().path(), "list", 0);
     assert!(printed.contains("Adapters\n  0: ") && printed.contains("there is no display"), "{printed}");
 }
+
+#[test]
+fn a_second_ctrl_c_ends_a_command_whose_output_nobody_reads() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let (folder, (mut reader, writer)) = (folder(), std::io::pipe().unwrap());
+    rustix::pipe::fcntl_setpipe_size(&writer, 4096).unwrap();
+    let mut stuck = framefan(folder.path(), "completions bash").stdout(writer).spawn().unwrap();
+    // Once it prints, it handles Ctrl-C.
+    std::io::Read::read_exact(&mut reader, &mut [0]).unwrap();
+    eventually(|| {
+        kill_process(Pid::from_child(&stuck), Signal::INT).unwrap();
+        stuck.try_wait().unwrap().is_some()
+    });
+    assert_eq!(stuck.wait().unwrap().code(), Some(1));
+}
