@@ -61,4 +61,7 @@ pub(crate) struct BenchArgs {
     /// For testing the benchmark itself. The report says that it is not fair.
     #[arg(long, hide = true)]
     pub(super) allow_debug_build: bool,
+    /// How long a run may take to open, for testing. A hundred processes on a slow machine need the default.
+    #[arg(long, hide = true, default_value = "120", value_parser = seconds)]
+    pub(super) patience: Duration,
 }

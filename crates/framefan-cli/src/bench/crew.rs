@@ -14,6 +14,7 @@ use std::{
 const GRACE: Duration = Duration::from_secs(2);
 
 pub(super) struct Crew {
+    pub formed: Instant,
     members: Vec<Member>,
     /// An X display to use in place of the desktop.
     display: Option<String>,
@@ -36,7 +37,7 @@ struct Member {
 
 impl Crew {
     pub(super) fn new(plan: &Plan<'_>, display: Option<String>) -> Result<Self> {
-        Ok(Self { members: Vec::new(), display, folder: tempfile::tempdir_in(&plan.scratch)? })
+        Ok(Self { formed: Instant::now(), members: Vec::new(), display, folder: tempfile::tempdir_in(&plan.scratch)? })
     }
 
     pub(super) fn folder(&self) -> &Path {

@@ -1,16 +1,17 @@
 //! How each setup is found and started.
 
 use super::{
-    BenchArgs,
     crew::Crew,
     plan::{Job, Plan, Screen},
     setup::{Kind, Scene, Setup},
+    usage::Usage,
 };
 use anyhow::{Result, anyhow};
 use framefan::Size;
 use std::{
     path::{Path, PathBuf},
     process::Command,
+    time::Duration,
 };
 
 const BROWSERS: [&str; 7] = [
@@ -25,9 +26,11 @@ const BROWSERS: [&str; 7] = [
 const BROWSER_FLAGS: &str = "--no-first-run --no-default-browser-check --disable-background-networking \
     --disable-component-update --disable-sync --password-store=basic --ignore-gpu-blocklist --kiosk --test-type \
     --enable-unsafe-swiftshader --disable-backgrounding-occluded-windows --force-device-scale-factor=1";
+/// A server that is too busy to answer by then is asked again.
+const ANSWER_PATIENCE: Duration = Duration::from_secs(2);
 
 /// The program that a setup needs beside Framefan, or why it cannot run.
-pub(super) fn find(setup: Setup, args: &BenchArgs) -> Result<PathBuf, String> {
+pub(super) fn find(plan: &Plan<'_>, setup: Setup) -> Result<PathBuf, String> {
     let first = |names: &[&str]| {
         let found = names.iter().find_map(|name| which::which(name).ok());
         found.ok_or_else(|| format!("{} is not on the PATH", names[0]))
@@ -36,15 +39,11 @@ pub(super) fn find(setup: Setup, args: &BenchArgs) -> Result<PathBuf, String> {
         Kind::OneProcess | Kind::Shared { .. } => Ok(PathBuf::new()),
         Kind::Python(module) => {
             let python = first(&["python3", "python"])?;
-            // In a checkout, the working folder could hold something else called `framefan`.
-            let mut import = Command::new(&python);
-            let tried = import.args(["-c", &format!("import {module}")]).current_dir(std::env::temp_dir()).output();
-            let tried = tried.map_err(|cause| format!("Python does not start: {cause}"))?;
-            let complaint = String::from_utf8_lossy(&tried.stderr).lines().last().unwrap_or_default().to_owned();
-            tried.status.success().then_some(python).ok_or(format!("Python cannot import {module}: {complaint}"))
+            let imported = plan.run_to_end(Command::new(&python).args(["-c", &format!("import {module}")]));
+            imported.map(|()| python).map_err(|error| format!("Python cannot import {module}: {error:#}"))
         }
         Kind::Dotnet(sample) => first(&[sample]),
-        Kind::Page(_) => match &args.browser {
+        Kind::Page(_) => match &plan.args.browser {
             Some(given) => which::which(given).map_err(|_| format!("there is no program {}", given.display())),
             None => first(&BROWSERS).map_err(|_| "no Chromium, Chrome or Edge was found; give --browser".to_owned()),
         },
@@ -120,11 +119,12 @@ pub(super) fn start(plan: &Plan<'_>, job: &Job, crew: &mut Crew) -> Result<Vec<P
 }
 
 fn open_pages(plan: &Plan<'_>, crew: &mut Crew, browser: &Path, route: &str, count: usize) -> Result<()> {
-    let address = plan.wait_for("starting the server", || {
+    let address = plan.wait_since(crew.formed, "starting the server", || {
         crew.check()?;
         Ok(crew.logs().find_map(|log| Some(log.split_once("http://")?.1.split_once('/')?.0.to_owned())))
     })?;
     let (profile, Size { width, height }) = (crew.folder().join("browser"), plan.args.size);
+    let mut usage = Usage::new()?;
     for opened in 1..=count {
         let mut command = Command::new(browser);
         command.args(BROWSER_FLAGS.split_whitespace()).arg(format!("--user-data-dir={}", profile.display()));
@@ -134,9 +134,9 @@ fn open_pages(plan: &Plan<'_>, crew: &mut Crew, browser: &Path, route: &str, cou
             command.args([format!("--window-size={width},{height}"), format!("--app=http://{address}/{route}")]),
         )?;
         // Later calls hand their page to the first, which has to be up for that.
-        plan.wait_for("opening a page", || {
-            crew.check()?;
-            Ok((pages_open(&address)? >= opened).then_some(()))
+        plan.wait_since(crew.formed, "opening the pages", || {
+            crew.check().and_then(|()| usage.check_memory())?;
+            Ok(pages_open(&address).is_ok_and(|open| open >= opened).then_some(()))
         })?;
     }
     Ok(())
@@ -145,8 +145,8 @@ fn open_pages(plan: &Plan<'_>, crew: &mut Crew, browser: &Path, route: &str, cou
 /// The server is our own, and answers HTTP 1.0 with the bare body.
 fn pages_open(address: &str) -> Result<usize> {
     use std::io::Write;
-    let mut server = std::net::TcpStream::connect(address)?;
-    server.set_read_timeout(Some(super::plan::START_PATIENCE))?;
+    let mut server = std::net::TcpStream::connect_timeout(&address.parse()?, ANSWER_PATIENCE)?;
+    server.set_read_timeout(Some(ANSWER_PATIENCE))?;
     server.write_all(format!("GET /api/v1/stats HTTP/1.0\r\nHost: {address}\r\n\r\n").as_bytes())?;
     let answer = std::io::read_to_string(server)?;
     let stats: framefan::Stats = serde_json::from_str(answer.split_once("\r\n\r\n").map_or("", |(_, body)| body))?;

@@ -63,7 +63,7 @@ fn run_cases(plan: &Plan, results: &mut Results, folder: &mut Folder) -> Result<
             continue;
         }
         let outcome = trial::run(plan, job);
-        if outcome.is_err() && plan.is_over() {
+        if outcome.is_err() && plan.end.has_come() {
             break;
         }
         let figures = match &outcome {

@@ -11,6 +11,10 @@ impl Display {
         bail!("this system has no X server")
     }
 
+    pub(super) fn check(&self) -> Result<()> {
+        match *self {}
+    }
+
     pub(super) fn private_name(&self) -> Option<String> {
         match *self {}
     }

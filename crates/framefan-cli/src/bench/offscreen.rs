@@ -25,9 +25,9 @@ struct Rig<'a> {
 pub(super) fn run(plan: &Plan<'_>, mut keep: impl FnMut(Timing) -> Result<()>) -> Result<()> {
     let rig = Rig { plan, gpu: open_gpu(plan.args.adapter.as_deref())? };
     let mut time = |group: &str, name: String, measure: &dyn Fn() -> Result<Stats>| {
-        let outcome = if plan.is_over() { return Ok(()) } else { measure() };
+        let outcome = if plan.end.has_come() { return Ok(()) } else { measure() };
         let timing = Timing { group: group.to_owned(), name, ..outcome.map_or_else(not_run, timing) };
-        if timing.not_run.is_some() && plan.is_over() {
+        if timing.not_run.is_some() && plan.end.has_come() {
             return Ok(());
         }
         let figures = format!("{:.1} fps, {:.2} ms a frame", timing.fps_mean, timing.frame_p50_ms);

@@ -26,8 +26,6 @@ use std::{
 const QUICK_LIMIT: Duration = Duration::from_secs(54);
 const POLL: Duration = Duration::from_millis(40);
 const SMALLEST_SIDE: u32 = 32;
-/// A hundred processes on a slow machine need this long to open their windows.
-pub(super) const START_PATIENCE: Duration = Duration::from_secs(120);
 
 pub(super) struct Plan<'a> {
     pub args: &'a BenchArgs,
@@ -41,9 +39,13 @@ pub(super) struct Plan<'a> {
     pub scratch: tempfile::TempDir,
     /// With the program that each needs, or why that is not there.
     pub setups: BTreeMap<Setup, Result<PathBuf, String>>,
+    pub end: End,
     video: Result<PathBuf, String>,
-    deadline: Option<Instant>,
 }
+
+/// What cuts the benchmark short: Ctrl-C, or the deadline of `--quick`.
+#[derive(Clone, Copy)]
+pub(super) struct End(Option<Instant>);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Screen {
@@ -62,7 +64,7 @@ pub(super) struct Job {
 
 impl<'a> Plan<'a> {
     pub(super) fn new(args: &'a BenchArgs) -> Result<Self> {
-        let deadline = args.quick.then(|| Instant::now() + QUICK_LIMIT);
+        let end = End(args.quick.then(|| Instant::now() + QUICK_LIMIT));
         let time = |given: Option<Duration>, quick, full| {
             given.unwrap_or(Duration::from_secs_f64(if args.quick { quick } else { full }))
         };
@@ -89,10 +91,10 @@ impl<'a> Plan<'a> {
             scratch: tempfile::Builder::new().prefix("framefan-bench-").tempdir()?,
             setups: BTreeMap::new(),
             video: Err(String::new()),
-            deadline,
+            end,
         };
         if !args.offscreen {
-            plan.setups = setups.into_iter().map(|setup| (setup, launch::find(setup, args))).collect();
+            plan.setups = setups.into_iter().map(|setup| (setup, launch::find(&plan, setup))).collect();
         }
         if let Some(own) = &args.video {
             framefan_show::open(own)?;
@@ -107,20 +109,23 @@ impl<'a> Plan<'a> {
     fn make_video(&self) -> Result<PathBuf> {
         const ROUND: u64 = 2;
         let ffmpeg = which::which("ffmpeg").context("FFmpeg is not installed")?;
-        let rounds = (START_PATIENCE + self.warmup + self.sample).as_secs() / ROUND + 2;
+        let rounds = (self.args.patience + self.warmup + self.sample).as_secs() / ROUND + 2;
         let step = 1.0 / (ROUND as f64 * self.args.fps.hz());
         let pattern = format!("testsrc2=size=1280x720:rate={}:duration={ROUND},scroll={step}", self.args.fps.hz());
         for arguments in [
             format!("-f lavfi -i {pattern} -pix_fmt yuv420p -c:v libx264 -preset ultrafast -tune fastdecode round.mp4"),
             format!("-stream_loop {rounds} -i round.mp4 -c copy video.mp4"),
         ] {
-            let mut command = Command::new(&ffmpeg);
-            command.args(["-nostdin", "-v", "error"]).args(arguments.split(' ')).current_dir(&self.scratch);
-            let mut crew = Crew::new(self, None)?;
-            crew.start(&mut command)?;
-            crew.finish(self)?;
+            self.run_to_end(Command::new(&ffmpeg).args(["-nostdin", "-v", "error"]).args(arguments.split(' ')))?;
         }
         Ok(self.scratch.path().join("video.mp4"))
+    }
+
+    /// Runs a helper in the scratch folder, where nothing of the user's can be mistaken for its input.
+    pub(super) fn run_to_end(&self, command: &mut Command) -> Result<()> {
+        let mut crew = Crew::new(self, None)?;
+        crew.start(command.current_dir(&self.scratch))?;
+        crew.finish(self)
     }
 
     /// Setups that are compared with each other run next to each other.
@@ -145,15 +150,11 @@ impl<'a> Plan<'a> {
         if scene == Scene::Video { self.video.clone().map(Into::into) } else { Ok(name(&scene).into()) }
     }
 
-    pub(super) fn is_over(&self) -> bool {
-        interrupt::requested() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
-    }
-
     /// Fails as soon as `check` does, or the benchmark is over.
     pub(super) fn wait(&self, time: Duration, mut check: impl FnMut() -> Result<()>) -> Result<()> {
         let end = Instant::now() + time;
         loop {
-            ensure!(!self.is_over(), "the benchmark was cut short");
+            ensure!(!self.end.has_come(), "the benchmark was cut short");
             check()?;
             let Some(left) = end.checked_duration_since(Instant::now()) else { return Ok(()) };
             std::thread::sleep(left.min(POLL));
@@ -161,13 +162,23 @@ impl<'a> Plan<'a> {
     }
 
     /// Waits for what `look` finds.
-    pub(super) fn wait_for<T>(&self, what: &str, mut look: impl FnMut() -> Result<Option<T>>) -> Result<T> {
-        let started = Instant::now();
+    pub(super) fn wait_for<T>(&self, what: &str, look: impl FnMut() -> Result<Option<T>>) -> Result<T> {
+        self.wait_since(Instant::now(), what, look)
+    }
+
+    /// The same for one of several steps, which share the patience.
+    pub(super) fn wait_since<T>(
+        &self,
+        started: Instant,
+        what: &str,
+        mut look: impl FnMut() -> Result<Option<T>>,
+    ) -> Result<T> {
+        let patience = self.args.patience;
         loop {
             if let Some(found) = look()? {
                 return Ok(found);
             }
-            ensure!(started.elapsed() < START_PATIENCE, "{what} took more than {} s", START_PATIENCE.as_secs());
+            ensure!(started.elapsed() < patience, "{what} took more than {} s", patience.as_secs());
             self.wait(POLL, || Ok(()))?;
         }
     }
@@ -177,6 +188,12 @@ fn chosen<T: Copy + Ord>(given: &[T], is_quick: bool, quick: &[T], full: &[T]) -
     let default = if is_quick { quick } else { full };
     let unique: std::collections::BTreeSet<_> = if given.is_empty() { default } else { given }.iter().collect();
     unique.into_iter().copied().collect()
+}
+
+impl End {
+    pub(super) fn has_come(self) -> bool {
+        interrupt::requested() || self.0.is_some_and(|deadline| Instant::now() >= deadline)
+    }
 }
 
 impl Screen {

@@ -11,29 +11,34 @@ use super::{
 };
 use anyhow::{Result, ensure};
 use framefan::{Figures, Spread, Stats, share::Transport};
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Instant};
 
 pub(super) fn run(plan: &Plan<'_>, job: &Job) -> Result<Run> {
     let display = (plan.screen != Screen::Other).then(|| Display::open(plan, job)).transpose()?;
-    let (mut crew, mut usage) = (Crew::new(plan, display.as_ref().and_then(Display::private_name))?, Usage::new()?);
+    let run = measure(plan, job, display.as_ref());
+    display.iter().try_for_each(Display::check).and(run)
+}
+
+fn measure(plan: &Plan<'_>, job: &Job, display: Option<&Display>) -> Result<Run> {
+    let (mut crew, mut usage) = (Crew::new(plan, display.and_then(Display::private_name))?, Usage::new()?);
     let files = launch::start(plan, job, &mut crew)?;
-    let views = plan.wait_for("opening the windows", || {
+    let views = plan.wait_since(crew.formed, "opening the windows", || {
         crew.check().and_then(|()| usage.check_memory())?;
         let is_up = has_begun(job, &crew)?;
-        display.as_ref().map_or(Ok(Some(Vec::new())), Display::views).map(|views| views.filter(|_| is_up))
+        display.map_or(Ok(Some(Vec::new())), Display::views).map(|views| views.filter(|_| is_up))
     })?;
-    display.iter().try_for_each(|display| display.arrange(&views))?;
+    display.into_iter().try_for_each(|display| display.arrange(&views))?;
     plan.wait(plan.warmup, || crew.check().and_then(|()| usage.check_memory()))?;
 
     usage.begin(&crew.ids());
     crew.begin_sampling();
-    let counted = match &display {
+    let counted = match display {
         Some(display) => Some(display.count(plan, &views)?),
         None => plan.wait(plan.sample, || usage.check_memory()).map(|()| None)?,
     };
     let (cpu_percent, memory_mb) = usage.end(&crew.ids());
     crew.check()?;
-    let sharpness = display.as_ref().map(|display| display.sharpness(plan, &views)).transpose()?.flatten();
+    let sharpness = display.map(|display| display.sharpness(plan, &views)).transpose()?.flatten();
     crew.dismiss();
     let stats = read_stats(plan, &mut crew, &files)?;
 
@@ -76,8 +81,10 @@ fn has_begun(job: &Job, crew: &Crew) -> Result<bool> {
 }
 
 fn read_stats(plan: &Plan<'_>, crew: &mut Crew, files: &[PathBuf]) -> Result<Vec<Stats>> {
+    let dismissed = Instant::now();
     let read = |file: &PathBuf| {
-        let text = plan.wait_for("writing the statistics", || crew.check().map(|()| std::fs::read(file).ok()))?;
+        let text =
+            plan.wait_since(dismissed, "writing the statistics", || crew.check().map(|()| std::fs::read(file).ok()))?;
         Ok(serde_json::from_slice(&text)?)
     };
     files.iter().map(read).collect()

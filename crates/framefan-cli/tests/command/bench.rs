@@ -1,5 +1,7 @@
 use super::{process::run, *};
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
+use std::os::unix::fs::PermissionsExt;
 
 const BRIEF: &str = "bench --out out --allow-debug-build --size 96x54 --fps 10 --warmup 0 --sample 1 --cooldown 0";
 
@@ -56,6 +58,61 @@ fn ctrl_c_keeps_the_finished_cases_and_the_earlier_results_and_leaves_no_process
     let results: Value = serde_json::from_str(&read(folder.path(), "results.json")).unwrap();
     assert!(results["is_complete"] == false && results["cases"][0]["runs"][0].is_object());
     assert_eq!(read(folder.path(), "results-1.json"), "earlier");
+}
+
+/// Starts a benchmark, and stops its X server once the show has been started on it.
+fn with_frozen_server(folder: &Path, flags: &str) -> (Running, Vec<PathBuf>) {
+    let bench =
+        Running::start(&mut framefan(folder, &format!("{BRIEF} --scenes clock --windows 1 --setups windows {flags}")));
+    let mut children = Vec::new();
+    eventually(|| {
+        children = bench.children();
+        children.len() == 2
+    });
+    let server = children.iter().find(|child| std::fs::read_to_string(child.join("comm")).unwrap() == "Xvfb\n");
+    let id = server.unwrap().file_name().unwrap().to_str().unwrap().parse().unwrap();
+    kill_process(Pid::from_raw(id).unwrap(), Signal::STOP).unwrap();
+    (bench, children)
+}
+
+#[test]
+fn a_frozen_x_server_fails_its_case() {
+    let folder = folder();
+    let (bench, children) = with_frozen_server(folder.path(), "--patience 3");
+    assert!(bench.ends_with(1).contains("not run: the X server stopped answering"));
+    assert!(children.iter().all(|child| !child.exists()));
+}
+
+#[test]
+fn ctrl_c_ends_the_wait_for_a_frozen_x_server() {
+    let folder = folder();
+    let (bench, children) = with_frozen_server(folder.path(), "");
+    bench.signal(Signal::INT);
+    assert!(bench.ends_with(1).contains("interrupted before the first case"));
+    assert!(children.iter().all(|child| !child.exists()));
+}
+
+#[test]
+fn the_pages_of_a_run_share_one_time_to_open() {
+    const SLOW_BROWSER: &str = r#"#!/usr/bin/env bash
+echo >>started; sleep 1
+address=${*: -1}; address=${address#*//}; address=${address%/*}
+exec 3<>"/dev/tcp/${address/://}"
+printf '%s\r\n' 'GET /page/stream HTTP/1.1' "Host: $address" 'Connection: Upgrade' 'Upgrade: websocket' \
+    'Sec-WebSocket-Version: 13' 'Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==' '' >&3
+read -r <&3
+printf '\x81\xaa\0\0\0\0{"want":1,"size":{"width":96,"height":54}}' >&3 # one text message, with a mask of zeros
+exec cat <&3 >/dev/null
+"#;
+    let folder = folder();
+    let browser = folder.path().join("browser");
+    std::fs::write(&browser, SLOW_BROWSER).unwrap();
+    std::fs::set_permissions(&browser, PermissionsExt::from_mode(0o755)).unwrap();
+    let flags = "--scenes clock --windows 12 --setups page-stream --browser ./browser --patience 8";
+    let printed = run(folder.path(), &format!("{BRIEF} {flags}"), 1);
+    assert!(printed.contains("not run: opening the pages took more than 8 s"), "{printed}");
+    let started = std::fs::read(folder.path().join("started")).unwrap().len();
+    assert!((2..12).contains(&started), "{started} pages were started");
 }
 
 #[test]

@@ -52,7 +52,7 @@ impl Display {
 
         let (mut origin, mut began) = (None, Instant::now());
         while began.elapsed() < plan.sample + STRAGGLERS {
-            ensure!(!plan.is_over(), "the benchmark was cut short");
+            ensure!(!plan.end.has_come(), "the benchmark was cut short");
             while let Some(event) = x.poll_for_event()? {
                 let Event::DamageNotify(report) = event else { continue };
                 let origin = *origin.get_or_insert_with(|| {

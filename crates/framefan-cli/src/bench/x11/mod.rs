@@ -1,6 +1,7 @@
 //! An X server as the judge: it finds a run's views, places them, and tells what they displayed.
 
 mod count;
+mod watchdog;
 
 use super::{
     crew::{Crew, Session},
@@ -12,6 +13,7 @@ use super::{
 use anyhow::{Context, Result, ensure};
 use framefan::Size;
 use std::{collections::HashSet, process::Command, time::Duration};
+use watchdog::Watchdog;
 use x11rb::{
     connection::Connection,
     protocol::xproto::{AtomEnum, ConfigureWindowAux, ConnectionExt, ImageFormat, MapState, Window},
@@ -23,6 +25,7 @@ const SCREENSHOTS: usize = 3;
 
 pub(super) struct Display {
     connection: RustConnection,
+    watchdog: Watchdog,
     root: Window,
     screen: Size,
     job: Job,
@@ -40,6 +43,7 @@ impl Display {
         let private = (plan.screen == Screen::PrivateX11).then(|| start_xvfb(plan, count)).transpose()?;
         let name = private.as_ref().map(|(name, _)| name.as_str());
         let (connection, number) = x11rb::connect(name).context("cannot reach the X server")?;
+        let watchdog = Watchdog::start(plan, connection.stream())?;
         let found = &connection.setup().roots[number];
         let (root, screen) = (found.root, Size::new(found.width_in_pixels.into(), found.height_in_pixels.into()));
         let atom = |name: &str| Ok::<_, anyhow::Error>(connection.intern_atom(false, name.as_bytes())?.reply()?.atom);
@@ -52,9 +56,14 @@ impl Display {
         );
         let protocols = atom("WM_PROTOCOLS")?;
         let mut display =
-            Self { connection, root, screen, job: *job, size, strangers: HashSet::new(), protocols, private };
+            Self { connection, watchdog, root, screen, job: *job, size, strangers: HashSet::new(), protocols, private };
         display.strangers = display.views_in(root).into_iter().collect();
         Ok(display)
+    }
+
+    /// Fails if the server stopped answering, which then explains whatever else went wrong.
+    pub(super) fn check(&self) -> Result<()> {
+        self.watchdog.check()
     }
 
     pub(super) fn private_name(&self) -> Option<String> {
