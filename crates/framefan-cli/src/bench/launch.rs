@@ -53,7 +53,7 @@ pub(super) fn find(plan: &Plan<'_>, setup: Setup) -> Result<PathBuf, String> {
 }
 
 /// Starts a job's processes, and returns the files that its viewers write their statistics to.
-pub(super) fn start(plan: &Plan<'_>, job: &Job, crew: &mut Crew) -> Result<Vec<PathBuf>> {
+pub(super) fn start(plan: &Plan<'_>, job: &Job, crew: &mut Crew, usage: &mut Usage) -> Result<Vec<PathBuf>> {
     let program = plan.setups[&job.setup].as_ref().map_err(|missing| anyhow!("{missing}"))?;
     let source = plan.source(job.scene).map_err(|missing| anyhow!(missing))?;
     let (size, count, folder) = (plan.args.size.to_string(), job.count.to_string(), crew.folder().to_owned());
@@ -101,7 +101,7 @@ pub(super) fn start(plan: &Plan<'_>, job: &Job, crew: &mut Crew) -> Result<Vec<P
         }
         Kind::Page(route) => {
             crew.start(framefan("show").args(drawing).args(["--windows", "0", "--web", "0"]).args(stats()))?;
-            open_pages(plan, crew, program, route, job.count)?;
+            open_pages(plan, crew, usage, program, route, job.count)?;
         }
         Kind::Peer if job.setup == Setup::Mpv => {
             let flags = "--no-config --quiet --terminal=no --audio=no --osc=no --loop-file --hidpi-window-scale=no";
@@ -118,13 +118,19 @@ pub(super) fn start(plan: &Plan<'_>, job: &Job, crew: &mut Crew) -> Result<Vec<P
     Ok(files)
 }
 
-fn open_pages(plan: &Plan<'_>, crew: &mut Crew, browser: &Path, route: &str, count: usize) -> Result<()> {
+fn open_pages(
+    plan: &Plan<'_>,
+    crew: &mut Crew,
+    usage: &mut Usage,
+    browser: &Path,
+    route: &str,
+    count: usize,
+) -> Result<()> {
     let address = plan.wait_since(crew.formed, "starting the server", || {
         crew.check()?;
         Ok(crew.logs().find_map(|log| Some(log.split_once("http://")?.1.split_once('/')?.0.to_owned())))
     })?;
     let (profile, Size { width, height }) = (crew.folder().join("browser"), plan.args.size);
-    let mut usage = Usage::new()?;
     for opened in 1..=count {
         let mut command = Command::new(browser);
         command.args(BROWSER_FLAGS.split_whitespace()).arg(format!("--user-data-dir={}", profile.display()));

@@ -21,7 +21,7 @@ pub(super) fn run(plan: &Plan<'_>, job: &Job) -> Result<Run> {
 
 fn measure(plan: &Plan<'_>, job: &Job, display: Option<&Display>) -> Result<Run> {
     let (mut crew, mut usage) = (Crew::new(plan, display.and_then(Display::private_name))?, Usage::new()?);
-    let files = launch::start(plan, job, &mut crew)?;
+    let files = launch::start(plan, job, &mut crew, &mut usage)?;
     let views = plan.wait_since(crew.formed, "opening the windows", || {
         crew.check().and_then(|()| usage.check_memory())?;
         let is_up = has_begun(job, &crew)?;

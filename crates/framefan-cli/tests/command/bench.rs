@@ -1,5 +1,8 @@
-use super::{process::run, *};
-use rustix::process::{Pid, Signal, kill_process};
+use super::{
+    process::{run, signal_child},
+    *,
+};
+use rustix::process::Signal;
 use serde_json::{Value, json};
 use std::os::unix::fs::PermissionsExt;
 
@@ -70,8 +73,7 @@ fn with_frozen_server(folder: &Path, flags: &str) -> (Running, Vec<PathBuf>) {
         children.len() == 2
     });
     let server = children.iter().find(|child| std::fs::read_to_string(child.join("comm")).unwrap() == "Xvfb\n");
-    let id = server.unwrap().file_name().unwrap().to_str().unwrap().parse().unwrap();
-    kill_process(Pid::from_raw(id).unwrap(), Signal::STOP).unwrap();
+    signal_child(server.unwrap(), Signal::STOP).unwrap();
     (bench, children)
 }
 

@@ -1,7 +1,7 @@
 //! Faults brought on a running show. `scripts/test-faults` adds the slow ones.
 
-use super::{xvfb::Xvfb, *};
-use rustix::process::{Pid, Signal, kill_process};
+use super::{process::signal_child, xvfb::Xvfb, *};
+use rustix::process::Signal;
 use std::{
     io::Write,
     net::TcpListener,
@@ -45,8 +45,7 @@ fn a_killed_ffmpeg_is_started_again() {
     for _ in 0..2 {
         all_move(&x);
         let children = show.children();
-        let ids = children.iter().filter_map(|child| Pid::from_raw(child.file_name()?.to_str()?.parse().ok()?));
-        ids.for_each(|id| kill_process(id, Signal::KILL).unwrap_or(()));
+        children.iter().for_each(|child| signal_child(child, Signal::KILL).unwrap_or(()));
         eventually(|| show.children().iter().any(|child| !children.contains(child)));
     }
     all_move(&x);

@@ -120,6 +120,12 @@ impl Drop for Running {
     }
 }
 
+/// Signals one of [`Running::children`].
+pub(crate) fn signal_child(child: &Path, signal: Signal) -> rustix::io::Result<()> {
+    let id = child.file_name().and_then(|id| Pid::from_raw(id.to_str()?.parse().ok()?));
+    kill_process(id.unwrap(), signal)
+}
+
 #[track_caller]
 pub(crate) fn run(folder: &Path, arguments: &str, status: i32) -> String {
     Running::start(&mut framefan(folder, arguments)).ends_with(status)
