@@ -43,7 +43,8 @@ pub(crate) fn connect<T>() -> Result<EventLoop<T>> {
 }
 
 pub(crate) fn all(event_loop: &ActiveEventLoop) -> Vec<Monitor> {
-    let real: Vec<_> = event_loop.available_monitors().map(Monitor::from).collect();
+    let mut real: Vec<_> = event_loop.available_monitors().map(Monitor::from).collect();
+    tell_apart(&mut real);
     #[cfg(target_os = "linux")]
     if winit::platform::x11::ActiveEventLoopExtX11::is_x11(event_loop)
         && let Ok(defined) = x11_monitors(&real)
@@ -52,6 +53,19 @@ pub(crate) fn all(event_loop: &ActiveEventLoop) -> Vec<Monitor> {
         return defined;
     }
     real
+}
+
+/// macOS names monitors by their model. From left to right, the second of a name becomes `NAME (2)`.
+fn tell_apart(monitors: &mut [Monitor]) {
+    let mut by_place: Vec<_> = monitors.iter_mut().collect();
+    by_place.sort_by_key(|monitor| (monitor.area.x, monitor.area.y));
+    let mut counts = std::collections::HashMap::new();
+    for monitor in by_place {
+        let count = *counts.entry(monitor.name.to_lowercase()).and_modify(|count| *count += 1).or_insert(1);
+        if count > 1 {
+            monitor.name = format!("{} ({count})", monitor.name);
+        }
+    }
 }
 
 /// winit lists outputs, but `xrandr --setmonitor` and video-wall drivers define monitors.
@@ -105,6 +119,11 @@ impl From<MonitorHandle> for Monitor {
         Self {
             name: handle.name().unwrap_or_default(),
             area: Area { x: position.x, y: position.y, size: Size::new(size.width, size.height) },
+            #[cfg(windows)]
+            refresh: framefan::internal::monitor_refresh(winit::platform::windows::MonitorHandleExtWindows::hmonitor(
+                &handle,
+            )),
+            #[cfg(not(windows))]
             refresh: handle.refresh_rate_millihertz().and_then(Rate::from_millihertz),
             scale_factor: handle.scale_factor(),
             handle: Some(handle),
@@ -139,4 +158,25 @@ pub(crate) fn is_weston() -> bool {
     }
     #[cfg(not(target_os = "linux"))]
     false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn monitors_of_one_model_can_each_be_chosen() {
+        let at = |name: &str, x| Monitor {
+            name: name.to_owned(),
+            area: Area { x, y: 0, size: Size::new(1920, 1080) },
+            refresh: None,
+            scale_factor: 1.0,
+            handle: None,
+        };
+        let mut monitors =
+            [at("Monitor #41", 1920), at("Monitor #7", 3840), at("Monitor #41", 0), at("Monitor #41", 5760)];
+        tell_apart(&mut monitors);
+        let chosen = ["Monitor #41", "monitor #41 (2)", "Monitor #7", "Monitor #41 (3)"];
+        assert_eq!(chosen.map(|name| find(&monitors, name).unwrap().area.x), [0, 1920, 3840, 5760]);
+    }
 }

@@ -7,7 +7,7 @@ const RECENT: usize = 12;
 /// Fewer costs say nothing: the first frames also compile shaders.
 const FEWEST: usize = 5;
 /// A faster divisor is taken only if frames would fill no more than this share of it.
-const HEADROOM: f64 = 0.85;
+const HEADROOM: f64 = 0.95;
 /// A free-running period keeps its value while the cost stays within this share below it.
 const STEADY_BAND: f64 = 0.04;
 

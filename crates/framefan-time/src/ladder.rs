@@ -3,8 +3,10 @@ use std::time::Duration;
 /// The first frames on a rung compile shaders, and the rest give its cost.
 const SETTLING: usize = 2;
 const MEASURED: usize = 9;
-/// The share of a tick that a generated frame may take. Main frames and presenting need the rest.
-const BUDGET: f64 = 0.62;
+/// A generated frame that takes more of a tick than this slows the show down.
+const KEEPS_UP: f64 = 0.95;
+/// The main frames that tell what the source costs by itself. The quickest counts.
+const TRIAL_FRAMES: usize = 2;
 /// A rung is climbed only if it would stay within this share of the budget.
 const COMFORT: f64 = 0.75;
 /// A lower rung has to be this much cheaper than a higher one to be worth its looks.
@@ -17,6 +19,12 @@ const RETRY_FROM_OFF: Duration = Duration::from_secs(20);
 pub struct Ladder {
     /// Each rung's cost, scaled along whenever the load changes.
     known: Vec<Option<f64>>,
+    /// What a main frame costs with nothing generated beside it.
+    alone: Option<f64>,
+    /// While it is off only to learn that: the rung to go back to.
+    on_trial: Option<usize>,
+    /// The share of a tick that a generated frame may take.
+    budget: f64,
     /// `None` is off.
     rung: Option<usize>,
     samples: Vec<Duration>,
@@ -26,10 +34,18 @@ pub struct Ladder {
 }
 
 impl Ladder {
-    /// It starts on rung 0, the best of `rungs`.
-    pub fn new(rungs: usize) -> Self {
+    /// The share of a tick that leaves main frames and presenting the rest.
+    pub const BALANCED: f64 = 0.62;
+    /// The share at which a rung is given up only because it would cost frames.
+    pub const GENEROUS: f64 = 0.8;
+
+    /// It starts on rung 0, the best of `rungs`. A generated frame may take `budget` of a tick.
+    pub fn new(rungs: usize, budget: f64) -> Self {
         Self {
             known: vec![None; rungs],
+            alone: None,
+            on_trial: None,
+            budget,
             rung: Some(0),
             samples: Vec::new(),
             is_settled: false,
@@ -40,11 +56,24 @@ impl Ladder {
 
     /// The rung to use at `now`, or `None` to generate nothing.
     pub fn rung(&mut self, now: Duration) -> Option<usize> {
-        if self.rung.is_none() && now > self.off_since + self.retry_after {
+        if self.rung.is_none() && self.on_trial.is_none() && now > self.off_since + self.retry_after {
+            self.alone = None;
             (self.rung, self.retry_after) =
                 (Some(self.known.len() - 1), self.retry_after.saturating_mul(2).min(60 * RETRY_FROM_OFF));
         }
         self.rung
+    }
+
+    /// A main frame took `cost`, with nothing generated beside it.
+    pub fn record_alone(&mut self, cost: Duration, now: Duration) {
+        let Some(rung) = self.on_trial else { return };
+        self.samples.push(cost);
+        if self.samples.len() >= TRIAL_FRAMES {
+            let alone = self.samples.drain(..).min().unwrap_or(cost).as_secs_f64();
+            let is_faster = self.known[rung].is_some_and(|cost| cost < WORTHWHILE * alone);
+            (self.alone, self.on_trial, self.rung, self.off_since) =
+                (Some(alone), None, is_faster.then_some(rung), now);
+        }
     }
 
     /// A generated frame took `cost`, on ticks of `period`, beside main frames of `main_cost`.
@@ -52,18 +81,19 @@ impl Ladder {
         let Some(rung) = self.rung else { return };
         self.samples.push(cost);
         let measured = self.samples.get_mut(SETTLING..).unwrap_or_default();
-        // Two frames in a row that take several ticks each need no third.
-        let is_hopeless = measured.len() == 2 && measured.iter().all(|&cost| cost > 3 * period);
+        // Two frames in a row that take several ticks each need no third, nor do a new rung's that miss theirs.
+        let too_long = period.mul_f64(if self.is_settled { 3.0 } else { 1.25 });
+        let is_hopeless = measured.len() == 2 && measured.iter().all(|&cost| cost > too_long);
         if measured.len() < MEASURED && !is_hopeless {
             return;
         }
         let cost = measured.select_nth_unstable(measured.len() / 2).1.as_secs_f64().max(1e-9);
         self.samples.clear();
         let change = self.known[rung].map_or(1.0, |before| cost / before);
-        self.known.iter_mut().flatten().for_each(|known| *known *= change);
+        self.known.iter_mut().chain([&mut self.alone]).flatten().for_each(|known| *known *= change);
         self.known[rung] = Some(cost);
 
-        let budget = BUDGET * period.as_secs_f64();
+        let budget = self.budget * period.as_secs_f64();
         // Once settled, a rung may run a little over before it is given up.
         let limit = |other: usize| {
             budget
@@ -84,8 +114,15 @@ impl Ladder {
             .copied()
             .enumerate()
             .reduce(|best, next| if next.1 < best.1 * WORTHWHILE { next } else { best });
-        let next = first_to_fit
-            .or(fastest.filter(|&(_, cost)| cost < WORTHWHILE * main_cost.as_secs_f64()).map(|(rung, _)| rung));
+        let mut last_resort = fastest.filter(|&(_, cost)| cost < WORTHWHILE * main_cost.as_secs_f64());
+        // Generating slows main frames down, so only their cost alone tells whether off is faster.
+        let costs_frames = |&mut (_, cost): &mut (usize, f64)| cost > KEEPS_UP * period.as_secs_f64();
+        match self.alone {
+            _ if first_to_fit.is_some() => {}
+            Some(alone) => drop(last_resort.take_if(|rung| costs_frames(rung) && rung.1 >= WORTHWHILE * alone)),
+            None => self.on_trial = last_resort.take_if(costs_frames).map(|(rung, _)| rung),
+        }
+        let next = first_to_fit.or(last_resort.map(|(rung, _)| rung));
         (self.is_settled, self.rung, self.off_since) = (next == Some(rung), next, now);
     }
 }

@@ -4,32 +4,45 @@
 //! caller's choosing. Programs use the items that `framefan` re-exports. The hidden items serve
 //! Framefan's own crates and may change in any release.
 
+mod backlog;
+mod backoff;
 mod budget;
 mod cadence;
 mod figures;
+mod flights;
 mod follower;
 mod histogram;
+mod hold;
 mod ladder;
 mod meter;
 mod pacer;
+mod phase_check;
 mod rate;
 mod reserve;
 mod sequencer;
 mod slew;
+mod stalls;
+mod vblank;
 
 pub use figures::{Figures, Spread};
 pub use rate::{ParseRateError, Rate};
 
 #[doc(hidden)]
 pub use {
+    backlog::Backlog,
+    backoff::Backoff,
     cadence::Cadence,
     figures::Tally,
+    flights::{Flights, FrameCost},
     follower::Follower,
     histogram::Histogram,
+    hold::{LeadMonitor, hold_until},
     ladder::Ladder,
     meter::Meter,
     pacer::{Pacer, Tick, Vblank},
     reserve::Reserve,
     sequencer::{Conditions, Passage, REPLAYED, Sequencer, Visit},
     slew::slew,
+    stalls::StallSearch,
+    vblank::Blanks,
 };

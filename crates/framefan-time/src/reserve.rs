@@ -37,6 +37,11 @@ impl Reserve {
         self.over_budget = load > if self.over_budget { OVER_BUDGET.1 } else { OVER_BUDGET.0 };
     }
 
+    /// Says whether a frame is needed as soon as the one before it is shown.
+    pub fn set_interpolates(&mut self, interpolates: bool, grid: Option<Rate>) {
+        (self.interpolates, self.grid) = (interpolates, grid);
+    }
+
     /// The frames that were prepared are thrown away, so the next is for the coming tick.
     pub fn discard(&mut self) {
         self.last = None;

@@ -4,7 +4,7 @@ use crate::{
     cpu::{Bgra, Rows, Scaler},
     layout::Layout,
     passes::{
-        Readback, Uploader, Workshop,
+        Readback, ReadbackRing, Uploader, Workshop,
         kit::{CANVAS_FORMAT, Target},
     },
     pixels::Bytes,
@@ -25,7 +25,9 @@ pub(crate) struct Canvas {
     in_memory: bool,
     target: Option<Target>,
     uploader: Option<Uploader>,
-    readback: Option<Readback>,
+    /// The drawn picture, on its way into memory.
+    readback: Option<Arc<Readback>>,
+    readbacks: ReadbackRing,
     /// Pixels of another size, fitted into the canvas by the CPU.
     fitted: Option<(Scaler, Vec<Bgra>)>,
 }
@@ -42,6 +44,7 @@ impl Canvas {
             target: None,
             uploader: None,
             readback: None,
+            readbacks: ReadbackRing::default(),
             fitted: None,
         })
     }
@@ -60,9 +63,9 @@ impl Canvas {
         self
     }
 
-    /// The same canvas for another device. Only a picture from memory survives.
-    pub(crate) fn moved(&self, shop: &Workshop) -> Result<Self> {
-        Ok(Self { pixels: self.pixels.clone(), ..Self::new(shop, self.size)?.succeed(self) })
+    /// Lets go of all that is on the device. Only a picture from memory survives.
+    pub(crate) fn leave_device(&mut self) {
+        (self.target, self.uploader, self.readback, self.readbacks, self.on_gpu) = Default::default();
     }
 
     /// Advances `source` and takes its picture. After an error the last picture is still there.
@@ -95,6 +98,10 @@ impl Canvas {
         }
     }
 
+    pub(crate) fn show(&mut self, pixels: Pixels) {
+        self.replace(Some(pixels));
+    }
+
     /// Makes a new picture on the GPU and submits it.
     pub(crate) fn draw(
         &mut self,
@@ -102,6 +109,8 @@ impl Canvas {
         paint: impl FnOnce(&mut Workshop, &Target) -> Result<()>,
     ) -> Result<()> {
         let target = self.target(shop);
+        // So that there is a submission to follow, even if the source submits by itself.
+        shop.encoder();
         let drawn = shop.gpu.clone().checked(|| paint(shop, &target).map(|()| shop.submit()));
         shop.discard();
         drawn.map(|_| self.replace(None))
@@ -109,7 +118,7 @@ impl Canvas {
 
     fn replace(&mut self, pixels: Option<Pixels>) {
         (self.on_gpu, self.in_memory) = (pixels.is_none(), false);
-        self.pixels = pixels;
+        (self.pixels, self.readback) = (pixels, None);
         self.serial += 1;
     }
 
@@ -123,10 +132,17 @@ impl Canvas {
         if let Some(pixels) = self.pixels.as_ref().filter(|_| !self.on_gpu) {
             pixels.size.within(shop.gpu.max_side())?;
             self.uploader.take_if(|uploader| !uploader.suits(pixels));
-            self.uploader.get_or_insert_with(|| Uploader::new(shop, pixels, self.size)).record(shop, pixels, &target);
+            self.uploader
+                .get_or_insert_with(|| Uploader::new(shop, pixels, self.size))
+                .record(shop, pixels, &target)?;
             self.on_gpu = true;
         }
         Ok(target)
+    }
+
+    /// Whether the picture was drawn, so that it gets into memory only by a readback.
+    pub(crate) fn is_drawn(&self) -> bool {
+        self.pixels.is_none()
     }
 
     /// The picture, if it came in a bitmap of the canvas's size.
@@ -137,18 +153,19 @@ impl Canvas {
         }
     }
 
+    /// Sends the drawn picture on its way into memory, unless it is.
+    pub(crate) fn start_readback(&mut self, shop: &mut Workshop) -> Arc<Readback> {
+        let target = self.target(shop);
+        self.readback.get_or_insert_with(|| self.readbacks.start(shop, &target.texture)).clone()
+    }
+
     /// Lends the picture in memory. A drawn one is read back, which waits for the GPU.
     pub(crate) fn in_memory<T>(&mut self, shop: &mut Workshop, read: impl FnOnce(Rows<'_>) -> T) -> Result<T> {
         let outdated = !std::mem::replace(&mut self.in_memory, true);
-        if self.pixels.is_none() {
-            let target = self.target(shop);
-            let readback = self.readback.get_or_insert_with(|| Readback::new(&shop.gpu, self.size));
-            if outdated {
-                readback.fetch(shop, &target.texture)?;
-            }
-            return readback.read(read);
-        }
-        let rows = self.pixels.as_ref().map(Rows::from).expect("checked above");
+        let Some(rows) = self.pixels.as_ref().map(Rows::from) else {
+            let readback = self.start_readback(shop);
+            return readback.finish(&shop.gpu).and_then(|()| readback.read(read));
+        };
         if rows.size() == self.size {
             return Ok(read(rows));
         }

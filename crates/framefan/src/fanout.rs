@@ -1,8 +1,9 @@
 use crate::{
     Error, Gpu, Output, OutputId, Rate, Result, Size, Stats, clock, lock,
+    source::Wake,
     stage::{Desk, Stage},
 };
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 /// The application's pace is unknown. Ticks said to be this far apart give every output every turn.
 const EVERY_TURN: Duration = Duration::from_secs(3600);
@@ -20,7 +21,7 @@ impl Fanout {
     /// A fan-out on `gpu`, which [`Gpu::from_wgpu`] makes from the application's device.
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let desk = Desk::new(gpu, Size::new(1, 1));
-        Ok(Self { stage: Stage::new(&desk)?, desk })
+        Ok(Self { stage: Stage::new(gpu, &desk, Wake(Arc::new(|| ())))?, desk })
     }
 
     /// Hands `texture` to every output that is ready, after the work already submitted for it.
@@ -38,6 +39,8 @@ impl Fanout {
         let nominal = self.stage.refresh().unwrap_or(Rate::DEFAULT).period();
         self.stage.open_turns(started, EVERY_TURN, nominal, 0);
         self.stage.present()?;
+        self.stage.finish_bitmaps()?;
+        self.stage.take_troubles().iter().for_each(|error| tracing::error!("{error}"));
         let mut ledger = lock(&self.desk.ledger);
         ledger.canvas = Size::of(texture);
         ledger.record_frame(clock::now() - started);
@@ -53,7 +56,10 @@ impl Fanout {
 
     /// Removes an output.
     pub fn remove(&mut self, id: OutputId) -> Result<()> {
-        self.desk.remove(id).map(|(_window, change)| self.stage.apply(change))
+        let (removal, change) = self.desk.remove(id)?;
+        self.stage.apply(change);
+        removal.finish();
+        Ok(())
     }
 
     /// Gives a window's new size in physical pixels. An empty size suspends the output.

@@ -10,13 +10,13 @@
 
 mod bitmap;
 mod canvas;
-mod census;
 pub mod child;
 mod clock;
 mod control;
 mod cpu;
 mod engine;
 mod error;
+mod external;
 mod fanout;
 mod geometry;
 mod gpu;
@@ -27,6 +27,7 @@ mod nested;
 mod output;
 mod passes;
 mod pixels;
+mod present;
 mod profile;
 mod renderer;
 mod settings;
@@ -59,9 +60,12 @@ pub use {raw_window_handle, wgpu};
 /// Shared with Framefan's other crates. Not part of the API: it may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(windows)]
+    pub use crate::native::win32::monitor_refresh;
     pub use crate::{
         cpu::Dissolve,
         engine::Viewer,
+        gpu::PerDevice,
         nested::{Feed, Mirror},
         passes::kit::*,
         profile::{Sample, profile},
@@ -81,16 +85,6 @@ pub mod internal {
     pub fn set_from_text(source: &mut crate::AnySource, name: &str, text: &str) -> crate::Result<()> {
         let state = crate::State { parameters: source.parameters(), ..Default::default() };
         source.obey(&crate::Command::set(name, text).resolve(&state)?, std::time::Duration::ZERO)
-    }
-
-    /// Whether the device has been lost, so that what was made on it can go.
-    pub fn is_lost(gpu: &crate::Gpu) -> bool {
-        gpu.is_lost()
-    }
-
-    /// Devices of two instances can compare equal in wgpu.
-    pub fn is_same(a: &crate::Gpu, b: &crate::Gpu) -> bool {
-        a.id == b.id
     }
 }
 

@@ -126,7 +126,7 @@ impl Feed {
     pub fn warm_up(&self, gpu: &Gpu, step: &Step) -> Result<()> {
         let (mut shop, mut state) = (Workshop::new(gpu.clone()), lock(&self.state));
         Canvas::new(&shop, Size::new(64, 64))?.take(&mut shop, &mut state.source, Picture::Draw, step)?;
-        gpu.wait()
+        shop.submit().map_or(Ok(()), |drawn| gpu.wait_for(drawn))
     }
 }
 

@@ -30,13 +30,15 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
     );
     let Some(Opened { gpu, source, settings, installation }) = args.run.open(&args.source)? else { return Ok(()) };
     let engine = Arc::new(Engine::start(&gpu, source, settings.clone())?);
+    // A lost device is replaced only once nothing holds it.
+    drop(gpu);
     let attendant = Attendant::new(&engine, &args.run, args.hud || args.source.smoothing.smooth_debug);
     let _remote = args.remote.start(&engine, &attendant, &args.source)?;
     if let Some(parent) = args.parent {
         parent::run(&engine, &attendant, &args, parent)?;
         return summary::report(attendant.final_stats(), &args.run);
     }
-    let mut board = Switchboard::new(&engine, &attendant, &args, (gpu, settings), installation.clone())?;
+    let mut board = Switchboard::new(&engine, &attendant, &args, settings, installation.clone())?;
     let spots = board.spots();
     if spots.is_empty() {
         start_time(&engine)?;

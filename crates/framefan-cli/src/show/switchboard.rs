@@ -2,7 +2,7 @@
 
 use crate::{args::ShowArgs, attendant::Attendant};
 use anyhow::{Context, Result};
-use framefan::{Engine, Fit, Gpu, Mapping, Output, OutputId, Settings, Size};
+use framefan::{Engine, Fit, Mapping, Output, OutputId, Settings, Size};
 use framefan_show::timeline::{Destination, Installation, Placement};
 use std::{sync::Arc, time::Duration};
 
@@ -40,7 +40,7 @@ pub(super) struct Switchboard<'a> {
     main: &'a Arc<Engine>,
     attendant: &'a Attendant<'a>,
     args: &'a ShowArgs,
-    graphics: (Gpu, Settings),
+    settings: Settings,
     installation: Option<Installation>,
     known: Vec<Placement>,
     lines: Vec<Line>,
@@ -57,11 +57,11 @@ impl<'a> Switchboard<'a> {
         main: &'a Arc<Engine>,
         attendant: &'a Attendant<'a>,
         args: &'a ShowArgs,
-        graphics: (Gpu, Settings),
+        settings: Settings,
         installation: Option<Installation>,
     ) -> Result<Self> {
         let installation = installation.filter(|_| args.windows.is_none());
-        let mut board = Self { main, attendant, args, graphics, installation, known: Vec::new(), lines: Vec::new() };
+        let mut board = Self { main, attendant, args, settings, installation, known: Vec::new(), lines: Vec::new() };
         let failures = board.update().unwrap_or_default();
         // One output that fails does not stop the others from starting.
         if board.lines.is_empty()
@@ -104,12 +104,13 @@ impl<'a> Switchboard<'a> {
     }
 
     fn connect(&self, placement: &Placement, old: &[Line]) -> Result<Line> {
-        let (gpu, settings) = &self.graphics;
         let shared = self.lines.iter().chain(old).find(|line| line.placement.shows_same_as(placement));
         let engine = match shared {
             Some(line) => line.engine.clone(),
             None => match placement.open_source().transpose()? {
-                Some((source, canvas)) => Arc::new(Engine::start(gpu, source, settings.clone().canvas(canvas))?),
+                Some((source, canvas)) => {
+                    Arc::new(Engine::start(&self.main.gpu()?, source, self.settings.clone().canvas(canvas))?)
+                }
                 None => self.main.clone(),
             },
         };

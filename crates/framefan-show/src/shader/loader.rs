@@ -9,16 +9,18 @@ use super::{
 };
 use crate::{
     compiler::on_compiler_thread,
-    lock,
     scenes::Testcard,
     watch::{Stamps, Watch},
 };
-use framefan::{Error, ErrorKind, Gpu, Parameter, Result, internal::Feed};
+use framefan::{
+    Error, ErrorKind, Gpu, Parameter, Result,
+    internal::{Feed, PerDevice},
+};
 use std::{
     collections::HashMap,
     ffi::OsString,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, Weak},
+    sync::{Arc, Weak},
 };
 
 /// One good version of a shader.
@@ -29,7 +31,7 @@ pub(super) struct Version {
     /// For each input, and whether the user set it.
     pub feeds: Vec<(Arc<Feed>, bool)>,
     pub sweeps_progress: bool,
-    pipelines: Mutex<Vec<(Gpu, Arc<Pipelines>)>>,
+    pipelines: PerDevice<Arc<Pipelines>>,
 }
 
 pub(super) struct Loader {
@@ -65,19 +67,14 @@ impl Program {
 
 impl Version {
     pub(super) fn pipelines(&self, gpu: &Gpu) -> Result<Arc<Pipelines>> {
-        lock(&self.pipelines).retain(|(known, _)| !framefan::internal::is_lost(known));
-        let known = lock(&self.pipelines)
-            .iter()
-            .find(|(known, _)| framefan::internal::is_same(known, gpu))
-            .map(|(_, pipelines)| pipelines.clone());
-        if let Some(known) = known {
+        if let Some(known) = self.pipelines.get(gpu, |known| known.clone()) {
             return Ok(known);
         }
         self.feeds.iter().try_for_each(|(feed, _)| feed.prepare(gpu))?;
         let pipelines = Arc::new(on_compiler_thread(|| {
             framefan::internal::checked(gpu, || Ok(Pipelines::new(gpu, &self.program)))
         })??);
-        lock(&self.pipelines).push((gpu.clone(), pipelines.clone()));
+        self.pipelines.insert(gpu, pipelines.clone());
         Ok(pipelines)
     }
 }
@@ -155,10 +152,8 @@ impl Loader {
         }
         let sweeps_progress =
             program.is_transition && !self.settings.iter().any(|(name, _)| name.eq_ignore_ascii_case("progress"));
-        let version = Version { program, parameters, feeds, sweeps_progress, pipelines: Mutex::default() };
-        let gpus: Vec<_> = previous
-            .map(|previous| lock(&previous.pipelines).iter().map(|(gpu, _)| gpu.clone()).collect())
-            .unwrap_or_default();
+        let version = Version { program, parameters, feeds, sweeps_progress, pipelines: PerDevice::default() };
+        let gpus = previous.map(|previous| previous.pipelines.devices()).unwrap_or_default();
         gpus.iter()
             .try_for_each(|gpu| version.pipelines(gpu).map(drop))
             .map_err(|error| explain(Problem::at(None, error.to_string())))?;

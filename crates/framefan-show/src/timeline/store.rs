@@ -6,16 +6,17 @@ use super::{
     position::{Lengths, milliseconds},
     recipe::Recipe,
 };
-use crate::{compiler::on_compiler_thread, lock, shader::Shader};
+use crate::{compiler::on_compiler_thread, shader::Shader};
 use framefan::{
     Error, ErrorKind, Gpu, Parameter, Rate, Result, Step,
-    internal::{self, Feed},
+    internal::{self, Feed, PerDevice},
 };
 use std::{
     collections::HashMap,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
-        Arc, Mutex,
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
         mpsc::{Receiver, TryRecvError, channel},
     },
     time::Duration,
@@ -52,25 +53,27 @@ pub(super) struct Store {
     shelves: HashMap<Order, Shelf>,
     pub lengths: Lengths,
     pub chain: Chain,
-    gpus: Arc<Mutex<Vec<Gpu>>>,
+    gpus: Arc<PerDevice<()>>,
+    /// What has been loaded ahead is not ready on the latest device.
+    is_outdated: AtomicBool,
 }
 
 impl Store {
     pub(super) fn new() -> Self {
-        Self { shelves: HashMap::new(), lengths: Lengths::new(), chain: Chain::here(), gpus: Arc::default() }
+        let (shelves, gpus, is_outdated) = Default::default();
+        Self { shelves, lengths: Lengths::new(), chain: Chain::here(), gpus, is_outdated }
     }
 
-    /// What is loaded from now on is made ready on `gpu`.
+    /// Clips are made ready on `gpu` from now on.
     pub(super) fn add_gpu(&self, gpu: &Gpu) {
-        let mut gpus = lock(&self.gpus);
-        gpus.retain(|known| !internal::is_lost(known) && !internal::is_same(known, gpu));
-        gpus.push(gpu.clone());
+        self.gpus.insert(gpu, ());
+        self.is_outdated.store(true, Relaxed);
     }
 
     /// Loads `order` on this thread, unless it is there, and returns whether that went well.
     pub(super) fn load_now(&mut self, order: &Order) -> bool {
         if !matches!(self.shelves.get(order), Some(Shelf::Done(_))) {
-            let loaded = self.chain.around(|| load(order, &Mutex::default()));
+            let loaded = self.chain.around(|| load(order, &PerDevice::default()));
             self.shelve(order.clone(), loaded);
         }
         matches!(self.shelves.get(order), Some(Shelf::Done(Ok(_))))
@@ -103,6 +106,9 @@ impl Store {
 
     /// Takes in what has finished loading, and keeps live sources up to date.
     pub(super) fn receive(&mut self, step: &Step) {
+        if std::mem::take(self.is_outdated.get_mut()) && !step.is_offline() {
+            self.stock(&[], step);
+        }
         let mut arrived = Vec::new();
         for (order, shelf) in &mut self.shelves {
             match shelf {
@@ -178,7 +184,7 @@ fn release_free_memory() {
     };
 }
 
-fn load(order: &Order, gpus: &Mutex<Vec<Gpu>>) -> Result<Loaded> {
+fn load(order: &Order, gpus: &PerDevice<()>) -> Result<Loaded> {
     let ends = [Relay::default(), Relay::default()];
     let open = || match order {
         Order::Clip(recipe, _) => recipe.open(),
@@ -197,8 +203,7 @@ fn load(order: &Order, gpus: &Mutex<Vec<Gpu>>) -> Result<Loaded> {
     if is_rehearsed {
         feed.advance(&mut step.clone())?;
     }
-    let gpus = lock(gpus).clone();
-    for gpu in gpus.iter().filter(|gpu| !internal::is_lost(gpu)) {
+    for gpu in &gpus.devices() {
         on_compiler_thread(|| {
             feed.prepare(gpu)?;
             if is_rehearsed && feed.pixels().is_none() { feed.warm_up(gpu, &step) } else { Ok(()) }

@@ -4,6 +4,7 @@ mod cadence;
 mod follower;
 mod meter;
 mod pacer;
+mod presenting;
 mod rate;
 mod sequencer;
 mod slew;

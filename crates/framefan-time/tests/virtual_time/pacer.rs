@@ -97,6 +97,85 @@ fn deadlines_lock_to_a_display_that_runs_off_its_stated_rate() {
     }
 }
 
+/// Each hand-over's phase on a display whose blanks are at multiples of `real`. `report` gives what the
+/// window system says at a hand-over, and `flip` when the swapchain got an image back.
+fn phases(
+    real: &str,
+    report: impl Fn(u64, Duration) -> Option<Duration>,
+    flip: impl Fn(Duration) -> Option<Duration>,
+) -> (Vec<f64>, Vec<Tick>) {
+    let (real, mut show) = (rate(real), Loop::new(Some("60"), None, None));
+    let mut one = |frame| {
+        let tick = show.run(1, |_| 2.0)[0];
+        report(frame, tick.present_at).map(|at| show.pacer.observe(Vblank { at }));
+        flip(tick.present_at).inspect(|&at| show.pacer.observe_flip(at));
+        ((tick.present_at - last_blank(real, tick.present_at)).div_duration_f64(real.period()), tick)
+    };
+    (0..3000).map(&mut one).unzip()
+}
+
+fn last_blank(rate: framefan_time::Rate, now: Duration) -> Duration {
+    rate.time_of(rate.frame_at(now))
+}
+
+#[test]
+fn late_reports_do_not_move_the_deadlines() {
+    let lateness = |frame| if noise(frame + 9000) < 0.15 { 7.0 * noise(frame) } else { 0.6 * noise(frame) };
+    let (phases, _) = phases("60", |frame, now| Some(last_blank(rate("60"), now) + ms(lateness(frame))), |_| None);
+    assert!(phases[200..].iter().all(|phase| (0.11..0.19).contains(phase)), "{phases:?}");
+}
+
+#[test]
+fn another_monitors_clock_is_not_followed() {
+    for other in ["50", "75", "144", "165"] {
+        let (_, ticks) = phases("60", |_, now| Some(last_blank(rate(other), now)), |_| None);
+        let intervals = intervals_ms(&ticks[200..]);
+        assert!(intervals.iter().all(|interval| (interval - 16.667).abs() < 0.15), "{other}: {intervals:?}");
+    }
+}
+
+#[test]
+fn flips_correct_a_clock_that_is_out_of_phase_and_drifts() {
+    for offset in [0.0, 1.5, 2.2, 8.3, 13.0] {
+        let report = |_, now: Duration| Some(last_blank(rate("60.004"), now - ms(offset)) + ms(offset));
+        let (phases, _) = phases("60", report, |now| Some(last_blank(rate("60"), now)));
+        assert!(phases[100..].iter().all(|phase| (0.06..0.2).contains(phase)), "{offset}: {phases:?}");
+    }
+}
+
+#[test]
+fn images_that_come_back_whenever_we_present_do_not_drag_the_rate() {
+    for delay in [0.5, 4.0, 9.0, 13.0] {
+        let report = |_, now| Some(last_blank(rate("60"), now));
+        let (phases, ticks) = phases("60", report, |now| Some(now + ms(delay)));
+        let lost = (ticks[2999].present_at - ticks[0].present_at).div_duration_f64(rate("60").period()) - 2999.0;
+        let astray = phases.iter().filter(|phase| !(0.1..0.16).contains(*phase)).count();
+        assert!(lost < 5.0 && astray < 100, "{delay}: {lost} frames lost, {astray} astray");
+    }
+}
+
+#[test]
+fn slow_presenting_starts_sooner_and_gets_a_head_start() {
+    let (mut show, period) = (Loop::new(Some("60"), None, None), rate("60").period());
+    for (took, phase, head_start) in [(1.0, 0.125, 0.0), (12.0, 0.03, 7.8)] {
+        let mut found = 0.0;
+        for _ in 0..400 {
+            let now = show.run(1, |_| 2.0)[0].present_at;
+            show.pacer.record_presenting(ms(took));
+            show.pacer.observe(Vblank { at: last_blank(rate("60"), now) });
+            found = (now - last_blank(rate("60"), now)).div_duration_f64(period);
+        }
+        assert!((found - phase).abs() < 0.01 && show.pacer.head_start(period).abs_diff(ms(head_start)) < ms(0.1));
+    }
+}
+
+#[test]
+fn frames_that_nearly_fill_a_refresh_get_back_to_the_full_rate() {
+    let mut show = Loop::new(Some("60"), None, None);
+    show.run(30, |_| 25.0);
+    assert_even(&show.run(200, |frame| 14.8 + 0.5 * noise(frame))[65..], 16.667);
+}
+
 #[test]
 fn a_long_suspension_is_not_caught_up_in_a_burst() {
     for refresh in [None, Some("60")] {

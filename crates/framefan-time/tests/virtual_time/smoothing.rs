@@ -86,6 +86,7 @@ fn climb(ladder: &mut Ladder, from_second: u64, costs: [f64; 3], main: u64) -> V
     let step = |tick: u64| {
         let now = Duration::from_secs(from_second) + Rate::DEFAULT.time_of(tick);
         let noise = 0.93 + 0.14 * (tick * 7 % 13) as f64 / 12.0;
+        ladder.record_alone(Duration::from_millis(main), now);
         let cost = |rung: usize| Duration::from_secs_f64(costs[rung] * noise / 1000.0);
         ladder
             .rung(now)
@@ -98,7 +99,7 @@ fn climb(ladder: &mut Ladder, from_second: u64, costs: [f64; 3], main: u64) -> V
 
 #[test]
 fn the_ladder_steps_down_in_order_stays_and_climbs_back() {
-    let mut ladder = Ladder::new(3);
+    let mut ladder = Ladder::new(3, Ladder::BALANCED);
     assert_eq!(climb(&mut ladder, 0, [24.0, 14.0, 10.0], 40), [Some(0), Some(1), Some(2)]);
     assert_eq!(climb(&mut ladder, 10, [17.0, 10.0, 7.0], 40), [Some(2)]);
     assert_eq!(climb(&mut ladder, 20, [6.0, 3.5, 2.5], 40), [Some(2), Some(0)]);
@@ -106,8 +107,23 @@ fn the_ladder_steps_down_in_order_stays_and_climbs_back() {
 
 #[test]
 fn a_step_that_is_no_faster_is_undone_and_off_beats_frames_as_dear_as_main_ones() {
-    assert_eq!(climb(&mut Ladder::new(3), 0, [14.0, 16.0, 13.5], 40).last(), Some(&Some(0)));
-    let mut ladder = Ladder::new(3);
+    assert_eq!(climb(&mut Ladder::new(3, Ladder::BALANCED), 0, [14.0, 16.0, 13.5], 40).last(), Some(&Some(0)));
+    let mut ladder = Ladder::new(3, Ladder::BALANCED);
     assert_eq!(climb(&mut ladder, 0, [30.0, 26.0, 22.0], 20).last(), Some(&None));
     assert_eq!(climb(&mut ladder, 30, [3.0, 2.6, 2.2], 20).last(), Some(&Some(0)));
+}
+
+#[test]
+fn a_rung_that_costs_frames_stays_only_if_the_source_alone_is_slower() {
+    // Beside generated frames a main frame takes 200 ms, whatever it takes alone.
+    for (alone, kept) in [(20.0, None), (27.0, None), (60.0, Some(0))] {
+        let (mut ladder, period) = (Ladder::new(2, Ladder::GENEROUS), Rate::DEFAULT.period());
+        for now in (0..300).map(|tick| Rate::DEFAULT.time_of(tick)) {
+            match ladder.rung(now) {
+                Some(_) => ladder.record(crate::ms(25.0), crate::ms(200.0), period, now),
+                None => ladder.record_alone(crate::ms(alone), now),
+            }
+        }
+        assert_eq!(ladder.rung(Duration::from_secs(5)), kept, "{alone}");
+    }
 }

@@ -7,7 +7,10 @@ use super::{
     Parent,
     watch::{MONITOR_INTERVAL, Watch},
 };
-use crate::{Error, Rate, Result, Size, native::win32::adopt_scaling_of};
+use crate::{
+    Error, Rate, Result, Size,
+    native::win32::{adopt_scaling_of, monitor_refresh},
+};
 use raw_window_handle::{
     DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, Win32WindowHandle, WindowHandle,
 };
@@ -186,21 +189,8 @@ fn client_size(window: HWND) -> Option<Size> {
 
 /// Of the monitor that holds most of the window.
 fn refresh(window: HWND) -> Option<Rate> {
-    let mut monitor = Gdi::MONITORINFOEXW::default();
-    monitor.monitorInfo.cbSize = size_of_val(&monitor) as u32;
-    let mut mode = Gdi::DEVMODEW { dmSize: size_of::<Gdi::DEVMODEW>() as u16, ..Default::default() };
-    // SAFETY: both structures state their size, and the device's name ends in zero.
-    let found = unsafe {
-        Gdi::GetMonitorInfoW(Gdi::MonitorFromWindow(window, Gdi::MONITOR_DEFAULTTONEAREST), (&raw mut monitor).cast())
-            != 0
-            && Gdi::EnumDisplaySettingsW(monitor.szDevice.as_ptr(), Gdi::ENUM_CURRENT_SETTINGS, &mut mode) != 0
-    };
-    match mode.dmDisplayFrequency {
-        hz if !found || hz <= 1 => None,
-        // Windows rounds the NTSC rates down.
-        hz @ (23 | 29 | 47 | 59 | 119 | 239) => Rate::new((hz + 1) * 1000, 1001),
-        hz => Rate::new(hz, 1),
-    }
+    // SAFETY: a stale window gives the nearest monitor.
+    monitor_refresh(unsafe { Gdi::MonitorFromWindow(window, Gdi::MONITOR_DEFAULTTONEAREST) } as isize)
 }
 
 impl HasWindowHandle for ChildWindow {

@@ -17,11 +17,7 @@ use std::{
         mpsc::{Sender, channel},
     },
     thread::JoinHandle,
-    time::Duration,
 };
-
-/// How long `remove` waits for a render thread that is stuck in a source or a driver.
-const REMOVE_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Plays a source on a render thread of its own, and hands each picture to every output.
 ///
@@ -29,7 +25,8 @@ const REMOVE_PATIENCE: Duration = Duration::from_secs(2);
 /// from the thread that owns it. Only [`remove`](Self::remove) and dropping the engine wait for
 /// the render thread. The show's time starts when the first output is added.
 ///
-/// If a device that Framefan opened is lost, the engine opens another and the show goes on.
+/// If a device that Framefan opened is lost, the engine opens another and the show goes on. On
+/// Direct3D 12 that works only once the program has dropped its own clones of the [`Gpu`].
 pub struct Engine {
     messages: Sender<Message>,
     thread: Option<JoinHandle<()>>,
@@ -43,11 +40,11 @@ impl Engine {
         settings.check()?;
         let mut source = crate::smooth::wrap(gpu, source.into(), &settings, true)?;
         let desk = Desk::new(gpu, settings.canvas.unwrap_or(source.info().size));
-        let mut stage = Stage::new(&desk)?;
+        let (messages, inbox) = channel();
+        let mut stage = Stage::new(gpu, &desk, Message::waker(&messages, || Message::Deliver))?;
         stage.canvas.follows_source = settings.canvas.is_none();
         source.prepare(gpu)?;
 
-        let (messages, inbox) = channel();
         let status = Arc::<Mutex<Status>>::default();
         let shared = (desk.ledger.clone(), status.clone());
         let render_loop = RenderLoop::new(stage, source, &settings, (messages.clone(), inbox), shared);
@@ -64,11 +61,9 @@ impl Engine {
 
     /// Removes an output. It waits, a frame at most, until the engine has let go of the window.
     pub fn remove(&self, id: OutputId) -> Result<()> {
-        let (_window, change) = self.desk.remove(id)?;
+        let (removal, change) = self.desk.remove(id)?;
         self.change(change);
-        let (done, acknowledged) = channel();
-        self.messages.send(Message::Acknowledge(done)).ok();
-        acknowledged.recv_timeout(REMOVE_PATIENCE).ok();
+        removal.finish();
         Ok(())
     }
 
@@ -141,6 +136,12 @@ impl Engine {
     #[doc(hidden)]
     pub fn joint_stats<'a>(&'a self, others: impl IntoIterator<Item = &'a Self>) -> Stats {
         self.desk.joint_stats(others.into_iter().map(|other| &other.desk))
+    }
+
+    /// The device that it draws on now.
+    #[doc(hidden)]
+    pub fn gpu(&self) -> Result<Gpu> {
+        self.desk.gpu()
     }
 
     /// Counts a place in the statistics that gets its pictures some other way.

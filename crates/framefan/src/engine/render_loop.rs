@@ -1,14 +1,15 @@
 use super::status::Status;
 use crate::{
-    AnySource, Error, ErrorKind, Rate, Result, Settings, Step, clock, lock,
+    AnySource, Error, ErrorKind, Rate, Result, Settings, Step, clock,
+    gpu::contain,
+    lock,
     share::Timing,
-    source::{Live, Wake, panic_text},
+    source::{Live, Wake},
     stage::{Change, Ledger, Stage},
 };
-use framefan_time::{Pacer, Tick};
+use framefan_time::{Flights, Pacer, Tick};
 use std::{
     ops::ControlFlow,
-    panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         Arc, Mutex,
         mpsc::{Receiver, Sender},
@@ -18,6 +19,8 @@ use std::{
 
 /// Waiting on the message channel is too coarse for the last stretch before a deadline.
 const PRECISE_STRETCH: Duration = Duration::from_millis(if cfg!(windows) { 20 } else { 2 });
+/// Within that stretch, messages are looked for this often.
+const PRECISE_STEP: Duration = Duration::from_millis(1);
 /// A source that failed is left alone this long, so that it cannot flood the log.
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 
@@ -28,25 +31,42 @@ const LATCH_MARGIN: Duration = Duration::from_micros(1500);
 
 pub(super) enum Message {
     Change(Change),
-    /// Dropped once the messages before it are done.
-    Acknowledge(Sender<()>),
+    /// The oldest frame in flight was finished at this time.
+    Finished(Duration, Result<()>),
+    /// The stage has bitmaps to hand out, or has done presenting.
+    Deliver,
     /// A live source has a new picture.
     Wake,
     Stop,
 }
 
-/// Draws a frame, waits for its deadline, hands it to every output, and draws the next.
+impl Message {
+    pub(super) fn waker(messages: &Sender<Self>, message: fn() -> Self) -> Wake {
+        let messages = messages.clone();
+        Wake(Arc::new(move || messages.send(message()).unwrap_or(())))
+    }
+}
+
+/// Submits a frame, waits for its deadline, hands it to every output, and submits the next. It
+/// hears from other threads when the GPU has finished one.
 pub(super) struct RenderLoop {
     stage: Stage,
     source: AnySource,
     pacer: Pacer,
     messages: Receiver<Message>,
+    own_messages: Sender<Message>,
+    /// Each with its step's number, and the time that was left to presenting before it.
+    flights: Flights<(u64, Duration)>,
+    /// The costs of the frames that were finished since the last step.
+    finished: Vec<(u64, Duration)>,
     ledger: Arc<Mutex<Ledger>>,
     status: Arc<Mutex<Status>>,
     show_time: Duration,
     epoch: Option<SystemTime>,
     /// A paused show is drawn once more, after a command or on a new device.
     is_stale: bool,
+    /// The source has yet to be prepared for a new device.
+    unprepared: bool,
     last_tick_time: Option<Duration>,
     steps: u64,
     retry_at: Duration,
@@ -70,16 +90,20 @@ impl RenderLoop {
             stage,
             source,
             messages,
+            flights: Flights::default(),
+            finished: Vec::new(),
             ledger,
             status,
             show_time: Duration::ZERO,
             epoch: settings.epoch,
             is_stale: false,
+            unprepared: false,
             last_tick_time: None,
             steps: 0,
             retry_at: Duration::ZERO,
             is_capped: settings.fps.is_some(),
-            wake: Wake(Arc::new(move || own_messages.send(Message::Wake).unwrap_or(()))),
+            wake: Message::waker(&own_messages, || Message::Wake),
+            own_messages,
             woken: false,
             peak_cost: Duration::ZERO,
         };
@@ -95,19 +119,19 @@ impl RenderLoop {
         while self.last_tick_time.is_none() && !self.stage.has_outputs() {
             self.obey(self.messages.recv().unwrap_or(Message::Stop))?;
         }
-        self.pacer.set_refresh(self.stage.refresh());
-        if let Some(vblank) = self.stage.vblank() {
-            self.pacer.observe(vblank);
-        }
+        self.stage.guide(&mut self.pacer);
         let (tick, mut live) = self.schedule()?;
-        let made = contain(|| self.recover().and_then(|()| self.make_picture(tick, &mut live)));
+        let yielded = self.make_way(tick)?;
+        let made = contain(|| self.recover().and_then(|()| self.make_picture(tick, yielded, &mut live)));
         self.wait_until(
             live.present_at.map_or(tick.present_at, |at| at + clock::now().saturating_sub(tick.present_at)),
         )?;
-        if let Some(written_at) = live.written_at {
-            lock(&self.ledger).record_latency(clock::now().saturating_sub(written_at));
-        }
         let presented = contain(|| self.stage.present());
+        if let Some(written_at) = live.written_at {
+            let ledger = self.ledger.clone();
+            self.stage.after_work(move |_| lock(&ledger).record_latency(clock::now().saturating_sub(written_at)));
+        }
+        self.stage.take_troubles().iter().for_each(|error| self.record(error));
         self.report(made.and_then(|is_new| presented.map(|()| is_new)));
         ControlFlow::Continue(())
     }
@@ -137,17 +161,31 @@ impl RenderLoop {
         ControlFlow::Continue((tick, live))
     }
 
+    /// Lets the frames before go ahead. Gives the time that was left to presenting.
+    fn make_way(&mut self, tick: Tick) -> ControlFlow<(), Duration> {
+        let (started, halfway) = (clock::now(), tick.present_at.saturating_sub(tick.period / 2));
+        self.wait_until(halfway.min(started + self.pacer.head_start(tick.period)))?;
+        self.wait_while(halfway, |this| this.stage.is_presenting())?;
+        let yielded = clock::now() - started;
+        self.wait_while(tick.present_at, |this| !this.flights.has_room())?;
+        ControlFlow::Continue(yielded)
+    }
+
     /// Moves to another device if this one is lost. The source, and so the show's position, stays.
     fn recover(&mut self) -> Result<()> {
-        if !self.stage.shop.gpu.poll_lost() || clock::now() < self.retry_at {
+        let is_lost = self.stage.needs_device();
+        if !(is_lost || self.unprepared) || clock::now() < self.retry_at {
             return Ok(());
         }
         self.retry_at = clock::now() + RETRY_AFTER;
-        let gpu = self.stage.shop.gpu.reopen()?;
-        self.stage.move_to(&gpu)?;
-        (self.retry_at, self.is_stale) = (Duration::ZERO, true);
-        self.record(&Error::gpu("the device was lost, and a new one has taken over"));
-        self.source.prepare(&gpu)
+        if is_lost {
+            self.stage.replace_device()?;
+            (self.is_stale, self.unprepared) = (true, true);
+            self.record(&Error::gpu("the device was lost, and a new one has taken over"));
+        }
+        self.source.prepare(&self.stage.canvas_and_shop()?.1.gpu)?;
+        (self.retry_at, self.unprepared) = (Duration::ZERO, false);
+        Ok(())
     }
 
     /// Moves the show's time to the tick's, and carries out the commands that are due. Returns
@@ -190,16 +228,23 @@ impl RenderLoop {
     }
 
     /// Returns whether there is a new picture.
-    fn make_picture(&mut self, tick: Tick, live: &mut Live) -> Result<bool> {
+    fn make_picture(&mut self, tick: Tick, yielded: Duration, live: &mut Live) -> Result<bool> {
         let (started, serial) = (clock::now(), self.stage.canvas.serial());
         let paused = self.move_on(tick);
         let mut step = Step { epoch: self.epoch, ..Step::new(self.steps, self.show_time, tick.period) };
         let mut updated = Ok(());
-        if (!paused || self.is_stale || serial == 0) && started >= self.retry_at {
+        if (!paused || self.is_stale || serial == 0) && started >= self.retry_at && self.flights.has_room() {
             live.tick = Some((tick.present_at, self.pacer.nominal_period()));
+            live.finished = std::mem::take(&mut self.finished);
             (step.live, step.pointer) = (std::mem::take(live), self.stage.pointer);
-            updated = self.stage.canvas.update(&mut self.stage.shop, &mut self.source, &mut step);
+            updated = self
+                .stage
+                .canvas_and_shop()
+                .and_then(|(canvas, shop)| canvas.update(shop, &mut self.source, &mut step));
             *live = std::mem::take(&mut step.live);
+            if live.costs_change {
+                self.pacer.forget_costs();
+            }
             (self.steps, self.retry_at) = (self.steps + 1, Duration::ZERO);
             self.is_stale &= updated.is_err();
         }
@@ -218,29 +263,54 @@ impl RenderLoop {
         if self.stage.canvas.serial() == serial {
             return Ok(false);
         }
-        // Waiting keeps work from piling up on the GPU, and tells what the frame really cost.
-        self.stage.shop.gpu.wait()?;
-        let took = clock::now() - started;
-        self.pacer.record_cost(took.max(self.stage.copy_time()));
-        self.peak_cost = took.max(self.peak_cost.mul_f64(0.995));
-        let mut ledger = lock(&self.ledger);
-        ledger.canvas = self.stage.canvas.size();
-        ledger.record_frame(took);
+        self.flights.submit(started, clock::now(), (step.number, yielded));
+        let messages = self.own_messages.clone();
+        self.stage.after_work(move |outcome| messages.send(Message::Finished(clock::now(), outcome)).unwrap_or(()));
+        lock(&self.ledger).canvas = self.stage.canvas.size();
         Ok(true)
     }
 
-    fn wait_until(&mut self, deadline: Duration) -> ControlFlow<()> {
-        while let Ok(message) = self.messages.recv_timeout(deadline.saturating_sub(clock::now() + PRECISE_STRETCH)) {
-            self.obey(message)?;
+    fn finish_frame(&mut self, at: Duration, outcome: Result<()>) {
+        let Some((cost, (number, yielded))) = self.flights.finish(at) else { return };
+        if outcome.is_err() {
+            return self.report(outcome.map(|()| false));
         }
-        clock::sleep_until(deadline);
+        let presenting = self.stage.take_present_time().inspect(|&took| self.pacer.record_presenting(took));
+        self.pacer.record_cost((yielded + cost.tick).max(self.stage.copy_time()).max(presenting.unwrap_or_default()));
+        self.peak_cost = cost.whole.max(self.peak_cost.mul_f64(0.995));
+        self.finished.push((number, cost.tick));
+        lock(&self.ledger).record_frame(cost.whole);
+    }
+
+    /// Obeys messages for as long as `is_blocked` says, and until `deadline` at most.
+    fn wait_while(&mut self, deadline: Duration, is_blocked: impl Fn(&Self) -> bool) -> ControlFlow<()> {
+        while is_blocked(self) {
+            let left = deadline.saturating_sub(clock::now());
+            match self.messages.recv_timeout(left.saturating_sub(PRECISE_STRETCH)) {
+                Ok(message) => self.obey(message)?,
+                Err(_) if clock::now() >= deadline => break,
+                Err(_) => match deadline.saturating_sub(clock::now()) > 2 * PRECISE_STEP {
+                    true => std::thread::sleep(PRECISE_STEP),
+                    false => clock::sleep_until(deadline),
+                },
+            }
+        }
         ControlFlow::Continue(())
+    }
+
+    fn wait_until(&mut self, deadline: Duration) -> ControlFlow<()> {
+        self.wait_while(deadline, |_| true)
     }
 
     fn obey(&mut self, message: Message) -> ControlFlow<()> {
         match message {
             Message::Change(change) => self.stage.apply(change),
-            Message::Acknowledge(done) => drop(done),
+            Message::Finished(at, outcome) => self.finish_frame(at, outcome),
+            Message::Deliver => {
+                if let Err(error) = contain(|| self.stage.deliver()) {
+                    self.report(Err(error));
+                }
+            }
             Message::Wake => (self.woken, self.retry_at) = (true, Duration::ZERO),
             Message::Stop => return ControlFlow::Break(()),
         }
@@ -264,9 +334,4 @@ impl RenderLoop {
             }
         }
     }
-}
-
-/// wgpu panics on some uses of a lost device, and that must not end the render thread.
-fn contain<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(Error::gpu(panic_text(&*panic))))
 }

@@ -9,7 +9,7 @@ mod x11;
 
 use crate::{
     Error, Result,
-    output::{BitmapSink, Link, Receipt, Window},
+    output::{BitmapSink, Link, Pending, Window},
 };
 use raw_window_handle::{RawDisplayHandle, RawWindowHandle};
 use std::{sync::Arc, time::Duration};
@@ -21,9 +21,14 @@ pub(crate) trait NativeWindow: BitmapSink {
         true
     }
 
-    /// Follows the swapchain picture that is about to be presented.
-    fn follow(&mut self, receipt: Receipt) {
-        receipt.estimate(crate::clock::now());
+    /// Whether a bitmap may be shown while the window has a swapchain.
+    fn mixes_routes(&self) -> bool {
+        false
+    }
+
+    /// What follows its swapchain's pictures, if the display reports on them.
+    fn feedback(&self) -> Option<Box<dyn Feedback>> {
+        None
     }
 
     /// Asks for the time of a vertical blank to be left in the window's [`Link`].
@@ -31,6 +36,12 @@ pub(crate) trait NativeWindow: BitmapSink {
 
     /// Holds the screensaver off, or lets it be.
     fn keep_awake(&mut self, awake: bool);
+}
+
+/// Has the display report on a window's pictures.
+pub(crate) trait Feedback: Send + Sync {
+    /// Call it just before the picture is presented.
+    fn follow(&self, receipt: Pending);
 }
 
 /// The connections that windows share, each open for as long as a window uses it.

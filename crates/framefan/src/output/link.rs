@@ -1,5 +1,5 @@
-use crate::{Rate, Route, Size, clock, lock};
-use framefan_time::{Meter, Vblank};
+use crate::{Error, Rate, Route, Size, clock, lock};
+use framefan_time::{Blanks, Meter, Vblank};
 use std::{
     sync::{
         Arc, Mutex,
@@ -8,10 +8,19 @@ use std::{
     time::Duration,
 };
 
+/// An older report says too little of where a monitor's blanks are now.
+const VBLANK_LIFE: Duration = Duration::from_secs(3);
+const VBLANK_NOISE: Duration = Duration::from_micros(500);
+
 /// What the render thread, a display's threads and readers of statistics share about one output.
 pub(crate) struct Link {
     pub meter: Mutex<Meter>,
-    pub vblank: Mutex<Option<Vblank>>,
+    /// The latest two that its monitor reported, the latest first.
+    vblanks: Mutex<[Option<Vblank>; 2]>,
+    /// It sets the pace, so its presenter watches for flips.
+    pub leads: AtomicBool,
+    /// When its swapchain last got back an image that it was waiting for.
+    pub flip: Mutex<Option<Duration>>,
     /// The latest size and route of an output that chooses its own.
     pub chosen: Mutex<Option<(Size, Route)>>,
     /// The display has confirmed a picture.
@@ -21,6 +30,8 @@ pub(crate) struct Link {
     /// The window was destroyed, or its display went away.
     pub gone: AtomicBool,
     in_flight: AtomicU32,
+    /// The latest failure, and whether it has been told.
+    trouble: Mutex<Option<(Error, bool)>>,
 }
 
 /// A picture on its way to a display. The output counts as busy with it until this is dropped.
@@ -30,21 +41,70 @@ pub(crate) struct Receipt {
     new_picture: Option<Duration>,
 }
 
+/// A receipt that goes to whoever knows first what became of its picture.
+#[derive(Clone)]
+pub(crate) struct Pending(Arc<Mutex<Option<Receipt>>>);
+
+impl Pending {
+    pub(crate) fn new(receipt: Receipt) -> Self {
+        Self(Arc::new(Mutex::new(Some(receipt))))
+    }
+
+    pub(crate) fn take(&self) -> Option<Receipt> {
+        lock(&self.0).take()
+    }
+}
+
 impl Link {
     pub(crate) fn new(refresh: Option<Rate>) -> Arc<Self> {
         Arc::new(Self {
             meter: Mutex::new(Meter::new(clock::now(), refresh)),
-            vblank: Mutex::default(),
+            vblanks: Mutex::default(),
+            leads: false.into(),
+            flip: Mutex::default(),
             chosen: Mutex::default(),
             measured: false.into(),
             exposed: true.into(),
             gone: false.into(),
             in_flight: 0.into(),
+            trouble: Mutex::default(),
         })
     }
 
     pub(crate) fn in_flight(&self) -> u32 {
         self.in_flight.load(SeqCst)
+    }
+
+    pub(crate) fn report_vblank(&self, at: Duration) {
+        let mut vblanks = lock(&self.vblanks);
+        if vblanks[0].is_none_or(|last| last.at != at) {
+            *vblanks = [Some(Vblank { at }), vblanks[0]];
+        }
+    }
+
+    pub(crate) fn vblank(&self) -> Option<Vblank> {
+        lock(&self.vblanks)[0]
+    }
+
+    /// Its monitor's, if two reports agree on them.
+    pub(crate) fn blanks(&self, now: Duration) -> Option<Blanks> {
+        let [Some(latest), Some(before)] = *lock(&self.vblanks) else { return None };
+        let blanks = Blanks { at: latest.at, period: lock(&self.meter).refresh()?.period() };
+        (now < latest.at + VBLANK_LIFE && blanks.distance(before.at) < VBLANK_NOISE).then_some(blanks)
+    }
+
+    /// Leaves a failure for the render thread to tell, unless it is the same as the last.
+    pub(crate) fn report(&self, error: Option<Error>) {
+        let mut trouble = lock(&self.trouble);
+        if trouble.as_ref().map(|(known, _)| known) != error.as_ref() {
+            *trouble = error.map(|error| (error, false));
+        }
+    }
+
+    pub(crate) fn take_trouble(&self) -> Option<Error> {
+        let mut trouble = lock(&self.trouble);
+        let (error, is_told) = trouble.as_mut()?;
+        (!std::mem::replace(is_told, true)).then(|| error.clone())
     }
 
     pub(crate) fn receipt(self: &Arc<Self>, new_picture: Option<Duration>) -> Receipt {

@@ -1,13 +1,11 @@
 mod courier;
 mod link;
 mod open;
-mod swapchain;
 
 pub(crate) use {
     courier::Courier,
-    link::{Link, Receipt},
+    link::{Link, Pending, Receipt},
     open::{BitmapSink, Port},
-    swapchain::Swapchain,
 };
 
 use crate::{Fit, Mapping, Pixels, Rate, Size, share::Transport};

@@ -1,8 +1,10 @@
 use super::{
     Workshop,
     kit::{self, Target},
+    pipelines::Shader,
 };
-use std::collections::{HashMap, VecDeque};
+use crate::Gpu;
+use std::collections::VecDeque;
 use wgpu::TextureFormat;
 
 /// Source textures whose bind groups are kept: enough for an application's own ring of them.
@@ -11,7 +13,6 @@ const REMEMBERED: usize = 8;
 /// Copies between textures of one size and any colour formats, keeping what the picture looks like.
 #[derive(Default)]
 pub(crate) struct Importer {
-    pipelines: HashMap<(&'static str, TextureFormat), wgpu::RenderPipeline>,
     groups: VecDeque<(wgpu::Texture, TextureFormat, wgpu::BindGroup)>,
 }
 
@@ -22,6 +23,16 @@ fn is_linear(format: TextureFormat) -> bool {
 }
 
 impl Importer {
+    /// It is compiled on the calling thread, unless that is done.
+    pub(crate) fn pipeline(gpu: &Gpu, from: TextureFormat, to: TextureFormat) -> wgpu::RenderPipeline {
+        let entry = match (is_linear(from), is_linear(to)) {
+            (false, true) => "decode",
+            (true, false) => "encode",
+            _ => "keep",
+        };
+        Shader { entry, wgsl: include_str!("import.wgsl") }.onto(gpu, to)
+    }
+
     pub(crate) fn record(&mut self, shop: &mut Workshop, from: &wgpu::Texture, to: &wgpu::Texture) {
         let same_bytes = from.format().remove_srgb_suffix() == to.format().remove_srgb_suffix();
         if same_bytes
@@ -32,15 +43,7 @@ impl Importer {
         }
 
         let gpu = &shop.gpu;
-        let entry = match (is_linear(from.format()), is_linear(to.format())) {
-            (false, true) => "decode",
-            (true, false) => "encode",
-            _ => "keep",
-        };
-        let pipeline = self.pipelines.entry((entry, to.format())).or_insert_with(|| {
-            let module = kit::shader(gpu, "import", include_str!("import.wgsl"));
-            kit::pipeline(gpu, &module, ["cover", entry], &[], to.format())
-        });
+        let pipeline = &Self::pipeline(gpu, from.format(), to.format());
         let known = self.groups.iter().position(|(texture, format, _)| texture == from && *format == to.format());
         let binding = known.and_then(|index| self.groups.remove(index)).unwrap_or_else(|| {
             (from.clone(), to.format(), kit::bind(gpu, pipeline, &[Target::of(from.clone()).binding()]))

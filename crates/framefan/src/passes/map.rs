@@ -1,6 +1,7 @@
 use super::{
     ScalePass, Workshop,
     kit::{self, CANVAS_FORMAT, Target},
+    pipelines::WARP,
     scale::corner,
 };
 use crate::{
@@ -32,16 +33,13 @@ impl MapPass {
         let size = mapping.turned(Size::new(layout.x.scaled.min(gpu.max_side()), layout.y.scaled.min(gpu.max_side())));
         let axis = |source, scaled| Axis { source, scaled, output: scaled };
         let upright = Layout { x: axis(region.size.width, size.width), y: axis(region.size.height, size.height) };
-        let pipeline = shop.warp.get_or_init(|| {
-            let module = kit::shader(gpu, "warp", include_str!("warp.wgsl"));
-            kit::pipeline(gpu, &module, ["cover", "place"], &[], CANVAS_FORMAT)
-        });
+        let pipeline = WARP.onto(gpu, CANVAS_FORMAT);
         let rows = mapping.unwarp().into_iter().chain(mapping.unfit(layout)).map(|[x, y, w]| [x, y, w, 0.0]);
         let values: Vec<_> = rows.chain([mapping.blends()]).flatten().map(|value| value as f32).collect();
         let (uniform, scaled) =
             (kit::uniform_of(gpu, bytemuck::cast_slice(&values)), Target::new(gpu, "upright", size, CANVAS_FORMAT));
-        let group = kit::bind(gpu, pipeline, &[uniform.as_entire_binding(), scaled.binding()]);
-        let warp = Some((scaled, pipeline.clone(), group));
+        let group = kit::bind(gpu, &pipeline, &[uniform.as_entire_binding(), scaled.binding()]);
+        let warp = Some((scaled, pipeline, group));
         Self { scale: ScalePass::new(shop, source, upright), canvas: canvas.clone(), crop, warp }
     }
 

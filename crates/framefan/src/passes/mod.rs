@@ -3,29 +3,35 @@
 mod import;
 pub(crate) mod kit;
 mod map;
+mod pipelines;
 mod readback;
 mod scale;
 mod upload;
 
-pub(crate) use {import::Importer, map::MapPass, readback::Readback, scale::ScalePass, upload::Uploader};
+pub(crate) use {
+    import::Importer,
+    map::MapPass,
+    pipelines::precompile,
+    readback::{Readback, ReadbackRing},
+    scale::ScalePass,
+    upload::Uploader,
+};
 
 use crate::Gpu;
-use std::cell::OnceCell;
 
-/// A device with the engine's pipelines, each built when first needed, and the commands that
-/// are waiting to be submitted.
+/// A device, and the commands that are waiting to be submitted to it.
 #[derive(Debug)]
 pub(crate) struct Workshop {
     pub gpu: Gpu,
     encoder: Option<wgpu::CommandEncoder>,
     finished: Vec<wgpu::CommandBuffer>,
-    scale: OnceCell<scale::Pipelines>,
-    warp: OnceCell<wgpu::RenderPipeline>,
+    latest: Option<wgpu::SubmissionIndex>,
+    submissions: u64,
 }
 
 impl Workshop {
     pub(crate) fn new(gpu: Gpu) -> Self {
-        Self { gpu, encoder: None, finished: Vec::new(), scale: OnceCell::new(), warp: OnceCell::new() }
+        Self { gpu, encoder: None, finished: Vec::new(), latest: None, submissions: 0 }
     }
 
     pub(crate) fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
@@ -37,10 +43,18 @@ impl Workshop {
         self.finished.extend(self.encoder.take().map(wgpu::CommandEncoder::finish).into_iter().chain([commands]));
     }
 
-    /// Submits what has been recorded, if there is anything.
+    /// Submits what has been recorded, if there is anything. Gives the latest submission.
     pub(crate) fn submit(&mut self) -> Option<wgpu::SubmissionIndex> {
         self.finished.extend(self.encoder.take().map(wgpu::CommandEncoder::finish));
-        (!self.finished.is_empty()).then(|| self.gpu.queue().submit(self.finished.drain(..)))?
+        if !self.finished.is_empty() {
+            (self.latest, self.submissions) = (self.gpu.queue().submit(self.finished.drain(..)), self.submissions + 1);
+        }
+        self.latest.clone()
+    }
+
+    /// How many times it has submitted.
+    pub(crate) fn submissions(&self) -> u64 {
+        self.submissions
     }
 
     /// Throws away what has been recorded.

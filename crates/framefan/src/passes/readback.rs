@@ -1,14 +1,35 @@
 use super::Workshop;
-use crate::{Error, Gpu, Result, Size, cpu::Rows};
-use std::sync::mpsc::{Receiver, channel};
+use crate::{Error, Gpu, Result, Size, cpu::Rows, lock, pixels::Recycler};
+use std::{
+    sync::{
+        Arc, Mutex,
+        mpsc::{Receiver, RecvTimeoutError, channel},
+    },
+    time::Duration,
+};
 
 /// Brings textures of one size, in the canvas format, into memory.
 pub(crate) struct Readback {
     size: Size,
     stride: u32,
     buffer: wgpu::Buffer,
-    pending: Option<(Option<wgpu::SubmissionIndex>, Receiver<()>)>,
+    pending: Mutex<Option<(Option<wgpu::SubmissionIndex>, Receiver<()>)>>,
+    /// Or on its way to being so.
     is_mapped: bool,
+}
+
+/// Readbacks for textures of one size. Each is used again once nobody holds it.
+#[derive(Default)]
+pub(crate) struct ReadbackRing(Recycler<Readback>);
+
+impl ReadbackRing {
+    /// Submits all recorded work, and a copy of `texture` after it.
+    pub(crate) fn start(&mut self, shop: &mut Workshop, texture: &wgpu::Texture) -> Arc<Readback> {
+        let mut readback = self.0.take_free().unwrap_or_else(|| Readback::new(&shop.gpu, Size::of(texture)));
+        readback.record(shop, texture);
+        readback.submit(shop);
+        self.0.lend(readback)
+    }
 }
 
 impl Readback {
@@ -20,23 +41,15 @@ impl Readback {
             usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
             mapped_at_creation: false,
         });
-        Self { size, stride, buffer, pending: None, is_mapped: false }
+        Self { size, stride, buffer, pending: Mutex::default(), is_mapped: false }
     }
 
     pub(crate) fn size(&self) -> Size {
         self.size
     }
 
-    /// Submits all recorded work and blocks until `texture` is in memory.
-    pub(crate) fn fetch(&mut self, shop: &mut Workshop, texture: &wgpu::Texture) -> Result<()> {
-        self.record(shop, texture);
-        self.submit(shop);
-        shop.gpu.wait()?;
-        self.finish(&shop.gpu)
-    }
-
     pub(crate) fn record(&mut self, shop: &mut Workshop, texture: &wgpu::Texture) {
-        if std::mem::take(&mut self.is_mapped) | self.pending.take().is_some() {
+        if std::mem::take(&mut self.is_mapped) {
             self.buffer.unmap();
         }
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(self.stride), rows_per_image: None };
@@ -46,24 +59,21 @@ impl Readback {
 
     pub(crate) fn submit(&mut self, shop: &mut Workshop) {
         let (mapped, signal) = channel();
-        self.pending = Some((shop.submit(), signal));
+        (self.pending, self.is_mapped) = (Mutex::new(Some((shop.submit(), signal))), true);
         // A failure shows when the range is asked for.
         self.buffer.map_async(wgpu::MapMode::Read, .., move |_| drop(mapped));
     }
 
-    /// Waits for the submitted copy, without holding up other threads.
-    pub(crate) fn finish(&mut self, gpu: &Gpu) -> Result<()> {
-        if let Some((submission, signal)) = self.pending.take() {
+    /// Blocks until the submitted copy is in memory. Any number of threads may.
+    pub(crate) fn finish(&self, gpu: &Gpu) -> Result<()> {
+        let mut pending = lock(&self.pending);
+        if let Some((submission, signal)) = pending.take() {
             submission.map(|submission| gpu.wait_for(submission)).transpose()?;
             // Another thread's poll may be the one that is mapping it.
-            while signal
-                .recv_timeout(std::time::Duration::from_millis(1))
-                .is_err_and(|cause| cause == std::sync::mpsc::RecvTimeoutError::Timeout)
-            {
+            while signal.recv_timeout(Duration::from_millis(1)) == Err(RecvTimeoutError::Timeout) {
                 gpu.device().poll(wgpu::PollType::Poll).map_err(Error::gpu)?;
             }
         }
-        self.is_mapped = true;
         self.read(|_| ())
     }
 

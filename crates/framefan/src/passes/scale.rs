@@ -1,29 +1,12 @@
 use super::{
     Workshop,
     kit::{self, CANVAS_FORMAT, Target},
+    pipelines::{HALFWAY_FORMAT, SCALE},
 };
 use crate::{
-    Gpu, Size,
+    Size,
     layout::{Axis, Layout},
 };
-
-/// Holds linear light between the two directions without rounding it to 8 bits.
-const HALFWAY_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
-
-#[derive(Debug)]
-pub(super) struct Pipelines {
-    down: wgpu::RenderPipeline,
-    across: wgpu::RenderPipeline,
-}
-
-impl Pipelines {
-    fn new(gpu: &Gpu) -> Self {
-        let module = kit::shader(gpu, "scale", include_str!("scale.wgsl"));
-        let [down, across] =
-            [HALFWAY_FORMAT, CANVAS_FORMAT].map(|format| kit::pipeline(gpu, &module, ["cover", "scale"], &[], format));
-        Self { down, across }
-    }
-}
 
 /// Lays one texture into another of the canvas format.
 pub(crate) struct ScalePass {
@@ -42,7 +25,6 @@ impl ScalePass {
     pub(crate) fn new(shop: &Workshop, source: &Target, layout: Layout) -> Self {
         let filter = (!layout.is_unscaled()).then(|| {
             let gpu = &shop.gpu;
-            let pipelines = shop.scale.get_or_init(|| Pipelines::new(gpu));
             let halfway = Target::new(gpu, "halfway", Size::new(layout.x.source, layout.y.visible()), HALFWAY_FORMAT);
             let stage = |pipeline: &wgpu::RenderPipeline, input: &Target, axis: Axis, direction_and_shift: [f32; 4]| {
                 let kernel = axis.kernel();
@@ -51,9 +33,9 @@ impl ScalePass {
                 (pipeline.clone(), kit::bind(gpu, pipeline, &[uniform.as_entire_binding(), input.binding()]))
             };
             let Layout { x, y } = layout;
-            let down = stage(&pipelines.down, source, y, [0.0, 1.0, 0.0, y.crop() as f32]);
+            let down = stage(&SCALE.onto(gpu, HALFWAY_FORMAT), source, y, [0.0, 1.0, 0.0, y.crop() as f32]);
             let shift = [x.crop() as f32 - x.border() as f32, -(y.border() as f32)];
-            let across = stage(&pipelines.across, &halfway, x, [1.0, 0.0, shift[0], shift[1]]);
+            let across = stage(&SCALE.onto(gpu, CANVAS_FORMAT), &halfway, x, [1.0, 0.0, shift[0], shift[1]]);
             Filter { halfway, down, across }
         });
         Self { layout, source: source.clone(), filter }

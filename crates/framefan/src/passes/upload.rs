@@ -1,13 +1,17 @@
 use super::{
     ScalePass, Workshop,
     kit::{self, CANVAS_FORMAT, Target},
+    pipelines::YUV,
 };
-use crate::{Fit, Gpu, Pixels, Size, YuvFormat, layout::Layout};
+use crate::{Error, Fit, Gpu, Pixels, Result, Size, YuvFormat, layout::Layout};
+use wgpu::{BufferSize, COPY_BYTES_PER_ROW_ALIGNMENT as ROW_ALIGNMENT, util::StagingBelt};
 
 /// Brings pictures of one size and format from memory into the canvas.
 pub(crate) struct Uploader {
     made_for: (Size, Option<YuvFormat>),
     planes: Option<Planes>,
+    /// From the second picture on. wgpu's own staging allocates for each large one, but keeps nothing.
+    staging: Option<StagingBelt>,
     /// Where the picture waits if it has to be scaled into the canvas.
     fitting: Option<(Target, ScalePass)>,
 }
@@ -26,27 +30,58 @@ impl Uploader {
             (unscaled, pass)
         });
         let planes = pixels.yuv.map(|format| Planes::new(&shop.gpu, pixels, format));
-        Self { made_for: (pixels.size, pixels.yuv), planes, fitting }
+        Self { made_for: (pixels.size, pixels.yuv), planes, staging: None, fitting }
     }
 
     pub(crate) fn suits(&self, pixels: &Pixels) -> bool {
         self.made_for == (pixels.size, pixels.yuv)
     }
 
-    pub(crate) fn record(&self, shop: &mut Workshop, pixels: &Pixels, canvas: &Target) {
+    pub(crate) fn record(&mut self, shop: &mut Workshop, pixels: &Pixels, canvas: &Target) -> Result<()> {
         let unscaled = self.fitting.as_ref().map_or(canvas, |(unscaled, _)| unscaled);
         if let Some((planes, format)) = self.planes.as_ref().zip(pixels.yuv) {
             for (texture, (_, bytes)) in planes.textures.iter().zip(format.planes(pixels.size, &pixels.bytes)) {
-                texture.write(&shop.gpu, bytes);
+                write(self.staging.as_mut(), shop, bytes, texture)?;
             }
             kit::draw(&mut unscaled.clear_pass(shop.encoder()), &planes.pipeline, &planes.group, 3);
         } else {
-            unscaled.write(&shop.gpu, &pixels.bytes);
+            write(self.staging.as_mut(), shop, &pixels.bytes, unscaled)?;
         }
         if let Some((_, pass)) = &self.fitting {
             pass.record(shop.encoder(), canvas);
         }
+        self.staging.get_or_insert_with(|| StagingBelt::new(shop.gpu.device().clone(), 0));
+        Ok(())
     }
+}
+
+/// Records a copy of tightly packed `bytes` into all of `target`.
+fn write(staging: Option<&mut StagingBelt>, shop: &mut Workshop, bytes: &[u8], target: &Target) -> Result<()> {
+    let height = target.texture.height() as usize;
+    let row = bytes.len() / height;
+    let stride = row.next_multiple_of(ROW_ALIGNMENT as usize);
+    let Some(staging) = staging.filter(|_| (stride * height) as u64 <= shop.gpu.device().limits().max_buffer_size)
+    else {
+        target.write(&shop.gpu, bytes);
+        return Ok(());
+    };
+    let [size, alignment] =
+        [(stride * height) as u64, ROW_ALIGNMENT.into()].map(|bytes| BufferSize::new(bytes).unwrap_or(BufferSize::MIN));
+    let place = staging.allocate(size, alignment);
+    let mut view = place.get_mapped_range_mut().map_err(Error::gpu)?;
+    for (index, line) in bytes.chunks_exact(row).enumerate() {
+        view.slice(index * stride..index * stride + row).copy_from_slice(line);
+    }
+    drop(view);
+    let layout = wgpu::TexelCopyBufferLayout {
+        offset: place.offset(),
+        bytes_per_row: Some(stride as u32),
+        rows_per_image: None,
+    };
+    let from = wgpu::TexelCopyBufferInfo { buffer: place.buffer(), layout };
+    shop.encoder().copy_buffer_to_texture(from, target.texture.as_image_copy(), target.texture.size());
+    staging.finish_and_recall_on_submit(shop.encoder());
+    Ok(())
 }
 
 impl Planes {
@@ -55,8 +90,7 @@ impl Planes {
             if format.sample_bytes() == 2 { wgpu::TextureFormat::R16Uint } else { wgpu::TextureFormat::R8Uint };
         let textures =
             format.planes(pixels.size, &pixels.bytes).map(|(size, _)| Target::new(gpu, "plane", size, sample));
-        let module = kit::shader(gpu, "yuv", include_str!("yuv.wgsl"));
-        let pipeline = kit::pipeline(gpu, &module, ["cover", "convert"], &[], CANVAS_FORMAT);
+        let pipeline = YUV.onto(gpu, CANVAS_FORMAT);
         let [across, down] = <[bool; 2]>::from(format.halved()).map(|halved| if halved { 0.5 } else { 1.0 });
         let rows = format.conversion();
         let uniform = kit::uniform(gpu, &[rows.red, rows.green, rows.blue, [across, down, 0.0, 0.0]]);

@@ -6,9 +6,14 @@ use super::{
     pool::Pool,
     protocol::{self, FrameNote, HEARTBEAT},
     slots::{Ring, Sequence},
-    textures::Textures,
 };
-use crate::{Rate, Size, clock, lock, output::Link};
+use crate::{
+    Rate, Size, clock,
+    external::{self, Textures},
+    gpu::PerDevice,
+    lock,
+    output::Link,
+};
 use std::{
     collections::HashMap,
     sync::{Arc, Condvar, Mutex, PoisonError, atomic::Ordering::SeqCst},
@@ -27,7 +32,7 @@ pub(super) struct Store {
     /// The device that writes it.
     pub device: u64,
     pub pool: Pool,
-    pub textures: Option<Textures>,
+    pub textures: Option<PerDevice<Textures>>,
     pub handles: Vec<Handle>,
 }
 
@@ -74,7 +79,7 @@ impl Hub {
     pub(super) fn new(name: String, transport: Transport, gpu: &crate::Gpu, canvas: Size, link: Arc<Link>) -> Self {
         let (listeners, feeds) = Default::default();
         let state =
-            State { closed: false, canvas, rate: Rate::DEFAULT, gpu: Textures::identity(gpu), listeners, feeds };
+            State { closed: false, canvas, rate: Rate::DEFAULT, gpu: external::identity(gpu), listeners, feeds };
         Self {
             name,
             transport,

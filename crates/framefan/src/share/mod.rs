@@ -13,10 +13,9 @@ mod sender;
 mod session;
 mod slots;
 mod subscription;
-mod textures;
 
 pub use receiver::{Receiver, Timing};
-pub(crate) use {sender::Sender, textures::open_device};
+pub(crate) use sender::Sender;
 
 use crate::{Error, ErrorKind, Rate, Result, Size};
 use protocol::{Reply, Request};

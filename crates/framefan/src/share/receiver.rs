@@ -4,13 +4,14 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Fit, Frame, Gpu, Picture, Pixels, Rate, Result, Size, Source, SourceInfo, Step, clock,
+    gpu::PerDevice,
     layout::Layout,
     lock,
     passes::{ScalePass, kit::Target},
 };
 use framefan_time::Follower;
 use std::{
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, PoisonError},
     time::Duration,
 };
 
@@ -41,13 +42,15 @@ pub struct Receiver {
     timing: Timing,
     size: Size,
     inbox: Arc<Inbox>,
-    gpu: Mutex<Option<Gpu>>,
+    /// The texture to draw, on each device that it was prepared for. It subscribes on the first.
+    received: PerDevice<Option<Arc<Target>>>,
     /// With the device that the subscription copies on.
     subscribed: Option<Option<u64>>,
     follower: Follower,
     /// The arrival time of the newest frame that the follower knows of.
     observed_until: Duration,
-    shown: Option<Arrival>,
+    /// The number of the frame on screen.
+    shown: Option<u64>,
     has_picture: bool,
 }
 
@@ -67,7 +70,7 @@ impl Receiver {
             timing: Timing::default(),
             size: sender.map_or(UNKNOWN_SIZE, |sender| sender.size),
             inbox: Arc::new(Inbox { mail: mail.into(), ..Inbox::default() }),
-            gpu: Mutex::default(),
+            received: PerDevice::default(),
             subscribed: None,
             follower: Follower::default(),
             observed_until: Duration::ZERO,
@@ -83,7 +86,7 @@ impl Receiver {
     }
 
     fn subscribe(&mut self, step: &Step) -> Result<()> {
-        let gpu = lock(&self.gpu).clone();
+        let gpu = self.received.devices().into_iter().next();
         let device = gpu.as_ref().map(|gpu| gpu.id);
         if self.subscribed.take_if(|known| *known != device).is_some() {
             lock(&std::mem::take(&mut self.inbox).mail).closed = true;
@@ -144,9 +147,7 @@ impl Receiver {
                 step.live.present_at = Some(self.follower.release_time(frame.display_at).min(now + refresh));
             }
             step.report_skipped(
-                self.shown
-                    .as_ref()
-                    .map_or(0, |shown| frame.number.saturating_sub(shown.number).saturating_sub(1).min(1 << 20)),
+                self.shown.map_or(0, |shown| frame.number.saturating_sub(shown).saturating_sub(1).min(1 << 20)),
             );
         }
         if step.live.at_once && !mail.frames.is_empty() {
@@ -165,9 +166,7 @@ impl Source for Receiver {
     }
 
     fn prepare(&self, gpu: &Gpu) -> Result<Fittings> {
-        let mut known = lock(&self.gpu);
-        known.take_if(|known| known.is_lost());
-        known.get_or_insert_with(|| gpu.clone());
+        self.received.insert(gpu, None);
         Ok(Fittings::default())
     }
 
@@ -183,17 +182,20 @@ impl Source for Receiver {
             }
             Err(error) => return Err(error),
         };
-        let picture;
-        (self.size, picture) = match &frame.content {
-            Content::Pixels(pixels) => (pixels.size, Picture::Pixels(pixels.clone())),
-            Content::Texture(target) => (target.size(), Picture::Draw),
+        let (picture, texture);
+        (self.size, picture, texture) = match frame.content {
+            Content::Pixels(pixels) => (pixels.size, Picture::Pixels(pixels), None),
+            Content::Texture(target) => (target.size(), Picture::Draw, Some(target)),
         };
-        (self.shown, self.has_picture) = (Some(frame), true);
+        self.received.devices().first().map(|gpu| self.received.get(gpu, |received| *received = texture));
+        (self.shown, self.has_picture) = (Some(frame.number), true);
         Ok(picture)
     }
 
     fn draw(&self, fittings: &mut Fittings, frame: &mut Frame<'_>) -> Result<()> {
-        let Some(Content::Texture(received)) = self.shown.as_ref().map(|shown| &shown.content) else { return Ok(()) };
+        let Some(received) = &self.received.get(frame.gpu, |received| received.clone()).flatten() else {
+            return Ok(());
+        };
         fittings.pass_for(received, frame).record(frame.shop.encoder(), frame.target);
         Ok(())
     }

@@ -6,22 +6,21 @@ use super::{
     os::{Handle, Listener, Stream},
     pool::Pool,
     session,
-    textures::Textures,
+    slots::SLOTS,
 };
 use crate::{
     Fit, Gpu, Rate, Result, Route, Size,
     bitmap::Bitmap,
     clock,
     cpu::Rows,
+    external::Textures,
+    gpu::PerDevice,
     layout::Layout,
     lock,
     output::{Courier, Link, Receipt},
     passes::{Readback, Workshop},
 };
-use std::{
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 /// The render thread's side of a shared output. It only records copies; a thread of its own
 /// sees them finish and publishes them.
@@ -29,9 +28,7 @@ pub(crate) struct Sender {
     hub: Arc<Hub>,
     claim: Claim,
     publisher: Courier<Job>,
-    staging: Arc<Mutex<Vec<Readback>>>,
-    /// The device that the staging buffers are on.
-    device: u64,
+    staging: Arc<PerDevice<Vec<Readback>>>,
     memory_route: Route,
     lanes: Vec<Lane>,
     size: Size,
@@ -39,7 +36,7 @@ pub(crate) struct Sender {
 
 struct Job {
     gpu: Gpu,
-    spare: Arc<Mutex<Vec<Readback>>>,
+    spare: Arc<PerDevice<Vec<Readback>>>,
     stamp: Stamp,
     writes: Vec<(Arc<Store>, Write)>,
     receipt: Receipt,
@@ -78,16 +75,7 @@ impl Sender {
         let served = hub.clone();
         crate::spawn("framefan-accept", move || session::accept(listener, &served))?;
         let memory_route = route.unwrap_or(if gpu.adapter().software { Route::Bitmap } else { Route::Gpu });
-        Ok(Self {
-            hub,
-            claim,
-            publisher,
-            staging,
-            device: gpu.id,
-            memory_route,
-            lanes: Vec::new(),
-            size: Size::default(),
-        })
+        Ok(Self { hub, claim, publisher, staging, memory_route, lanes: Vec::new(), size: Size::default() })
     }
 
     /// Empty while nobody listens, so that nothing is scaled or read back.
@@ -124,21 +112,18 @@ impl Sender {
         (number, display_at): (u64, Duration),
         receipt: Receipt,
     ) {
-        if std::mem::replace(&mut self.device, shop.gpu.id) != shop.gpu.id {
-            self.staging = Arc::default();
-        }
-        let mut writes = Vec::new();
+        let (gpu, mut writes) = (shop.gpu.clone(), Vec::new());
         for &lane in &self.lanes {
             let Some(store) = self.store(&shop.gpu, lane, number) else { continue };
             let write = match (&store.textures, picture) {
-                (Some(textures), (Some(texture), _)) => self
-                    .hub
-                    .claim(&store)
-                    .map(|slot| Write::Texture { slot, done: textures.write(shop, slot, texture) }),
+                (Some(textures), (Some(texture), _)) => self.hub.claim(&store).and_then(|slot| {
+                    let write = |textures: &mut Textures| textures.write(shop, slot, texture);
+                    textures.get(&gpu, write).map(|done| Write::Texture { slot, done })
+                }),
                 (None, (_, Some(bitmap))) => Some(Write::Bitmap(bitmap.clone())),
                 (None, (Some(texture), _)) => {
-                    let spare =
-                        std::iter::from_fn(|| lock(&self.staging).pop()).find(|spare| spare.size() == self.size);
+                    let spare = std::iter::from_fn(|| self.staging.get(&gpu, Vec::pop)?)
+                        .find(|spare| spare.size() == self.size);
                     let mut readback = spare.unwrap_or_else(|| Readback::new(&shop.gpu, self.size));
                     readback.record(shop, texture);
                     readback.submit(shop);
@@ -148,7 +133,7 @@ impl Sender {
             };
             writes.extend(write.map(|write| (store, write)));
         }
-        let (gpu, spare) = (shop.gpu.clone(), self.staging.clone());
+        let spare = self.staging.clone();
         self.publisher.send(Job { gpu, spare, stamp: Stamp { number, display_at }, writes, receipt });
     }
 
@@ -161,8 +146,9 @@ impl Sender {
         }
         let create = || {
             let (pool, memory) = Pool::create(self.size, lane == Lane::Memory).map_err(failure)?;
-            let (textures, handles) =
-                (lane == Lane::Textures).then(|| Textures::export(gpu, self.size)).transpose()?.unzip();
+            let (exported, handles) =
+                (lane == Lane::Textures).then(|| Textures::export(gpu, self.size, SLOTS)).transpose()?.unzip();
+            let textures = exported.map(|exported| PerDevice::of(gpu, exported));
             Ok(Arc::new(Store {
                 device: gpu.id,
                 pool,
@@ -196,10 +182,10 @@ fn publish(job: Job, hub: &Hub) -> Result<()> {
         };
         match write {
             Write::Bitmap(bitmap) => copy_in(Rows::bgra(bitmap.size, bitmap.bytes(), bitmap.size.width as usize * 4)),
-            Write::Staged(mut readback) => {
+            Write::Staged(readback) => {
                 readback.finish(&job.gpu)?;
                 readback.read(copy_in)?;
-                lock(&job.spare).push(readback);
+                job.spare.with(&job.gpu, || Ok(Vec::new()), |spare| spare.push(readback))?;
             }
             Write::Texture { slot, done } => {
                 let fence = done.or_else(|submission| job.gpu.wait_for(submission).map(|()| None))?;

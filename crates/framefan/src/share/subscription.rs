@@ -6,13 +6,14 @@ use super::{
     pool::Pool,
     protocol::{self, FrameNote, Reply, Request, damaged},
     slots::{SLOTS, Sequence},
-    textures::{self, Textures},
 };
 use crate::{
     Error, ErrorKind, Gpu, Pixels, Rate, Size,
     bitmap::Bitmap,
     clock,
+    external::{self, Textures},
     geometry::Rect,
+    gpu::Loss,
     lock,
     passes::{
         Readback, Workshop,
@@ -70,6 +71,7 @@ pub(super) struct Subscription {
     name: String,
     inbox: Arc<Inbox>,
     shop: Option<Workshop>,
+    loss: Option<Loss>,
     bitmaps: Recycler<Bitmap>,
     targets: Recycler<Target>,
     readback: Option<Readback>,
@@ -80,6 +82,7 @@ impl Subscription {
         Self {
             name,
             inbox,
+            loss: gpu.as_ref().map(|gpu| gpu.loss.clone()),
             shop: gpu.map(Workshop::new),
             bitmaps: Recycler::default(),
             targets: Recycler::default(),
@@ -102,22 +105,31 @@ impl Subscription {
         }
     }
 
-    /// `Ok` once the receiver is dropped.
+    /// Whether the receiver is dropped or the device is lost. On another device it subscribes anew.
+    fn is_over(&self) -> bool {
+        let mut mail = lock(&self.inbox.mail);
+        if self.loss.as_ref().is_some_and(Loss::has_happened) {
+            (mail.closed, mail.frames) = (true, VecDeque::new());
+        }
+        mail.closed
+    }
+
+    /// `Ok` once it is over.
     fn listen(&mut self) -> io::Result<()> {
-        if lock(&self.inbox.mail).closed {
+        if self.is_over() {
             return Ok(());
         }
         let mut stream = Stream::connect(&directory::address(&self.name).map_err(|error| damaged(error.to_string()))?)?;
         let with_textures = self.greet(&mut stream)? == Transport::Gpu;
         let (mut store, mut again, mut is_first) = (None, false, true);
         loop {
-            let view = match &mut *lock(&self.inbox.mail) {
-                Mail { closed: true, .. } => return Ok(()),
-                mail => {
-                    mail.last_heard = clock::now();
-                    mail.view
-                }
-            };
+            if self.is_over() {
+                return Ok(());
+            }
+            let mut mail = lock(&self.inbox.mail);
+            let view = mail.view;
+            mail.last_heard = clock::now();
+            drop(mail);
             protocol::send(&mut stream, &Request::Next { view, again }, &[])?;
             let mut reply = protocol::receive(&mut stream)?;
             if let (Reply::Pool, handles) = reply {
@@ -129,7 +141,7 @@ impl Subscription {
                 ((Reply::Frame(note), fence), Some(store)) => (note, fence, store),
                 _ => return Err(damaged("its messages come out of order")),
             };
-            again = !fence.iter().all(textures::await_fence);
+            again = !fence.iter().all(external::await_fence);
             if !again && let Some(content) = self.copy(store, &note)? {
                 self.deliver(content, &note, std::mem::take(&mut is_first));
             }
@@ -137,7 +149,7 @@ impl Subscription {
     }
 
     fn greet(&self, stream: &mut Stream) -> io::Result<Transport> {
-        let gpu = self.shop.as_ref().and_then(|shop| Textures::identity(&shop.gpu).ok());
+        let gpu = self.shop.as_ref().and_then(|shop| external::identity(&shop.gpu).ok());
         // A sender that is full has said so and hung up, and its reason is the better message.
         let sent = protocol::send(stream, &Request::Hello { version: protocol::VERSION, gpu }, &[]);
         let (reply, _): (serde_json::Value, _) = protocol::receive(stream)?;

@@ -1,16 +1,20 @@
 //! Makes a frame from main frames and candidates, on the GPU.
 
 use super::{
-    lane::Main,
+    Smoothing,
+    maker::{Image, Main},
     passes::{FIELD_FORMAT, Job, Passes, STATE_FORMAT},
 };
 use crate::{
-    AnySource, Frame, Gpu, Picture, Result, Size, Step,
+    AnySource, Error, Frame, Gpu, Picture, Result, Size, Step,
     canvas::Canvas,
-    lock,
-    passes::{Workshop, kit::Target},
+    external::{Crossing, Imports},
+    passes::{
+        Workshop,
+        kit::{CANVAS_FORMAT, Target},
+    },
 };
-use std::{collections::VecDeque, sync::Mutex};
+use std::{collections::VecDeque, sync::Arc};
 
 /// The pyramid ends before its longer side falls below this.
 const COARSEST: u32 = 18;
@@ -31,6 +35,10 @@ pub(super) enum Recipe {
         next: Box<Main>,
         phase: f32,
     },
+    /// The main frame as it is, and what the candidates after it will need of it.
+    Ahead {
+        divisor: u32,
+    },
     /// `redraws_main` compares the candidate with the main frame's own, which aliases alike.
     Candidate {
         picture: Picture,
@@ -49,8 +57,16 @@ struct Held {
     has_levels: bool,
 }
 
+/// Brings main frames over from the other device.
+#[derive(Default)]
+struct Arrivals {
+    imports: Imports,
+    failure: Option<Error>,
+}
+
 pub(crate) struct Generator {
     passes: Passes,
+    arrivals: Arrivals,
     blend: (f32, f32),
     /// The canvas's size and the pyramids' finest, which all below are made for.
     sizes: (Size, Size),
@@ -65,27 +81,47 @@ pub(crate) struct Generator {
     thumbnails: [Target; 2],
 }
 
+impl Arrivals {
+    fn copy(&mut self, shop: &mut Workshop, crossing: &Arc<Crossing>, into: &Target) -> Result<()> {
+        self.imports.read(shop, crossing, &into.texture).inspect_err(|cause| self.failure = Some(cause.clone()))
+    }
+}
+
 impl Held {
     fn new(shop: &Workshop, size: Size, levels: &[Size]) -> Result<Self> {
         let levels = levels.iter().map(|&size| Target::new(&shop.gpu, "pyramid", size, FIELD_FORMAT)).collect();
         Ok(Self { canvas: Canvas::new(shop, size)?, id: None, levels, has_levels: false })
     }
 
-    /// Takes `picture`, unless it has main frame `id` already.
+    /// Has `fill` give it a picture, unless it has main frame `id` already.
     fn hold(
         &mut self,
         shop: &mut Workshop,
-        source: &Mutex<AnySource>,
         id: Option<u64>,
-        picture: Picture,
-        step: &Step,
+        fill: impl FnOnce(&mut Workshop, &mut Canvas) -> Result<()>,
     ) -> Result<Target> {
         if id.is_none() || id != self.id {
             (self.id, self.has_levels) = (None, false);
-            self.canvas.take(shop, &mut lock(source), picture, step)?;
+            fill(shop, &mut self.canvas)?;
             self.id = id;
         }
         self.canvas.on_gpu(shop)
+    }
+
+    fn hold_main(&mut self, shop: &mut Workshop, arrivals: &mut Arrivals, main: &Main) -> Result<Target> {
+        self.hold(shop, Some(main.id), |shop, canvas| match &main.image {
+            Image::Gpu(crossing) => canvas.draw(shop, |shop, target| arrivals.copy(shop, crossing, target)),
+            Image::Memory(pixels) => {
+                canvas.show(pixels.clone());
+                Ok(())
+            }
+        })
+    }
+
+    /// The main frame's own candidate.
+    fn hold_redrawn(&mut self, shop: &mut Workshop, source: &mut AnySource, main: &Main) -> Result<Target> {
+        let step = Step { is_candidate: true, ..main.step.clone() };
+        self.hold(shop, Some(main.id), |shop, canvas| canvas.take(shop, source, Picture::Draw, &step))
     }
 
     fn pyramid(&mut self, shop: &mut Workshop, passes: &mut Passes) -> Result<Vec<Target>> {
@@ -101,9 +137,31 @@ impl Held {
 impl Generator {
     pub(super) fn new(gpu: &Gpu, blend: (f32, f32)) -> Self {
         let pair = |size, format| [(); 2].map(|()| Target::new(gpu, "weight", size, format));
-        let (sizes, full, small, fields) = Default::default();
+        let (arrivals, sizes, full, small, fields) = Default::default();
         let (states, thumbnails) = (pair(Size::new(1, 1), STATE_FORMAT), pair(THUMBNAIL, FIELD_FORMAT));
-        Self { passes: Passes::new(gpu), blend, sizes, full, small, fields, states, thumbnails }
+        Self { passes: Passes::new(gpu), arrivals, blend, sizes, full, small, fields, states, thumbnails }
+    }
+
+    /// Compiles what `method` needs, and flow, which stands in for any.
+    pub(super) fn precompile(&mut self, gpu: &Gpu, method: Smoothing, has_overlay: bool) {
+        let mut entries = vec![("find_cut", STATE_FORMAT), ("interpolate", CANVAS_FORMAT)];
+        entries.extend(["extract", "reduce", "search", "relax"].map(|entry| (entry, FIELD_FORMAT)));
+        entries.extend(has_overlay.then_some(("overlay", CANVAS_FORMAT)));
+        match method {
+            Smoothing::Candidate => entries.push(("add_detail", CANVAS_FORMAT)),
+            Smoothing::Blend => {
+                entries.extend([("thumbnail", FIELD_FORMAT), ("weigh", STATE_FORMAT), ("blend", CANVAS_FORMAT)])
+            }
+            _ => {}
+        }
+        for (entry, format) in entries {
+            [false, true].into_iter().for_each(|cheap| drop(self.passes.pipeline(gpu, entry, cheap, format)));
+        }
+    }
+
+    /// Why the last draw could not have a main frame that was on the other device.
+    pub(super) fn take_import_failure(&mut self) -> Option<Error> {
+        self.arrivals.failure.take()
     }
 
     fn fit(&mut self, shop: &Workshop, canvas: Size, finest: Size) -> Result<()> {
@@ -121,11 +179,17 @@ impl Generator {
         Ok(())
     }
 
-    pub(super) fn draw(&mut self, order: &Order, source: &Mutex<AnySource>, frame: &mut Frame<'_>) -> Result<()> {
+    /// Candidates need the `source`.
+    pub(super) fn draw(&mut self, order: &Order, source: Option<&mut AnySource>, frame: &mut Frame<'_>) -> Result<()> {
         let (Order { main, recipe, cheap, overlay }, Frame { shop, target, step, .. }) = (order, frame);
+        if let (Image::Gpu(crossing), None, None) = (&main.image, recipe, overlay) {
+            return self.arrivals.copy(shop, crossing, target);
+        }
         let (phase, finest) = match recipe {
             Some(Recipe::Between { phase, .. }) => (*phase, target.size().divided(if *cheap { 4 } else { 2 })),
-            Some(Recipe::Candidate { divisor, .. }) => (1.0, target.size().divided(*divisor)),
+            Some(Recipe::Candidate { divisor, .. } | Recipe::Ahead { divisor }) => {
+                (1.0, target.size().divided(*divisor))
+            }
             None => (0.0, if self.sizes.0 == target.size() { self.sizes.1 } else { target.size().divided(2) }),
         };
         self.fit(shop, target.size(), finest)?;
@@ -142,17 +206,19 @@ impl Generator {
         if self.full[1].id == Some(main.id) {
             self.full.swap(0, 1);
         }
-        let pixels = |main: &Main| Picture::Pixels(main.pixels.clone());
-        let whole = self.full[0].hold(shop, source, Some(main.id), pixels(main), step)?;
+        let whole = self.full[0].hold_main(shop, &mut self.arrivals, main)?;
         let mut other = self.small[1].canvas.on_gpu(shop)?;
         match recipe {
-            None => shop.encoder().copy_texture_to_texture(
-                whole.texture.as_image_copy(),
-                target.texture.as_image_copy(),
-                target.size().extent(),
-            ),
+            None | Some(Recipe::Ahead { .. }) => {
+                let (from, to) = (whole.texture.as_image_copy(), target.texture.as_image_copy());
+                shop.encoder().copy_texture_to_texture(from, to, target.size().extent());
+                if let Some(source) = source {
+                    self.small[0].hold_redrawn(shop, source, main)?;
+                    self.small[0].pyramid(shop, &mut self.passes)?;
+                }
+            }
             Some(Recipe::Between { next, .. }) => {
-                other = self.full[1].hold(shop, source, Some(next.id), pixels(next), step)?;
+                other = self.full[1].hold_main(shop, &mut self.arrivals, next)?;
                 let pyramids =
                     [self.full[0].pyramid(shop, &mut self.passes)?, self.full[1].pyramid(shop, &mut self.passes)?];
                 let flow = self.flow(shop, &pyramids);
@@ -161,15 +227,14 @@ impl Generator {
             }
             Some(Recipe::Candidate { picture, blends, redraws_main, .. }) => {
                 let is_new = self.small[0].id != Some(main.id);
-                let [then, now] = [&main.step, *step].map(|step| Step { is_candidate: true, ..step.clone() });
-                let low = self.small[0].hold(
-                    shop,
-                    source,
-                    Some(main.id),
-                    if *redraws_main { Picture::Draw } else { pixels(main) },
-                    &then,
-                )?;
-                other = self.small[1].hold(shop, source, None, picture.clone(), &now)?;
+                let now = Step { is_candidate: true, ..(*step).clone() };
+                let Some(source) = source else { return Ok(()) };
+                let low = match redraws_main {
+                    true => self.small[0].hold_redrawn(shop, source, main),
+                    false => self.small[0].hold_main(shop, &mut self.arrivals, main),
+                }?;
+                other =
+                    self.small[1].hold(shop, None, |shop, small| small.take(shop, source, picture.clone(), &now))?;
                 if *blends {
                     for small in is_new.then_some(&low).into_iter().chain([&other]) {
                         self.thumbnails.swap(0, 1);

@@ -3,6 +3,9 @@
 mod generator;
 mod lane;
 mod ledger;
+mod lender;
+mod maker;
+mod method;
 mod passes;
 mod smoother;
 mod software;

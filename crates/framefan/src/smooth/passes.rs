@@ -1,4 +1,4 @@
-//! The shaders of smoothing. They all share one layout, and each is compiled when first used.
+//! The shaders of smoothing. They all share one layout.
 
 use super::smoother::GRAPHED;
 use crate::{
@@ -66,16 +66,14 @@ impl Passes {
         self.groups.clear();
     }
 
-    /// Draws `entry` over all of `onto`, or for the overlay over its lowest quarter.
-    pub(super) fn run(
+    /// It is compiled unless that is done. An entry point always draws onto one format.
+    pub(super) fn pipeline(
         &mut self,
-        shop: &mut Workshop,
+        gpu: &Gpu,
         entry: &'static str,
-        images: &[&Target],
-        state: Option<&Target>,
-        onto: &Target,
-    ) {
-        let (gpu, cheap) = (&shop.gpu, self.cheap);
+        cheap: bool,
+        format: wgpu::TextureFormat,
+    ) -> wgpu::RenderPipeline {
         let pipeline = self.pipelines.entry((entry, cheap)).or_insert_with(|| {
             let parts = [
                 include_str!("shared.wgsl"),
@@ -91,9 +89,22 @@ impl Passes {
                 Some(&self.layout),
                 [(module, Some("cover")), (module, Some(entry))],
                 &[],
-                onto.texture.format().into(),
+                format.into(),
             )
         });
+        pipeline.clone()
+    }
+
+    /// Draws `entry` over all of `onto`, or for the overlay over its lowest quarter.
+    pub(super) fn run(
+        &mut self,
+        shop: &mut Workshop,
+        entry: &'static str,
+        images: &[&Target],
+        state: Option<&Target>,
+        onto: &Target,
+    ) {
+        let (gpu, pipeline) = (&shop.gpu, &self.pipeline(&shop.gpu, entry, self.cheap, onto.texture.format()));
         let bound: [_; IMAGES + 1] = std::array::from_fn(|index| {
             if index == IMAGES { state } else { images.get(index).copied() }.unwrap_or(&self.blank)
         });

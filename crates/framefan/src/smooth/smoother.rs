@@ -1,14 +1,16 @@
 use super::{
     Kind, Report, Smoothing,
     generator::{Generator, Order, Recipe},
-    lane::{Controls, Lane, Main, Maker},
+    lane::Lane,
+    lender::{Lender, Loan},
+    maker::{Controls, Image, Main, Maker},
+    method::{Method, Rung},
     software::SoftwareGenerator,
 };
 use crate::{
     AnySource, Frame, Gpu, Parameter, Picture, Rate, Result, Settings, Size, Source, SourceInfo, Step, Timeline, clock,
-    lock,
+    control::Action, gpu::PerDevice, lock,
 };
-use framefan_time::{Ladder, Reserve};
 use std::{
     collections::VecDeque,
     sync::{Arc, Mutex},
@@ -20,107 +22,64 @@ const SAME_TIME: Duration = Duration::from_micros(600);
 /// Costs in the debug overlay's graph.
 pub(super) const GRAPHED: usize = 60;
 
-/// One way of generating frames.
-#[derive(Clone, Copy)]
-struct Rung {
-    name: &'static str,
-    /// The candidate is this many times smaller than the canvas.
-    divisor: u32,
-    cheap: bool,
-}
+/// A main frame that is being recorded gives the source back within this share of a tick.
+const LOAN_PATIENCE: f64 = 0.125;
 
 enum Supply {
     Live(Lane),
     /// With how many frames apart the main ones are.
-    Offline(Box<Maker>, u32),
+    Offline(u32),
 }
 
 pub(super) struct Smoother {
     supply: Supply,
-    source: Arc<Mutex<AnySource>>,
+    maker: Arc<Maker>,
     inner: SourceInfo,
     size: Size,
     settings: Settings,
-    method: Smoothing,
-    rungs: Vec<Rung>,
-    ladder: Option<Ladder>,
-    software: Option<SoftwareGenerator>,
+    method: Method,
+    rung_name: &'static str,
+    software: PerDevice<SoftwareGenerator>,
     /// The last whose time has come, then those that wait for theirs.
     mains: VecDeque<Main>,
     /// The main frame on screen, if it is one, and the time of what is on screen.
     shown: (Option<u64>, Duration),
-    order: Option<Order>,
-    /// What the last draw cost, until the next step takes it.
-    drawn_in: Mutex<Option<Duration>>,
+    /// What to draw, with the source if that takes candidates.
+    order: Mutex<Option<(Order, Option<Loan>)>>,
     costs: VecDeque<f32>,
     origin: Option<Duration>,
-    /// The source's parameters and timeline, as of the latest main frame.
+    /// As of the latest main frame or command.
     controls: Controls,
 }
 
 impl Smoother {
     pub(super) fn new(gpu: &Gpu, source: AnySource, settings: &Settings, is_live: bool) -> Result<Self> {
-        let controls = (source.parameters(), source.timeline());
-        let (inner, source) = (source.info(), Arc::new(Mutex::new(source)));
+        let controls = Controls { parameters: source.parameters(), timeline: source.timeline(), obeyed: 0 };
+        let inner = source.info();
         let size = settings.canvas.unwrap_or(inner.size);
-        // Offline, a video's true frame stands in for a candidate, so that the methods can be judged.
-        let has_candidates = !inner.keeps_state && (inner.draws_ahead || (!is_live && settings.main_every > 1));
-        let method = match settings.smoothing {
-            Smoothing::Auto if has_candidates && inner.draws_ahead => Smoothing::Candidate,
-            Smoothing::Auto => Smoothing::Flow,
-            Smoothing::Candidate | Smoothing::Blend if !has_candidates => {
-                tracing::warn!("this source cannot draw candidates, so it is smoothed by flow");
-                Smoothing::Flow
-            }
-            asked => asked,
-        };
-        let rung = |name, divisor, cheap| Rung { name, divisor, cheap };
-        let software = gpu.adapter().software
-            && (is_live || settings.smoothing == Smoothing::Auto)
-            && method == Smoothing::Candidate
-            && !settings.smoothing_overlay;
-        let mut rungs = match method {
-            _ if software => vec![
-                rung("candidate, half size, on the CPU", 2, true),
-                rung("candidate, quarter size, on the CPU", 4, true),
-            ],
-            Smoothing::Candidate => vec![
-                rung("candidate, half size", 2, false),
-                rung("candidate, quarter size", 4, false),
-                rung("candidate, quarter size, cheap filter", 4, true),
-            ],
-            Smoothing::Blend => vec![rung("blend, half size", 2, false), rung("blend, quarter size", 4, false)],
-            Smoothing::Flow => vec![rung("flow", 2, false), rung("flow, cheap filter", 4, true)],
-            _ => Vec::new(),
-        };
-        rungs.retain(|rung| rung.divisor == 4 || !settings.quarter_candidates || method == Smoothing::Flow);
+        let method = Method::new(&inner, settings, is_live, gpu.adapter().software);
+        let maker = Arc::new(Maker::new(Lender::new(source), size));
         let supply = if is_live {
-            let grid = inner.rate.filter(|_| method == Smoothing::Flow);
-            let reserve = Reserve::new(settings.depth, method == Smoothing::Flow, grid);
-            Supply::Live(Lane::start(
-                Maker::new(gpu.twin()?, &source, size)?,
-                reserve,
-                grid.map(Rate::period).unwrap_or_default(),
-            )?)
+            let lane = Lane::start(maker.clone(), settings.depth)?;
+            lane.set_interpolates(method.interpolates(), inner.rate);
+            Supply::Live(lane)
         } else {
-            Supply::Offline(Box::new(Maker::new(gpu.clone(), &source, size)?), settings.main_every)
+            Supply::Offline(settings.main_every)
         };
-        let ladder = (is_live && settings.smoothing == Smoothing::Auto).then(|| Ladder::new(rungs.len()));
-        let (mains, shown, order, drawn_in, costs, origin) = Default::default();
+        let (rung_name, software, mains, shown, order, costs, origin) = Default::default();
+        let settings = settings.clone();
         Ok(Self {
             supply,
-            source,
+            maker,
             inner,
             size,
-            settings: settings.clone(),
+            settings,
             method,
-            rungs,
-            ladder,
-            software: software.then(|| SoftwareGenerator::new(gpu)),
+            rung_name,
+            software,
             mains,
             shown,
             order,
-            drawn_in,
             costs,
             origin,
             controls,
@@ -129,25 +88,29 @@ impl Smoother {
 
     /// Brings `mains` up to the step, and gives the rung to generate with.
     fn supply(&mut self, step: &Step) -> Result<Option<Rung>> {
-        let (drawn_in, now) = (lock(&self.drawn_in).take(), clock::now());
+        let now = clock::now();
         self.costs.truncate(GRAPHED - 1);
-        self.costs.push_front(drawn_in.unwrap_or_default().div_duration_f32(step.period));
-        match &mut self.supply {
+        self.costs.push_front(0.0);
+        match &self.supply {
             Supply::Live(lane) => {
                 let (due, nominal) = step.live.tick.unwrap_or((now + step.period, step.period));
-                let is_supplied = self.method == Smoothing::Flow
-                    || self.mains.back().is_some_and(|main| main.step.time + step.period / 2 > step.time);
-                let patience = if is_supplied { Duration::ZERO } else { due.saturating_sub(now + step.period / 2) };
-                let (mains, main_cost) = lane.collect(step, due, patience)?;
-                self.mains.extend(mains);
-                if let Some(ladder) = &mut self.ladder {
-                    // A video's frames cost nothing, yet anything faster than their rate is a gain.
-                    let main_cost = main_cost.max(self.inner.rate.map(Rate::period).unwrap_or_default());
-                    drawn_in.inspect(|&cost| ladder.record(cost, main_cost, nominal, now));
-                    return Ok(ladder.rung(now).map(|rung| self.rungs[rung]));
+                let (mains, main_cost) = lane.collect(step, due)?;
+                // A video's frames cost nothing, yet anything faster than their rate is a gain.
+                let spacing = self.inner.rate.map(Rate::period).unwrap_or_default();
+                for &frame in &step.live.finished {
+                    if self.method.finish(frame, main_cost.max(spacing), nominal, now) {
+                        self.costs[0] = frame.1.div_duration_f32(step.period);
+                    }
                 }
+                for main in mains {
+                    if self.method.observe(&main, spacing, nominal, now) {
+                        lane.set_interpolates(self.method.interpolates(), self.inner.rate);
+                    }
+                    self.mains.push_back(main);
+                }
+                self.mains.retain(|main| !main.image.is_lost());
             }
-            Supply::Offline(maker, every) => {
+            Supply::Offline(every) => {
                 if self.mains.front().is_some_and(|main| main.step.time > step.time + SAME_TIME) {
                     (self.mains, self.origin) = Default::default();
                 }
@@ -158,39 +121,38 @@ impl Smoother {
                 let (origin, spacing) = (*self.origin.get_or_insert(first), spacing * *every);
                 let index = (step.time + SAME_TIME).saturating_sub(origin).div_duration_f64(spacing).floor();
                 let at = |index: f64| origin + spacing.mul_f64(index);
-                let is_between = self.method == Smoothing::Flow && step.time > at(index) + SAME_TIME;
+                let is_between = self.method.interpolates() && step.time > at(index) + SAME_TIME;
                 for time in [at(index)].into_iter().chain(is_between.then(|| at(index + 1.0))) {
                     if self.mains.back().is_none_or(|last| last.step.time + SAME_TIME < time) {
                         let number =
                             step.number + time.saturating_sub(step.time).div_duration_f64(step.period).round() as u64;
                         let time = if time.abs_diff(step.time) <= SAME_TIME { step.time } else { time };
                         let own = Step { epoch: step.epoch, ..Step::new(number, time, spacing).offline() };
-                        self.mains.extend(maker.make(own, Duration::ZERO)?);
+                        self.mains.extend(self.maker.make(own, Duration::ZERO)?);
                     }
                 }
             }
         }
-        Ok(self.rungs.first().copied())
+        Ok(self.method.rung(now))
     }
 
     /// `None` if the main frame is shown as it is.
-    fn recipe(&self, step: &mut Step, main: &Main, rung: Rung) -> Result<Option<Recipe>> {
-        if self.method == Smoothing::Flow {
+    fn recipe(&self, step: &mut Step, main: &Main, rung: Rung) -> Result<Option<(Recipe, Option<Loan>)>> {
+        if self.method.interpolates() {
             let next = self.mains.get(1).filter(|next| next.id != main.id && next.step.ended == main.step.ended);
-            let phase = |next: &Main| (step.time - main.step.time).div_duration_f32(next.step.time - main.step.time);
-            return Ok(next.map(|next| Recipe::Between { phase: phase(next), next: Box::new(next.clone()) }));
+            let phase = |next: &Main| {
+                step.time.saturating_sub(main.step.time).div_duration_f32(next.step.time - main.step.time)
+            };
+            return Ok(next.map(|next| (Recipe::Between { phase: phase(next), next: Box::new(next.clone()) }, None)));
         }
-        let picture = match self.inner.draws_ahead {
-            true => Picture::Draw,
-            false => lock(&self.source).advance(step)?,
+        let Some(mut source) = self.maker.source.try_borrow(step.period.mul_f64(LOAN_PATIENCE)) else {
+            return Ok(None);
         };
-        let (divisor, blends) = (rung.divisor, self.method == Smoothing::Blend);
-        Ok((!matches!(picture, Picture::Unchanged)).then_some(Recipe::Candidate {
-            picture,
-            divisor,
-            blends,
-            redraws_main: self.inner.draws_ahead,
-        }))
+        let picture = if self.inner.draws_ahead { Picture::Draw } else { source.advance(step)? };
+        let (divisor, blends) = (rung.divisor, self.method.current == Smoothing::Blend);
+        let is_new = !matches!(picture, Picture::Unchanged);
+        let recipe = Recipe::Candidate { picture, divisor, blends, redraws_main: self.inner.draws_ahead };
+        Ok(is_new.then_some((recipe, Some(source))))
     }
 }
 
@@ -203,17 +165,39 @@ impl Source for Smoother {
     }
 
     fn prepare(&self, gpu: &Gpu) -> Result<Generator> {
-        lock(&self.source).prepare(gpu)?;
-        Ok(Generator::new(gpu, self.settings.blend))
+        let (is_live, &Method { preferred, on_cpu, .. }) = (matches!(self.supply, Supply::Live(_)), &self.method);
+        if is_live { self.maker.work_beside(gpu) } else { self.maker.work_on(gpu) }?;
+        if preferred != Smoothing::Flow {
+            self.maker.source.borrow().prepare(gpu)?;
+        }
+        if on_cpu {
+            self.software.insert(gpu, SoftwareGenerator::new(gpu));
+        }
+        let mut generator = Generator::new(gpu, self.settings.blend);
+        if is_live {
+            generator.precompile(
+                gpu,
+                if on_cpu { Smoothing::Flow } else { preferred },
+                self.settings.smoothing_overlay,
+            );
+        }
+        Ok(generator)
     }
 
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
+        *lock(&self.order) = None;
         let rung = self.supply(step)?;
+        let name = rung.map_or("off", |rung| rung.name);
+        step.live.costs_change = std::mem::replace(&mut self.rung_name, name) != name;
         self.mains.iter_mut().for_each(|main| step.errors.append(&mut main.step.errors));
         if let Some(controls) = self.mains.back_mut().and_then(|main| main.controls.take()) {
-            self.controls = controls;
+            self.controls.timeline = controls.timeline;
+            // A frame from before a command would take its value back.
+            if controls.obeyed >= self.controls.obeyed {
+                self.controls.parameters = controls.parameters;
+            }
         }
-        let on_own_grid = step.offline || (self.method == Smoothing::Flow && self.inner.rate.is_some());
+        let on_own_grid = step.offline || (self.method.interpolates() && self.inner.rate.is_some());
         let now = step.time + if on_own_grid { SAME_TIME } else { step.period / 2 };
         while self.mains.get(1).is_some_and(|next| next.step.time <= now) {
             self.mains.pop_front();
@@ -221,59 +205,83 @@ impl Source for Smoother {
         let Some(main) = self.mains.front().cloned() else { return Ok(Picture::Unchanged) };
         let is_on_time = main.step.time + (now - step.time) >= step.time;
         let recipe = rung.filter(|_| !is_on_time).map(|rung| self.recipe(step, &main, rung)).transpose()?.flatten();
+        let (recipe, mut loan) = recipe.map_or((None, None), |(recipe, loan)| (Some(recipe), loan));
         step.ended |= main.step.ended || self.inner.duration.is_some_and(|end| step.time + SAME_TIME >= end);
 
+        let goes_on = !step.offline || (rung.is_some() && !self.method.interpolates());
         let kind = match recipe {
             Some(_) => Kind::Generated,
-            None if self.shown.0 == Some(main.id)
-                || (!is_on_time
-                    && self.shown.1 > main.step.time
-                    && rung.is_some()
-                    && self.method != Smoothing::Flow) =>
-            {
+            // A main frame that is older than what is on screen would be a step back.
+            None if self.shown.0 == Some(main.id) || (!is_on_time && self.shown.1 > main.step.time && goes_on) => {
                 Kind::Repeated
             }
             None => Kind::Main,
         };
-        self.shown = if kind == Kind::Generated { (None, step.time) } else { (Some(main.id), main.step.time) };
+        match kind {
+            Kind::Generated => self.shown = (None, step.time),
+            Kind::Repeated if self.shown.0.is_none() => {}
+            _ => self.shown = (Some(main.id), main.step.time),
+        }
         step.smoothing = Some(Report {
             kind,
-            step: rung.map_or("off", |rung| rung.name),
+            step: name,
             reserve: self.mains.len() - 1,
             added_latency: main.lead,
             time_error: step.time.abs_diff(self.shown.1),
         });
-        if let (Some(software), Some(Recipe::Candidate { divisor, .. })) = (&mut self.software, &recipe) {
-            let (started, pixels) = (clock::now(), software.generate(&self.source, &main, step, *divisor)?);
-            *lock(&self.drawn_in) = Some(clock::now() - started);
-            return Ok(Picture::Pixels(pixels));
+        if kind == Kind::Generated {
+            self.method.begin(step.number, clock::now());
         }
-        let picture = match kind {
-            Kind::Repeated => Picture::Unchanged,
-            Kind::Main if !self.settings.smoothing_overlay => Picture::Pixels(main.pixels.clone()),
-            _ => Picture::Draw,
-        };
+        if let (Some(gpu), Some(Recipe::Candidate { divisor, .. }), Some(source), Image::Memory(pixels)) =
+            (self.software.devices().pop(), &recipe, &mut loan, &main.image)
+        {
+            let generate =
+                |software: &mut SoftwareGenerator| software.generate(source, (&main, pixels), step, *divisor);
+            return Ok(self.software.get(&gpu, generate).transpose()?.map_or(Picture::Unchanged, Picture::Pixels));
+        }
+        // The ticks up to the next main frame need this one drawn small, and this tick has the time for it.
+        let is_alone = self.mains.get(1).is_none_or(|next| next.step.time > now + step.period);
+        let rung_ahead =
+            rung.filter(|_| kind == Kind::Main && is_alone && self.method.is_drawing_candidates(clock::now()));
+        let recipe = recipe.or_else(|| {
+            let divisor = rung_ahead?.divisor;
+            loan = Some(self.maker.source.try_borrow(Duration::ZERO)?);
+            Some(Recipe::Ahead { divisor })
+        });
+        match (kind, &main.image) {
+            (Kind::Repeated, _) => return Ok(Picture::Unchanged),
+            (Kind::Main, Image::Memory(pixels)) if recipe.is_none() && !self.settings.smoothing_overlay => {
+                return Ok(Picture::Pixels(pixels.clone()));
+            }
+            _ => {}
+        }
         let overlay = self.settings.smoothing_overlay.then(|| (self.costs.clone(), self.mains.len() - 1));
-        self.order = Some(Order { main, recipe, cheap: rung.is_some_and(|rung| rung.cheap), overlay });
-        Ok(picture)
+        let order = Order { main, recipe, cheap: rung.is_some_and(|rung| rung.cheap), overlay };
+        *lock(&self.order) = Some((order, loan));
+        Ok(Picture::Draw)
     }
 
     fn parameters(&self) -> Vec<Parameter> {
-        self.controls.0.clone()
+        self.controls.parameters.clone()
     }
 
     fn set(&mut self, name: &str, value: &[f64]) {
-        let mut source = lock(&self.source);
-        source.set(name, value).ok();
-        self.controls.0 = source.parameters();
+        self.controls.obeyed = self.maker.source.send(Action::Set(name.to_owned(), value.to_vec()), Duration::ZERO);
+        match self.maker.source.try_borrow(Duration::ZERO) {
+            Some(source) => self.controls.parameters = source.parameters(),
+            None => {
+                let known = self.controls.parameters.iter_mut().filter(|known| known.name == name);
+                known.for_each(|known| known.value = value.to_vec());
+            }
+        }
     }
 
     fn timeline(&self) -> Option<Timeline> {
-        self.controls.1.clone()
+        self.controls.timeline.clone()
     }
 
     fn cue(&mut self, name: &str, time: Duration) {
-        lock(&self.source).cue(name, time).ok();
+        self.maker.source.send(Action::Cue(name.to_owned()), time);
         self.mains.truncate(1);
         if let Supply::Live(lane) = &self.supply {
             lane.discard();
@@ -281,13 +289,11 @@ impl Source for Smoother {
     }
 
     fn draw(&self, generator: &mut Generator, frame: &mut Frame<'_>) -> Result<()> {
-        let (Some(order), started) = (&self.order, clock::now()) else { return Ok(()) };
-        generator.draw(order, &self.source, frame)?;
-        if order.recipe.is_some() && matches!(self.supply, Supply::Live(_)) {
-            frame.shop.submit();
-            frame.gpu.wait()?;
-            *lock(&self.drawn_in) = Some(clock::now() - started);
-        }
-        Ok(())
+        let Some((order, mut loan)) = lock(&self.order).take() else { return Ok(()) };
+        let drawn = generator.draw(&order, loan.as_deref_mut(), frame);
+        generator.take_import_failure().map_or(drawn, |cause| {
+            self.maker.go_through_memory(&cause);
+            Ok(())
+        })
     }
 }

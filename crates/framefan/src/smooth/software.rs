@@ -1,16 +1,14 @@
 //! Generates candidate frames where the adapter is the CPU, which runs `cpu::Detail` many times
 //! faster than it runs the shaders.
 
-use super::lane::Main;
+use super::maker::Main;
 use crate::{
     AnySource, Gpu, Picture, Pixels, Result, Step,
     canvas::Canvas,
     cpu::{Detail, Rows},
-    lock,
     passes::Workshop,
     pixels::Recycler,
 };
-use std::sync::Mutex;
 
 pub(super) struct SoftwareGenerator {
     shop: Workshop,
@@ -27,15 +25,12 @@ impl SoftwareGenerator {
 
     pub(super) fn generate(
         &mut self,
-        source: &Mutex<AnySource>,
-        main: &Main,
+        source: &mut AnySource,
+        (main, pixels): (&Main, &Pixels),
         step: &Step,
         divisor: u32,
     ) -> Result<Pixels> {
-        if self.shop.gpu.is_lost() {
-            *self = Self::new(&self.shop.gpu.reopen()?);
-        }
-        let (size, small) = (main.pixels.size, main.pixels.size.divided(divisor));
+        let (size, small) = (pixels.size, pixels.size.divided(divisor));
         let canvas = match self.canvas.take().filter(|canvas| canvas.size() == small) {
             Some(canvas) => self.canvas.insert(canvas),
             None => {
@@ -44,18 +39,13 @@ impl SoftwareGenerator {
             }
         };
         let mut candidate = |step: &Step| -> Result<Vec<u8>> {
-            canvas.take(
-                &mut self.shop,
-                &mut lock(source),
-                Picture::Draw,
-                &Step { is_candidate: true, ..step.clone() },
-            )?;
+            canvas.take(&mut self.shop, source, Picture::Draw, &Step { is_candidate: true, ..step.clone() })?;
             canvas.in_memory(&mut self.shop, |rows| rows.to_bgra())
         };
         let detail = match self.detail.take().filter(|(id, _)| *id == main.id) {
             Some((_, detail)) => detail,
             None => Detail::new(
-                Rows::from(&main.pixels).to_bgra().as_chunks().0,
+                Rows::from(pixels).to_bgra().as_chunks().0,
                 size,
                 candidate(&main.step)?.as_chunks().0,
                 small,

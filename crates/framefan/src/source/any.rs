@@ -1,7 +1,6 @@
 use super::{Frame, Picture, Source, SourceInfo, Step};
-use crate::{Error, ErrorKind, Gpu, Parameter, Result, Timeline, control::Action};
+use crate::{Error, ErrorKind, Gpu, Parameter, Result, Timeline, control::Action, gpu::PerDevice};
 use std::{
-    collections::{HashMap, hash_map::Entry},
     fmt,
     panic::{AssertUnwindSafe, catch_unwind},
     time::Duration,
@@ -58,7 +57,7 @@ impl AnySource {
 
 impl<S: Source> From<S> for AnySource {
     fn from(source: S) -> Self {
-        Self(Box::new(Prepared { source, by_gpu: HashMap::new() }))
+        Self(Box::new(Prepared { source, resources: PerDevice::default() }))
     }
 }
 
@@ -95,17 +94,12 @@ trait Erased: Send {
 
 struct Prepared<S: Source> {
     source: S,
-    by_gpu: HashMap<u64, (Gpu, S::Resources)>,
+    resources: PerDevice<S::Resources>,
 }
 
 impl<S: Source> Prepared<S> {
-    fn on(&mut self, gpu: &Gpu) -> Result<(&S, &mut S::Resources)> {
-        self.by_gpu.retain(|_, (known, _)| known.id == gpu.id || !known.is_lost());
-        let (_, resources) = match self.by_gpu.entry(gpu.id) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert((gpu.clone(), gpu.checked(|| self.source.prepare(gpu))?)),
-        };
-        Ok((&self.source, resources))
+    fn on<T>(&self, gpu: &Gpu, lend: impl FnOnce(&mut S::Resources) -> T) -> Result<T> {
+        self.resources.with(gpu, || gpu.checked(|| self.source.prepare(gpu)), lend)
     }
 }
 
@@ -115,7 +109,7 @@ impl<S: Source> Erased for Prepared<S> {
     }
 
     fn prepare(&mut self, gpu: &Gpu) -> Result<()> {
-        self.on(gpu).map(drop)
+        self.on(gpu, |_| ())
     }
 
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
@@ -123,8 +117,7 @@ impl<S: Source> Erased for Prepared<S> {
     }
 
     fn draw(&mut self, frame: &mut Frame<'_>) -> Result<()> {
-        let (source, resources) = self.on(frame.gpu)?;
-        source.draw(resources, frame)
+        self.on(frame.gpu, |resources| self.source.draw(resources, frame))?
     }
 
     fn parameters(&self) -> Vec<Parameter> {

@@ -16,13 +16,17 @@ pub(crate) struct Live {
     pub latched_at: Option<Duration>,
     /// When the tick is presented, and the period that ticks would have if frames cost nothing.
     pub tick: Option<(Duration, Duration)>,
+    /// The frames that were finished since the last step: each one's step number and cost.
+    pub finished: Vec<(u64, Duration)>,
+    /// From the source: its frames will cost something else from now on.
+    pub costs_change: bool,
     /// From the source: hold the picture until then, plus the time that making it takes.
     pub present_at: Option<Duration>,
     /// From the source: when the other process wrote the picture.
     pub written_at: Option<Duration>,
 }
 
-/// Tells the render thread that a picture has come.
+/// Tells the render thread that there is something for it.
 #[derive(Clone)]
 pub(crate) struct Wake(pub Arc<dyn Fn() + Send + Sync>);
 

@@ -1,7 +1,7 @@
 use super::{Panel, Slot};
 use crate::{
-    Error, ErrorKind, Fit, Gpu, Mapping, Output, OutputId, OutputStats, Pixels, Rate, Result, Route, Size, Stats,
-    clock, lock,
+    Adapter, Error, ErrorKind, Fit, Gpu, Mapping, Output, OutputId, OutputStats, Pixels, Rate, Result, Route, Size,
+    Stats, clock, lock,
     native::Displays,
     output::{Link, Place, Port, Window},
     smooth::SmoothingLedger,
@@ -12,17 +12,35 @@ use std::{
     sync::{
         Arc, Mutex, MutexGuard,
         atomic::{AtomicU64, Ordering::SeqCst},
+        mpsc::{Receiver, Sender, channel},
     },
     time::Duration,
 };
 
+/// How long a removal waits for a thread that is stuck in a source or a driver.
+const REMOVE_PATIENCE: Duration = Duration::from_secs(2);
+
 /// The caller's side of a stage. It opens and checks outputs on the caller's thread, turns
 /// requests into [`Change`]s for the stage, and reads statistics without disturbing it.
 pub(crate) struct Desk {
-    pub(super) gpu: Arc<Mutex<Gpu>>,
+    pub(super) graphics: Arc<Mutex<Graphics>>,
     pub(super) displays: Arc<Displays>,
     pub(crate) ledger: Arc<Mutex<Ledger>>,
     book: Mutex<Book>,
+}
+
+/// The device in use.
+pub(super) struct Graphics {
+    /// Absent from the loss of one until the next is open.
+    pub gpu: Option<Gpu>,
+    adapter: Adapter,
+    max_side: u32,
+}
+
+impl Graphics {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        Self { gpu: Some(gpu.clone()), adapter: gpu.adapter().clone(), max_side: gpu.max_side() }
+    }
 }
 
 /// What the stage itself did in the sampling window.
@@ -43,8 +61,20 @@ struct Book {
     removed: Tally,
 }
 
-/// Dropping it lets go of the window, which some platforms want done on the caller's thread.
-pub(crate) struct Entry {
+/// An output on its way out. It holds the window, which some platforms want dropped on the caller's thread.
+pub(crate) struct Removal {
+    _entry: Entry,
+    let_go: Receiver<()>,
+}
+
+impl Removal {
+    /// Waits until the other threads have let go of the window.
+    pub(crate) fn finish(self) {
+        self.let_go.recv_timeout(REMOVE_PATIENCE).ok();
+    }
+}
+
+struct Entry {
     name: String,
     size: Size,
     route: Route,
@@ -57,7 +87,8 @@ pub(crate) struct Entry {
 
 pub(crate) enum Change {
     Add(OutputId, Box<Slot>),
-    Remove(OutputId),
+    /// The sender is dropped once all threads have let go of the window.
+    Remove(OutputId, Sender<()>),
     Adjust(OutputId, Adjustment),
     Overlay(Option<Pixels>),
     Pointer(OutputId, [f64; 2], bool),
@@ -85,18 +116,22 @@ impl Desk {
     pub(crate) fn new(gpu: &Gpu, canvas: Size) -> Self {
         let book = Mutex::new(Book { since: clock::now(), ..Book::default() });
         let ledger = Arc::new(Mutex::new(Ledger { canvas, ..Ledger::default() }));
-        Self { gpu: Arc::new(gpu.clone().into()), displays: Arc::default(), ledger, book }
+        Self { graphics: Arc::new(Graphics::new(gpu).into()), displays: Arc::default(), ledger, book }
+    }
+
+    pub(crate) fn gpu(&self) -> Result<Gpu> {
+        lock(&self.graphics).gpu.clone().ok_or_else(super::no_device)
     }
 
     pub(crate) fn add(&self, output: Output) -> Result<(OutputId, Change)> {
         let Output { place, size, fit, mapping, name, refresh, route, is_listed } = output;
         self.check_size(size).and(mapping.check())?;
-        let (canvas, gpu) = (mapping.size(lock(&self.ledger).canvas), lock(&self.gpu).clone());
+        let (canvas, gpu) = (mapping.size(lock(&self.ledger).canvas), self.gpu());
         let mut book = self.book_with_room()?;
         let window = if let Place::Window(window) = &place { Some(window.clone()) } else { None };
         let panel = if is_listed && !matches!(place, Place::Share(..)) { Panel::Overlay } else { Panel::None };
         let link = Link::new(refresh);
-        let port = Port::open(place, route, (&gpu, canvas), &self.displays, &link)?;
+        let port = Port::open(place, route, (gpu, canvas), &self.displays, &link)?;
 
         let id = OutputId(unique());
         book.ever_added += u64::from(is_listed);
@@ -117,13 +152,14 @@ impl Desk {
         Some(lock(&self.book)).filter(|book| book.entries.len() < Output::MAX_COUNT).ok_or_else(full)
     }
 
-    pub(crate) fn remove(&self, id: OutputId) -> Result<(Entry, Change)> {
+    pub(crate) fn remove(&self, id: OutputId) -> Result<(Removal, Change)> {
         let mut book = lock(&self.book);
         let entry = book.entries.remove(&id).ok_or_else(unknown_output)?;
         if entry.is_listed {
             book.removed.merge(&lock(&entry.link.meter).tally(clock::now()).close());
         }
-        Ok((entry, Change::Remove(id)))
+        let (done, let_go) = channel();
+        Ok((Removal { _entry: entry, let_go }, Change::Remove(id, done)))
     }
 
     pub(crate) fn resize(&self, id: OutputId, size: Size) -> Result<Change> {
@@ -171,7 +207,7 @@ impl Desk {
 
     fn check_size(&self, size: Size) -> Result<()> {
         // Minimised windows report an empty size.
-        if size.is_empty() { Ok(()) } else { size.within(lock(&self.gpu).max_side()).map(drop) }
+        if size.is_empty() { Ok(()) } else { size.within(lock(&self.graphics).max_side).map(drop) }
     }
 
     pub(crate) fn restart_stats(&self) {
@@ -187,8 +223,8 @@ impl Desk {
     }
 
     pub(crate) fn joint_stats<'a>(&'a self, others: impl Iterator<Item = &'a Self>) -> Stats {
-        let (ledger, adapter) = (lock(&self.ledger).clone(), lock(&self.gpu).adapter().clone());
-        let gpu_objects = crate::census::gpu_objects();
+        let (ledger, adapter) = (lock(&self.ledger).clone(), lock(&self.graphics).adapter.clone());
+        let gpu_objects = crate::gpu::census::gpu_objects();
         let books: Vec<_> = [self].into_iter().chain(others).map(|desk| lock(&desk.book)).collect();
         let (now, mut overall) = (clock::now(), Tally::default());
         books.iter().for_each(|book| overall.merge(&book.removed));

@@ -1,18 +1,26 @@
-use super::{Overlay, Version};
+use super::{
+    Finisher, Overlay, Version,
+    bitmaps::{Bitmaps, Label},
+    finisher::contained,
+};
 use crate::{
     Fit, Mapping, Result, Route, Size,
     bitmap::Bitmap,
     canvas::Canvas,
-    cpu::{Rows, Scaler},
-    geometry::Rect,
+    external::Exports,
     layout::Layout,
     passes::{
-        MapPass, Readback, Workshop,
+        MapPass, Readback, ReadbackRing, Workshop,
         kit::{CANVAS_FORMAT, Target},
     },
     pixels::Recycler,
+    present::Handoff,
+    source::Wake,
 };
 use std::sync::Arc;
+
+/// One is being read, one is on the GPU, and one is being drawn.
+const MOST_READBACKS: usize = 3;
 
 /// Outputs that agree in this share one scaled picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,18 +41,35 @@ pub(crate) enum Panel {
     Label(u64),
 }
 
+/// What all groups make one picture from.
+pub(super) struct Making<'a> {
+    pub shop: &'a mut Workshop,
+    pub canvas: &'a mut Canvas,
+    pub finisher: &'a mut Finisher,
+    /// Called when a bitmap has been made on another thread.
+    pub wake: &'a Wake,
+    pub label: Label,
+    /// Whether the bitmap goes to a window, so that the frame is not done until it is made.
+    pub is_urgent: bool,
+}
+
 /// The picture at one shape, and what it takes to make it.
 pub(super) struct Group {
     route: Route,
     canvas_size: Size,
     mapping: Mapping,
     layout: Layout,
+    /// What it has, or has set about making.
     version: Option<Version>,
-    on_gpu: Option<(MapPass, Target)>,
-    readback: Option<Readback>,
-    scaler: Option<Scaler>,
-    bitmap: Option<Arc<Bitmap>>,
-    bitmaps: Recycler<Bitmap>,
+    pass: Option<(MapPass, Target)>,
+    texture: Option<Target>,
+    /// For presenters on this device, and on another.
+    handoffs: [Option<Handoff>; 2],
+    locals: Recycler<Target>,
+    exports: Exports,
+    readbacks: ReadbackRing,
+    bitmaps: Arc<Bitmaps>,
+    bitmap: Option<(Label, Arc<Bitmap>)>,
 }
 
 impl Group {
@@ -56,11 +81,14 @@ impl Group {
             mapping: shape.mapping,
             layout,
             version: None,
-            on_gpu: None,
-            readback: None,
-            scaler: None,
+            pass: None,
+            texture: None,
+            handoffs: [None, None],
+            locals: Recycler::default(),
+            exports: Exports::default(),
+            readbacks: ReadbackRing::default(),
+            bitmaps: Arc::new(Bitmaps::new(layout, shape.mapping)),
             bitmap: None,
-            bitmaps: Recycler::default(),
         }
     }
 
@@ -68,45 +96,79 @@ impl Group {
         self.canvas_size
     }
 
-    pub(super) fn holds(&self, version: Version) -> bool {
-        self.version == Some(version)
+    pub(super) fn texture(&self, version: Version) -> Option<&wgpu::Texture> {
+        self.texture.as_ref().filter(|_| self.version == Some(version)).map(|target| &target.texture)
     }
 
-    pub(super) fn texture(&self) -> Option<&wgpu::Texture> {
-        self.on_gpu.as_ref().map(|(_, target)| &target.texture)
+    /// What [`hand_off`](Self::hand_off) has made.
+    pub(super) fn handoff(&self, version: Version, crosses: bool) -> Option<Handoff> {
+        self.handoffs[usize::from(crosses)].clone().filter(|_| self.version == Some(version))
     }
 
-    pub(super) fn bitmap(&self) -> Option<&Arc<Bitmap>> {
+    /// The latest that [`collect`](Self::collect) has found.
+    pub(super) fn bitmap(&self) -> Option<&(Label, Arc<Bitmap>)> {
         self.bitmap.as_ref()
     }
 
-    pub(super) fn update(
-        &mut self,
-        version: Version,
-        shop: &mut Workshop,
-        canvas: &mut Canvas,
-        overlay: &mut Overlay,
-    ) -> Result<()> {
-        if self.holds(version) {
-            return Ok(());
+    /// Takes in the bitmaps that have been made, up to `order`.
+    pub(super) fn collect(&mut self, order: u64) -> Result<()> {
+        if let Some((label, made)) = self.bitmaps.take(order) {
+            self.bitmap = Some((label, made.inspect_err(|_| self.version = None)?));
         }
-        match self.route {
-            Route::Gpu => {
-                let scaled = self.scale_on_gpu(shop, canvas)?;
-                if version.is_black {
-                    scaled.clear_pass(shop.encoder());
-                }
-                overlay.copy_to_texture(shop, &scaled);
-            }
-            Route::Bitmap => self.make_bitmap(shop, canvas, overlay, version.is_black)?,
-        }
-        self.version = Some(version);
         Ok(())
     }
 
-    fn scale_on_gpu(&mut self, shop: &mut Workshop, canvas: &mut Canvas) -> Result<Target> {
+    /// Sets about the picture, unless that is done. It leaves it out if all readbacks are in use.
+    pub(super) fn update(&mut self, making: &mut Making<'_>, overlay: &mut Overlay) -> Result<()> {
+        let version = making.label.version;
+        if self.version == Some(version) {
+            return Ok(());
+        }
+        let is_as_it_came = self.layout.output() == self.canvas_size
+            && self.layout.is_unscaled()
+            && self.mapping == Mapping::new()
+            && overlay.panel().is_none()
+            && !version.is_black;
+        let is_begun = match self.route {
+            Route::Gpu => {
+                self.handoffs = [None, None];
+                let texture = if is_as_it_came { making.canvas.on_gpu(making.shop)? } else { self.scale(making)? };
+                if version.is_black {
+                    texture.clear_pass(making.shop.encoder());
+                }
+                overlay.copy_to_texture(making.shop, self.texture.insert(texture));
+                true
+            }
+            Route::Bitmap => self.make_bitmap(making, overlay, is_as_it_came)?,
+        };
+        self.version = is_begun.then_some(version);
+        Ok(())
+    }
+
+    /// Copies the picture to where a presenter can read it while the next is drawn.
+    pub(super) fn hand_off(&mut self, shop: &mut Workshop, crosses: bool) -> Result<()> {
+        let (Some(picture), place @ None) = (&self.texture, &mut self.handoffs[usize::from(crosses)]) else {
+            return Ok(());
+        };
+        *place = Some(if crosses {
+            Handoff::Crossing(self.exports.write(shop, &picture.texture)?)
+        } else {
+            let size = picture.size();
+            let copy =
+                self.locals.take_free().unwrap_or_else(|| Target::new(&shop.gpu, "handoff", size, CANVAS_FORMAT));
+            shop.encoder().copy_texture_to_texture(
+                picture.texture.as_image_copy(),
+                copy.texture.as_image_copy(),
+                size.extent(),
+            );
+            Handoff::Local(self.locals.lend(copy))
+        });
+        Ok(())
+    }
+
+    fn scale(&mut self, Making { shop, canvas, .. }: &mut Making<'_>) -> Result<Target> {
         let source = canvas.on_gpu(shop)?;
-        let (pass, scaled) = self.on_gpu.get_or_insert_with(|| {
+        let (pass, scaled) = self.pass.get_or_insert_with(|| {
             (
                 MapPass::new(shop, &source, self.mapping, self.layout),
                 Target::new(&shop.gpu, "scaled", self.layout.output(), CANVAS_FORMAT),
@@ -116,52 +178,49 @@ impl Group {
         Ok(scaled.clone())
     }
 
-    fn make_bitmap(
-        &mut self,
-        shop: &mut Workshop,
-        canvas: &mut Canvas,
-        overlay: &Overlay,
-        is_black: bool,
-    ) -> Result<()> {
-        let size = self.layout.output();
-        let is_as_it_came = size == self.canvas_size
-            && self.layout.is_unscaled()
-            && self.mapping == Mapping::new()
-            && overlay.area(size).size.is_empty()
-            && !is_black;
-        if let Some(bitmap) = canvas.bitmap().filter(|_| is_as_it_came) {
-            self.bitmap = Some(bitmap.clone());
-            return Ok(());
+    /// Returns whether it has made the bitmap or set about it.
+    fn make_bitmap(&mut self, making: &mut Making<'_>, overlay: &Overlay, is_as_it_came: bool) -> Result<bool> {
+        let (label, panel) = (making.label, overlay.panel().cloned());
+        // Its outputs have had it, and its memory can take the next.
+        self.bitmap = None;
+        if let Some(bitmap) = making.canvas.bitmap().filter(|_| is_as_it_came) {
+            self.bitmaps.post(label, Ok(bitmap.clone()));
+            return Ok(true);
         }
-        if shop.gpu.adapter().software && !self.mapping.needs_warp() {
-            let region = self.mapping.region(self.canvas_size);
-            return canvas
-                .in_memory(shop, |rows| self.fill_bitmap(rows.cropped(region), self.layout, overlay, is_black))?;
+        let on_cpu = making.shop.gpu.adapter().software && !self.mapping.needs_warp();
+        if on_cpu && !making.canvas.is_drawn() {
+            let is_black = label.version.is_black;
+            let bitmap = making
+                .canvas
+                .in_memory(making.shop, |rows| self.bitmaps.fill(rows, false, panel.as_deref(), is_black))??;
+            self.bitmaps.post(label, Ok(bitmap));
+            return Ok(true);
         }
-        let scaled = self.scale_on_gpu(shop, canvas)?;
-        let mut readback = self.readback.take().unwrap_or_else(|| Readback::new(&shop.gpu, size));
-        readback.fetch(shop, &scaled.texture)?;
-        let filled =
-            readback.read(|rows| self.fill_bitmap(rows, Layout::new(size, size, Fit::OneToOne), overlay, is_black));
-        self.readback = Some(readback);
-        filled?
+        let Some(readback) = self.read_back(making, on_cpu)? else { return Ok(false) };
+        let (gpu, bitmaps, wake) = (making.shop.gpu.clone(), self.bitmaps.clone(), making.wake.clone());
+        making.finisher.read(making.is_urgent, move || {
+            let made = contained(&gpu, || {
+                readback.finish(&gpu)?;
+                readback.read(|rows| bitmaps.fill(rows, !on_cpu, panel.as_deref(), label.version.is_black))?
+            });
+            drop(readback);
+            bitmaps.post(label, made);
+            wake.wake();
+        })?;
+        Ok(true)
     }
 
-    fn fill_bitmap(&mut self, rows: Rows<'_>, layout: Layout, overlay: &Overlay, is_black: bool) -> Result<()> {
-        let size = self.layout.output();
-        self.bitmap = None;
-        let mut bitmap = self.bitmaps.take_free().map_or_else(|| Bitmap::new(size), Ok)?;
-        let covered = if self.mapping.needs_warp() { Rect::all(size) } else { self.layout.covered() };
-        // An overlay may have reached into the bars.
-        if is_black || bitmap.content.union(covered) != covered {
-            bitmap.pixels_mut().fill([0; 4]);
+    /// The whole canvas for the CPU to scale, or else the scaled picture.
+    fn read_back(&mut self, making: &mut Making<'_>, on_cpu: bool) -> Result<Option<Arc<Readback>>> {
+        // Each job holds the bitmaps.
+        if Arc::strong_count(&self.bitmaps) > MOST_READBACKS {
+            return Ok(None);
         }
-        if !is_black {
-            self.scaler.get_or_insert_with(|| Scaler::new(layout)).run(rows, bitmap.pixels_mut());
-        }
-        overlay.copy_to_bitmap(&mut bitmap);
-        bitmap.content = covered.union(overlay.area(size));
-        self.bitmap = Some(self.bitmaps.lend(bitmap));
-        Ok(())
+        Ok(Some(if on_cpu {
+            making.canvas.start_readback(making.shop)
+        } else {
+            let scaled = self.scale(making)?;
+            self.readbacks.start(making.shop, &scaled.texture)
+        }))
     }
 }

@@ -8,14 +8,20 @@ use crate::{
         kit::{CANVAS_FORMAT, Target},
     },
 };
+use std::sync::Arc;
 
 /// A panel in every output's top left corner. It is copied in after scaling, so it stays crisp.
 #[derive(Default)]
 pub(super) struct Overlay {
     serial: u64,
-    panel: Option<(Size, Vec<u8>)>,
-    /// With its serial, and the device that it is on.
-    uploaded: Option<(u64, u64, Target)>,
+    panel: Option<Arc<PanelPixels>>,
+    /// With its serial.
+    uploaded: Option<(u64, Target)>,
+}
+
+pub(super) struct PanelPixels {
+    size: Size,
+    bgra: Vec<u8>,
 }
 
 impl Overlay {
@@ -24,36 +30,45 @@ impl Overlay {
     }
 
     pub(super) fn replace(&mut self, pixels: Option<Pixels>) {
-        self.panel = pixels.map(|pixels| (pixels.size, Rows::from(&pixels).to_bgra()));
+        self.panel =
+            pixels.map(|pixels| Arc::new(PanelPixels { size: pixels.size, bgra: Rows::from(&pixels).to_bgra() }));
         self.serial += 1;
     }
 
-    /// The part of an output that it covers.
-    pub(super) fn area(&self, output: Size) -> Rect {
-        let size = self.panel.as_ref().map(|&(size, _)| size).unwrap_or_default();
-        Rect::all(Size::new(size.width.min(output.width), size.height.min(output.height)))
+    pub(super) fn panel(&self) -> Option<&Arc<PanelPixels>> {
+        self.panel.as_ref()
     }
 
-    pub(super) fn copy_to_bitmap(&self, bitmap: &mut Bitmap) {
-        let Some((size, bytes)) = &self.panel else { return };
-        let (width, stride) = (self.area(bitmap.size).size.width as usize, bitmap.size.width as usize);
-        for (row, out) in
-            bytes.as_chunks().0.chunks_exact(size.width as usize).zip(bitmap.pixels_mut().chunks_exact_mut(stride))
-        {
-            out[..width].copy_from_slice(&row[..width]);
-        }
+    pub(super) fn leave_device(&mut self) {
+        self.uploaded = None;
     }
 
     pub(super) fn copy_to_texture(&mut self, shop: &mut Workshop, output: &Target) {
-        let Some((size, bytes)) = &self.panel else { return };
-        let extent = self.area(output.size()).size.extent();
-        self.uploaded.take_if(|(_, device, texture)| texture.size() != *size || *device != shop.gpu.id);
-        let (serial, _, texture) = self
-            .uploaded
-            .get_or_insert_with(|| (0, shop.gpu.id, Target::new(&shop.gpu, "overlay", *size, CANVAS_FORMAT)));
+        let Some(panel) = &self.panel else { return };
+        self.uploaded.take_if(|(_, texture)| texture.size() != panel.size);
+        let (serial, texture) =
+            self.uploaded.get_or_insert_with(|| (0, Target::new(&shop.gpu, "overlay", panel.size, CANVAS_FORMAT)));
         if std::mem::replace(serial, self.serial) != self.serial {
-            texture.write(&shop.gpu, bytes);
+            texture.write(&shop.gpu, &panel.bgra);
         }
+        let extent = panel.area(output.size()).size.extent();
         shop.encoder().copy_texture_to_texture(texture.texture.as_image_copy(), output.texture.as_image_copy(), extent);
+    }
+}
+
+impl PanelPixels {
+    /// The part of an output that it covers.
+    fn area(&self, output: Size) -> Rect {
+        Rect::all(Size::new(self.size.width.min(output.width), self.size.height.min(output.height)))
+    }
+
+    /// Gives the part that it has covered.
+    pub(super) fn copy_to_bitmap(&self, bitmap: &mut Bitmap) -> Rect {
+        let (area, stride) = (self.area(bitmap.size), bitmap.size.width as usize);
+        let rows = self.bgra.as_chunks().0.chunks_exact(self.size.width as usize);
+        for (row, out) in rows.zip(bitmap.pixels_mut().chunks_exact_mut(stride)) {
+            out[..area.size.width as usize].copy_from_slice(&row[..area.size.width as usize]);
+        }
+        area
     }
 }

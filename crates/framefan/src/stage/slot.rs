@@ -4,11 +4,12 @@ use super::{
     group::{Group, Panel, Shape},
 };
 use crate::{
-    Fit, Gpu, Mapping, Rate, Size, clock,
+    Fit, Mapping, Rate, Result, Size, clock,
     geometry::Rect,
     lock,
-    output::{Link, Port, Receipt},
+    output::{Link, Port},
     passes::{Importer, Workshop},
+    present::{Presenters, Round},
     share::Sender,
 };
 use framefan_time::Cadence;
@@ -33,11 +34,14 @@ pub(crate) struct Slot {
     cadence: Option<Cadence>,
     last_refresh: Option<u64>,
     has_turn: bool,
-    turn_time: Duration,
     /// The time between turns if frames cost nothing.
     turn_period: Duration,
     shown: Version,
     shown_content: Rect,
+    /// The bitmap that it has had its turn for, while that is still being made.
+    owed: Option<Version>,
+    /// The order of the last bitmap that it was offered.
+    last_order: u64,
     /// A picture that it was too busy for.
     missed: Option<u64>,
     /// Counts the pictures that a sender has for its receivers, those that it skipped included.
@@ -64,10 +68,11 @@ impl Slot {
             cadence: refresh.map(Cadence::new),
             last_refresh: None,
             has_turn: false,
-            turn_time: Duration::ZERO,
             turn_period: Rate::DEFAULT.period(),
             shown: Version::default(),
             shown_content: Rect::default(),
+            owed: None,
+            last_order: 0,
             missed: None,
             sent: 0,
         }
@@ -89,8 +94,13 @@ impl Slot {
         }
     }
 
-    pub(super) fn lose_device(&mut self) {
-        self.link.gone.fetch_or(matches!(self.port, Port::Texture(_)), SeqCst);
+    /// An output that is a texture of the device is lost with it.
+    pub(super) fn leave_device(&mut self) {
+        if let Port::Texture(texture) = &mut self.port {
+            *texture = None;
+            self.link.gone.store(true, SeqCst);
+        }
+        self.label.leave_device();
         self.link.exposed.store(true, SeqCst);
     }
 
@@ -124,17 +134,15 @@ impl Slot {
         let slower = self.cadence.as_mut().filter(|cadence| cadence.rate().period() > period.mul_f64(SAME_RATE));
         let refresh = slower.map(|cadence| cadence.frame_at(time, period));
         self.has_turn |= refresh.is_none() || refresh != self.last_refresh;
-        (self.last_refresh, self.turn_time) = (refresh, time);
+        self.last_refresh = refresh;
         if source_skips > 0 {
             lock(&self.link.meter).skipped(source_skips);
         }
     }
 
-    pub(super) fn maintain(&mut self, gpu: &Gpu, canvas: Size, now: Duration) {
+    pub(super) fn maintain(&mut self, presenters: &mut Presenters, canvas: Size, now: Duration) -> Result<()> {
         let needs_picture = match &mut self.port {
-            Port::Swapchain(swapchain, _) => {
-                !self.link.gone.load(SeqCst) && swapchain.maintain(gpu, self.told_size, now)
-            }
+            Port::Swapchain(swapchain, _) => swapchain.maintain(presenters, self.told_size, now)?,
             Port::Share(sender) => {
                 let changed = sender.maintain(self.mapping.size(canvas), self.turn_period);
                 if changed && !sender.size().is_empty() {
@@ -145,6 +153,7 @@ impl Slot {
             _ => false,
         };
         self.link.exposed.fetch_or(needs_picture, SeqCst);
+        Ok(())
     }
 
     pub(super) fn wants(&self, version: Version) -> bool {
@@ -152,60 +161,85 @@ impl Slot {
         self.has_turn && outdated && version.picture > 0 && !self.size().is_empty()
     }
 
-    /// Gives the output its picture if it is ready. A swapchain's texture comes back, to be
-    /// presented after the submit.
-    pub(super) fn offer(
-        &mut self,
-        version: Version,
-        group: &Group,
-        shop: &mut Workshop,
-        importer: &mut Importer,
-    ) -> Option<(wgpu::SurfaceTexture, Receipt)> {
+    /// Counts the picture as its own, or as missed if it is not ready. Gives the output's usual time
+    /// between pictures if this one is new, and whether all of it is needed.
+    fn accept(&mut self, version: Version, is_ready: bool) -> Option<(Option<Duration>, bool)> {
         if self.missed.take().is_some_and(|missed| missed != version.picture) {
             lock(&self.link.meter).skipped(1);
         }
         let is_new = self.shown.picture != version.picture;
-        let in_flight = self.link.in_flight();
-        let (ready, surface) = match &mut self.port {
-            Port::Swapchain(swapchain, native) => {
-                let surface =
-                    native.as_ref().is_none_or(|native| in_flight < native.depth()).then(|| swapchain.take()).flatten();
-                (surface.is_some(), surface)
-            }
-            Port::Share(_) => (in_flight < Sender::DEPTH, None),
-            port => (port.sink().is_none_or(|sink| in_flight < sink.depth()), None),
-        };
-        if !ready {
+        if !is_ready {
             self.missed = is_new.then_some(version.picture);
             return None;
         }
+        let passed = version.picture.saturating_sub(self.shown.picture);
+        self.sent += passed.max((version.is_black != self.shown.is_black).into());
+        self.shown = version;
+        Some((is_new.then_some(self.turn_period), self.link.exposed.swap(false, SeqCst)))
+    }
 
-        self.sent += (version.picture - self.shown.picture).max((version.is_black != self.shown.is_black).into());
-        (self.shown, self.has_turn) = (version, false);
-        let exposed = self.link.exposed.swap(false, SeqCst);
-        let receipt = self.link.receipt(is_new.then_some(self.turn_period));
-        if let Some(surface) = surface {
-            importer.record(shop, group.texture()?, &surface.texture);
-            return Some((surface, receipt));
+    /// Adds its picture to a presenter's round, if it is a window on the GPU route.
+    pub(super) fn offer_to_presenter(&mut self, version: Version, group: &Group, round: &mut Round) {
+        let Port::Swapchain(swapchain, _) = &self.port else { return };
+        let (Some(picture), is_ready) = (group.handoff(version, swapchain.crosses()), swapchain.is_ready()) else {
+            return;
+        };
+        if let (Some((new_picture, _)), Port::Swapchain(swapchain, _)) = (self.accept(version, is_ready), &self.port) {
+            swapchain.offer(round, picture, new_picture);
+            (self.has_turn, self.owed) = (false, None);
         }
-        if let Port::Texture(texture) = &self.port {
-            importer.record(shop, group.texture()?, texture);
-            receipt.estimate(clock::now());
-        } else if let Port::Share(sender) = &mut self.port {
-            sender.show(shop, (group.texture(), group.bitmap()), (self.sent, self.turn_time), receipt);
-        } else if let Some((sink, bitmap)) = self.port.sink().zip(group.bitmap()) {
+    }
+
+    /// Records the copy for an output that is a texture or a sender, meant for display at `time`.
+    pub(super) fn offer_texture(
+        &mut self,
+        (version, time): (Version, Duration),
+        group: &Group,
+        shop: &mut Workshop,
+        importer: &mut Importer,
+    ) {
+        let Some(picture) = group.texture(version).filter(|_| !self.port.is_swapchain()) else { return };
+        let Some((new_picture, _)) = self.accept(version, self.link.in_flight() < Sender::DEPTH) else { return };
+        let receipt = self.link.receipt(new_picture);
+        (self.has_turn, self.owed) = (false, None);
+        match &mut self.port {
+            Port::Texture(Some(texture)) => {
+                importer.record(shop, picture, texture);
+                receipt.estimate(clock::now());
+            }
+            Port::Share(sender) => sender.show(shop, (Some(picture), None), (self.sent, time), receipt),
+            _ => {}
+        }
+    }
+
+    /// Uses its turn for a bitmap, which it gets as soon as that is made.
+    pub(super) fn claim_bitmap(&mut self, version: Version) {
+        (self.owed, self.has_turn) = (Some(version), false);
+    }
+
+    pub(super) fn is_owed_a_bitmap(&self) -> bool {
+        self.owed.is_some()
+    }
+
+    /// Gives it the bitmap that it is owed or, while that is late, one that it has not had.
+    pub(super) fn offer_bitmap(&mut self, group: &Group, shop: &mut Workshop) {
+        let Some((label, bitmap)) = group.bitmap() else { return };
+        let is_owed = self.owed.take_if(|owed| *owed == label.version).is_some();
+        if std::mem::replace(&mut self.last_order, label.order) >= label.order && !is_owed {
+            return;
+        }
+        let depth = self.port.sink().map_or(Sender::DEPTH, |sink| sink.depth());
+        let Some((new_picture, exposed)) = self.accept(label.version, self.link.in_flight() < depth) else {
+            self.has_turn |= is_owed;
+            return;
+        };
+        let receipt = self.link.receipt(new_picture);
+        if let Port::Share(sender) = &mut self.port {
+            sender.show(shop, (None, Some(bitmap)), (self.sent, label.time), receipt);
+        } else if let Some(sink) = self.port.sink() {
             let damage = if exposed { Rect::all(bitmap.size) } else { bitmap.content.union(self.shown_content) };
             self.shown_content = bitmap.content;
             sink.show(bitmap, damage, receipt);
         }
-        None
-    }
-
-    pub(super) fn present(&mut self, gpu: &Gpu, texture: wgpu::SurfaceTexture, receipt: Receipt) {
-        match self.port.native() {
-            Some(native) => native.follow(receipt),
-            None => receipt.estimate(clock::now()),
-        }
-        gpu.queue().present(texture);
     }
 }

@@ -17,7 +17,12 @@ use std::{
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(20);
 
-static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open().unwrap());
+static GPU: LazyLock<Gpu> = LazyLock::new(|| {
+    let gpu = Gpu::open().unwrap();
+    let is_asked_for = std::env::var("VK_INSTANCE_LAYERS").is_ok_and(|layers| layers.contains("test_adapter"));
+    assert!(!(is_asked_for && gpu.adapter().software), "the test adapter, or the validation layer, is missing");
+    gpu
+});
 
 #[track_caller]
 fn eventually(mut holds: impl FnMut() -> bool) {

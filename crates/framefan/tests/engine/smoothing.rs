@@ -214,3 +214,55 @@ fn a_live_show_counts_main_and_generated_frames_apart_and_never_runs_backwards()
     }
     assert!(Settings::new().depth(4).check().unwrap_err().to_string().contains("latency"));
 }
+
+#[test]
+fn a_main_frame_that_never_ends_holds_up_no_command() {
+    struct Stuck(std::sync::mpsc::Receiver<()>, std::sync::mpsc::Sender<f64>, f64);
+    impl Source for Stuck {
+        type Resources = ();
+        fn info(&self) -> SourceInfo {
+            SourceInfo::new((8, 8))
+        }
+        fn prepare(&self, _: &Gpu) -> Result<()> {
+            Ok(())
+        }
+        fn advance(&mut self, step: &mut Step) -> Result<Picture> {
+            if step.number() > 3 {
+                self.1.send(self.2).ok();
+                self.0.recv_timeout(3 * PATIENCE).ok();
+            }
+            Ok(Picture::Draw)
+        }
+        fn parameters(&self) -> Vec<framefan::Parameter> {
+            vec![framefan::Parameter::new("level", framefan::ParameterKind::Number, [self.2])]
+        }
+        fn set(&mut self, _: &str, value: &[f64]) {
+            self.2 = value[0];
+        }
+    }
+    let (seen, levels) = channel();
+    let (release, blocked) = channel();
+    let engine =
+        Engine::start(&GPU, Stuck(blocked, seen, 0.0), Settings::new().smoothing(Smoothing::Candidate)).unwrap();
+    engine.add(Output::callback((8, 8), drop)).unwrap();
+    assert_eq!(levels.recv_timeout(PATIENCE), Ok(0.0));
+    for level in [1.0, 2.0] {
+        engine.send(framefan::Command::set("level", level)).unwrap();
+        let ticks = || engine.stats().smoothing.map_or(0, |counts| counts.main + counts.generated + counts.repeated);
+        let before = ticks();
+        eventually(|| ticks() > before + 5);
+        assert_eq!(engine.state().parameters[0].value, [level]);
+    }
+    drop(release);
+    assert_eq!(levels.recv_timeout(PATIENCE), Ok(2.0));
+}
+
+#[test]
+fn live_main_frames_arrive_byte_for_byte() {
+    let (seen, pictures) = channel();
+    let engine =
+        Engine::start(&GPU, Stripes::new(0.0, Duration::ZERO), Settings::new().smoothing(Smoothing::Auto)).unwrap();
+    engine.add(Output::callback((32, 32), move |pixels| seen.send(pixels.to_rgb()).unwrap_or(()))).unwrap();
+    let stripes = painted((32, 32), |x, _| [255 * (x % 2) as u8, 0, 0, 255]).to_rgb();
+    assert!((0..20).all(|_| pictures.recv_timeout(PATIENCE).unwrap() == stripes));
+}

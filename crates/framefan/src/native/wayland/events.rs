@@ -1,9 +1,8 @@
 use crate::{
     bitmap::Bitmap,
     clock, lock,
-    output::{Link, Receipt},
+    output::{Link, Pending},
 };
-use framefan_time::Vblank;
 use rustix::{
     event::{PollFd, PollFlags, Timespec, poll},
     time::ClockId,
@@ -41,7 +40,7 @@ pub(super) type Held = Arc<Mutex<Option<Arc<Bitmap>>>>;
 /// A picture that the compositor has yet to report on. It never does while a window is hidden,
 /// and that is what makes the window skip its turns.
 pub(super) struct Awaited {
-    pub receipt: Mutex<Option<Receipt>>,
+    pub receipt: Pending,
     pub link: Arc<Link>,
 }
 
@@ -89,7 +88,7 @@ macro_rules! on_event {
 on_event!(WlRegistry, GlobalListContents, |_, _, _| {});
 on_event!(WlBuffer, Held, |_, _released, held| *lock(held) = None);
 on_event!(WlCallback, Awaited, |_, _done, awaited| {
-    if let Some(receipt) = lock(&awaited.receipt).take() {
+    if let Some(receipt) = awaited.receipt.take() {
         receipt.estimate(clock::now());
     }
 });
@@ -103,12 +102,12 @@ on_event!(WpPresentationFeedback, Awaited, |listener, event, awaited| match even
     wp_presentation_feedback::Event::Presented { tv_sec_hi, tv_sec_lo, tv_nsec, .. } => {
         let stamp = Duration::new(u64::from(tv_sec_hi) << 32 | u64::from(tv_sec_lo), tv_nsec.min(999_999_999));
         let at = clock::now().saturating_sub(clock::read(listener.presentation_clock).saturating_sub(stamp));
-        *lock(&awaited.link.vblank) = Some(Vblank { at });
-        if let Some(receipt) = lock(&awaited.receipt).take() {
+        awaited.link.report_vblank(at);
+        if let Some(receipt) = awaited.receipt.take() {
             receipt.confirm(at);
         }
     }
-    wp_presentation_feedback::Event::Discarded => *lock(&awaited.receipt) = None,
+    wp_presentation_feedback::Event::Discarded => drop(awaited.receipt.take()),
     _ => {}
 });
 

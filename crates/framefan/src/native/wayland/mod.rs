@@ -4,13 +4,13 @@
 
 mod events;
 
-use super::NativeWindow;
+use super::{Feedback, NativeWindow};
 use crate::{
     Error, Result,
     bitmap::{Bitmap, BitmapId},
     geometry::Rect,
     lock,
-    output::{BitmapSink, Link, Receipt, Window},
+    output::{BitmapSink, Link, Pending, Receipt, Window},
 };
 use events::{Awaited, Held, Listener};
 use raw_window_handle::{WaylandDisplayHandle, WaylandWindowHandle};
@@ -50,10 +50,15 @@ struct Display {
 }
 
 struct WaylandWindow {
-    surface: WlSurface,
     /// A buffer of its own for each bitmap: a release is undefined for one shared by surfaces.
     buffers: Vec<(BitmapId, WlBuffer, Held)>,
     inhibitor: Option<ZwpIdleInhibitorV1>,
+    target: Target,
+}
+
+#[derive(Clone)]
+struct Target {
+    surface: WlSurface,
     link: Arc<Link>,
     display: Arc<Display>,
     /// Last, so that the application's connection outlives the fields that use it.
@@ -77,7 +82,11 @@ impl Shared {
         // made here holds `owner`.
         let id = unsafe { ObjectId::from_ptr(WlSurface::interface(), window.surface.as_ptr().cast()) };
         let surface = id.and_then(|id| WlSurface::from_id(&display.connection, id)).map_err(Error::display)?;
-        Ok(Box::new(WaylandWindow { surface, buffers: Vec::new(), inhibitor: None, link, display, _owner: owner }))
+        Ok(Box::new(WaylandWindow {
+            buffers: Vec::new(),
+            inhibitor: None,
+            target: Target { surface, link, display, _owner: owner },
+        }))
     }
 
     fn displays(&self) -> Vec<Arc<Display>> {
@@ -95,7 +104,7 @@ impl Shared {
 impl Display {
     fn open(handle: WaylandDisplayHandle) -> Result<Arc<Self>> {
         // SAFETY: the wl_display lives as long as any of its windows. The caller holds one now,
-        // and only a `WaylandWindow`, which holds one too, keeps a `Display` beyond a call.
+        // and only a `Target`, which holds one too, keeps a `Display` beyond a call.
         let connection =
             Connection::from_backend(unsafe { Backend::from_foreign_display(handle.display.as_ptr().cast()) });
         let (globals, events) = registry_queue_init::<Listener>(&connection).map_err(Error::display)?;
@@ -123,7 +132,7 @@ impl WaylandWindow {
         if let Some((_, buffer, held)) = self.buffers.iter().find(|(id, ..)| *id == bitmap.id()) {
             return (buffer.clone(), held.clone());
         }
-        let Display { shm, queue, .. } = &*self.display;
+        let Display { shm, queue, .. } = &*self.target.display;
         let (width, height, held) = (bitmap.size.width as i32, bitmap.size.height as i32, Held::default());
         let pool = shm.create_pool(bitmap.file.as_fd(), bitmap.bytes().len() as i32, queue, ());
         let buffer = pool.create_buffer(0, width, height, width * 4, wl_shm::Format::Xrgb8888, queue, held.clone());
@@ -137,38 +146,46 @@ impl BitmapSink for WaylandWindow {
     fn show(&mut self, bitmap: &Arc<Bitmap>, damage: Rect, receipt: Receipt) {
         let (buffer, held) = self.buffer_for(bitmap);
         *lock(&held) = Some(bitmap.clone());
-        self.surface.attach(Some(&buffer), 0, 0);
-        match self.surface.version() {
-            4.. => self.surface.damage_buffer(
+        self.target.surface.attach(Some(&buffer), 0, 0);
+        match self.target.surface.version() {
+            4.. => self.target.surface.damage_buffer(
                 damage.x as i32,
                 damage.y as i32,
                 damage.size.width as i32,
                 damage.size.height as i32,
             ),
-            _ => self.surface.damage(0, 0, i32::MAX, i32::MAX),
+            _ => self.target.surface.damage(0, 0, i32::MAX, i32::MAX),
         }
-        self.follow(receipt);
-        self.surface.commit();
+        self.target.follow(Pending::new(receipt));
+        self.target.surface.commit();
+    }
+}
+
+impl Feedback for Target {
+    fn follow(&self, receipt: Pending) {
+        let Display { presentation, queue, .. } = &*self.display;
+        let awaited = Awaited { receipt, link: self.link.clone() };
+        match presentation {
+            Some(presentation) => drop(presentation.feedback(&self.surface, queue, awaited)),
+            None => drop(self.surface.frame(queue, awaited)),
+        }
     }
 }
 
 impl NativeWindow for WaylandWindow {
-    fn follow(&mut self, receipt: Receipt) {
-        let Display { presentation, queue, .. } = &*self.display;
-        let awaited = |receipt| Awaited { receipt: Mutex::new(Some(receipt)), link: self.link.clone() };
-        match presentation {
-            Some(presentation) => drop(presentation.feedback(&self.surface, queue, awaited(receipt))),
-            None => drop(self.surface.frame(queue, awaited(receipt))),
-        }
+    fn feedback(&self) -> Option<Box<dyn Feedback>> {
+        Some(Box::new(self.target.clone()))
     }
 
     fn keep_awake(&mut self, awake: bool) {
         if let Some(inhibitor) = self.inhibitor.take() {
             inhibitor.destroy();
         }
-        let Display { idle_inhibit, queue, .. } = &*self.display;
-        self.inhibitor =
-            idle_inhibit.as_ref().filter(|_| awake).map(|manager| manager.create_inhibitor(&self.surface, queue, ()));
+        let Display { idle_inhibit, queue, .. } = &*self.target.display;
+        self.inhibitor = idle_inhibit
+            .as_ref()
+            .filter(|_| awake)
+            .map(|manager| manager.create_inhibitor(&self.target.surface, queue, ()));
     }
 }
 
@@ -176,6 +193,6 @@ impl Drop for WaylandWindow {
     fn drop(&mut self) {
         self.keep_awake(false);
         self.buffers.drain(..).for_each(|(_, buffer, _)| buffer.destroy());
-        self.display.connection.flush().ok();
+        self.target.display.connection.flush().ok();
     }
 }

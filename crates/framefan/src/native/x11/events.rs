@@ -1,6 +1,5 @@
 use super::Server;
 use crate::{clock, lock, output::Link};
-use framefan_time::Vblank;
 use std::{
     sync::{Weak, atomic::Ordering::SeqCst},
     time::Duration,
@@ -41,7 +40,7 @@ pub(super) fn read(server: &Server) {
             Ok(Event::PresentCompleteNotify(event)) if event.kind == CompleteKind::NOTIFY_MSC => {
                 let at = Duration::from_micros(event.ust);
                 if at.abs_diff(clock::now()) < SAME_CLOCK {
-                    with_link(event.window, &|link| *lock(&link.vblank) = Some(Vblank { at }));
+                    with_link(event.window, &|link| link.report_vblank(at));
                 }
             }
             // Errors come from windows that closed while a request was on its way.

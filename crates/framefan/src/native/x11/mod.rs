@@ -162,6 +162,10 @@ impl NativeWindow for X11Window {
         self.display.has_gpu_access
     }
 
+    fn mixes_routes(&self) -> bool {
+        true
+    }
+
     fn request_vblank(&mut self) {
         self.display.writer.send(Order::Vblank(self.drawable.window));
     }

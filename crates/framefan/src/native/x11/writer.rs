@@ -3,7 +3,8 @@ use crate::{
     bitmap::{Bitmap, BitmapId},
     clock, lock,
 };
-use std::{collections::HashSet, sync::Arc};
+use framefan_time::Backoff;
+use std::{collections::HashSet, sync::Arc, time::Duration};
 use x11rb::{
     connection::{Connection, RequestConnection},
     protocol::{
@@ -16,18 +17,19 @@ use x11rb::{
 
 /// Room for a `PutImage` request's own fields.
 const REQUEST_HEADER_BYTES: usize = 64;
+/// A server refuses shared memory across a network for good, and while it is short of descriptors for a time.
+const ATTACH_RETRY: Backoff = Backoff::new(Duration::from_millis(250), Duration::from_secs(10));
 
 pub(super) struct Writer {
     server: Arc<Server>,
     segments: Vec<(BitmapId, u32)>,
-    /// False once the server has refused shared memory, as it does across a network.
-    shares_memory: bool,
+    attach_retry: Backoff,
     watched_for_vblank: HashSet<u32>,
 }
 
 impl Writer {
     pub(super) fn new(server: Arc<Server>) -> Self {
-        Self { server, segments: Vec::new(), shares_memory: true, watched_for_vblank: HashSet::new() }
+        Self { server, segments: Vec::new(), attach_retry: ATTACH_RETRY, watched_for_vblank: HashSet::new() }
     }
 
     pub(super) fn carry_out(&mut self, order: Order) {
@@ -106,7 +108,7 @@ impl Writer {
 
     fn segment(&mut self, bitmap: &Bitmap) -> Option<u32> {
         let known = self.segments.iter().find(|(id, _)| *id == bitmap.id());
-        if known.is_some() || !self.shares_memory {
+        if known.is_some() || clock::now() < self.attach_retry.due() {
             return known.map(|&(_, segment)| segment);
         }
         let connection = &self.server.connection;
@@ -115,10 +117,15 @@ impl Writer {
             connection.shm_attach_fd(segment, bitmap.file.try_clone()?, true)?.check()?;
             Ok(segment)
         };
-        let segment = attach()
-            .inspect_err(|_| tracing::warn!("the X server shares no memory with us, so pictures go over its socket"));
-        self.shares_memory = segment.is_ok();
-        segment.ok().inspect(|&segment| self.segments.push((bitmap.id(), segment)))
+        let segment = attach().ok();
+        match segment {
+            None if self.attach_retry.fail(clock::now()) => {
+                tracing::warn!("the X server shares no memory with us, so pictures go over its socket");
+            }
+            Some(_) if self.attach_retry.succeed() => tracing::info!("the X server shares memory with us again"),
+            _ => {}
+        }
+        segment.inspect(|&segment| self.segments.push((bitmap.id(), segment)))
     }
 
     /// Sends ourselves a message, which arrives once the server has done all that came before.

@@ -5,6 +5,7 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
+pub(super) use crate::external::Handle;
 #[cfg(unix)]
 pub(super) use unix::*;
 #[cfg(windows)]
@@ -27,13 +28,6 @@ fn read_message(length: [u8; 4], from: &mut impl Read) -> io::Result<Vec<u8>> {
     let mut message = vec![0; length];
     from.read_exact(&mut message)?;
     Ok(message)
-}
-
-/// A name for a system object that no other has and that nobody can guess.
-#[cfg(not(target_os = "linux"))]
-pub(super) fn fresh_name() -> String {
-    use std::hash::{BuildHasher, RandomState};
-    format!("framefan-{:016x}", RandomState::new().hash_one(std::process::id()))
 }
 
 fn cut_short() -> io::Error {

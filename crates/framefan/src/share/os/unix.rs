@@ -1,4 +1,5 @@
 use super::{cut_short, framed, read_message};
+use crate::external::Handle;
 use memmap2::{MmapOptions, MmapRaw};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
@@ -8,7 +9,7 @@ use std::{
     io::{self, IoSlice, IoSliceMut, Read, Write},
     mem::MaybeUninit,
     os::{
-        fd::{AsFd, OwnedFd},
+        fd::AsFd,
         unix::{
             fs::{DirBuilderExt, MetadataExt},
             net::{UnixListener, UnixStream},
@@ -16,8 +17,6 @@ use std::{
     },
     path::{Path, PathBuf},
 };
-
-pub(crate) type Handle = OwnedFd;
 
 const HANDLE_SPACE: usize = rustix::cmsg_space!(ScmRights(4));
 #[cfg(target_os = "linux")]
@@ -113,7 +112,7 @@ impl Memory {
     #[cfg(not(target_os = "linux"))]
     pub(crate) fn create(length: usize) -> io::Result<(Self, Handle)> {
         use rustix::shm::{self, Mode, OFlags};
-        let name = format!("/{}", super::fresh_name());
+        let name = format!("/{}", crate::external::fresh_name());
         let file = shm::open(&name, OFlags::CREATE | OFlags::EXCL | OFlags::RDWR, Mode::RUSR | Mode::WUSR)?;
         let read_only = shm::open(&name, OFlags::RDONLY, Mode::empty());
         shm::unlink(&name)?;

@@ -1,6 +1,7 @@
 #![allow(unsafe_code, reason = "calls Win32")]
 
-use super::{cut_short, framed, fresh_name, read_message};
+use super::{cut_short, framed, read_message};
+use crate::external::{Handle, fresh_name};
 use std::{
     fs::{self, File},
     io::{self, Read, Write},
@@ -15,18 +16,6 @@ use windows_sys::Win32::{
     Storage::FileSystem::PIPE_ACCESS_DUPLEX,
     System::{Memory as Mapping, Pipes, Threading},
 };
-
-/// A named object. The name works for as long as somebody keeps the object open.
-pub(crate) struct Handle {
-    pub name: String,
-    _keeper: Option<OwnedHandle>,
-}
-
-impl Handle {
-    pub(crate) fn new(name: String, keeper: OwnedHandle) -> Self {
-        Self { name, _keeper: Some(keeper) }
-    }
-}
 
 fn wide(text: &str) -> Vec<u16> {
     text.encode_utf16().chain([0]).collect()
@@ -141,10 +130,7 @@ impl Stream {
         let whole = read_message(length, &mut self.0)?;
         let mut parts = whole.split(|&byte| byte == 0);
         let message = parts.next().unwrap_or_default().to_vec();
-        Ok((
-            message,
-            parts.map(|name| Handle { name: String::from_utf8_lossy(name).into_owned(), _keeper: None }).collect(),
-        ))
+        Ok((message, parts.map(|name| Handle::new(String::from_utf8_lossy(name).into_owned(), None)).collect()))
     }
 }
 

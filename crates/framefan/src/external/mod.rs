@@ -1,24 +1,31 @@
-//! Textures that two processes on one GPU both have.
+//! Textures that two devices on one GPU both have, in one process or in two.
 
 #![allow(unsafe_code, reason = "wgpu neither exports nor imports these, so the backends go below it")]
 
 #[cfg_attr(target_os = "linux", path = "vulkan.rs")]
 #[cfg_attr(windows, path = "dx12.rs")]
 #[cfg_attr(not(any(windows, target_os = "linux")), path = "unsupported.rs")]
-mod backend;
+pub(crate) mod backend;
+mod crossing;
+mod handle;
 #[cfg(not(target_os = "linux"))]
 #[path = "fenceless.rs"]
 mod sync;
 
 #[cfg(target_os = "linux")]
 use backend as sync;
-pub(super) use sync::await_fence;
-pub(crate) use sync::open_device;
+#[cfg(not(target_os = "linux"))]
+pub(crate) use handle::fresh_name;
+pub(crate) use {
+    crossing::{Crossing, Exports, Imports},
+    handle::Handle,
+    sync::{await_fence, open_device},
+};
 
-use super::{os::Handle, slots::SLOTS};
 use crate::{Gpu, Result, Size, passes::Workshop};
 
-pub(super) struct Textures {
+/// A fixed set of slots, for another process.
+pub(crate) struct Textures {
     slots: Vec<wgpu::Texture>,
     signal: Option<sync::Signal>,
 }
@@ -29,21 +36,29 @@ enum Role {
     Reader,
 }
 
-impl Textures {
-    /// Equal in two processes if they can share textures. The error says why `gpu` cannot.
-    pub(super) fn identity(gpu: &Gpu) -> Result<String, String> {
-        backend::identity(gpu)
-            .ok_or_else(|| format!("{} on {} does not offer them", gpu.adapter().name, gpu.adapter().backend))
-    }
+/// Equal for two devices if they can share textures. The error says why `gpu` cannot.
+pub(crate) fn identity(gpu: &Gpu) -> Result<String, String> {
+    backend::identity(gpu)
+        .ok_or_else(|| format!("{} on {} does not offer them", gpu.adapter().name, gpu.adapter().backend))
+}
 
-    pub(super) fn export(gpu: &Gpu, size: Size) -> Result<(Self, Vec<Handle>)> {
-        let (slots, handles) = (0..SLOTS).map(|_| backend::export(gpu, size)).collect::<Result<_>>()?;
+/// Lets `copy` record one copy to or from a shared texture.
+fn access(shop: &mut Workshop, shared: &wgpu::Texture, role: Role, copy: impl FnOnce(&mut Workshop)) {
+    let [take, hand_back] = sync::hand_overs(&shop.gpu, shared, role);
+    take.into_iter().for_each(|commands| shop.append(commands));
+    copy(shop);
+    hand_back.into_iter().for_each(|commands| shop.append(commands));
+}
+
+impl Textures {
+    pub(crate) fn export(gpu: &Gpu, size: Size, count: usize) -> Result<(Self, Vec<Handle>)> {
+        let (slots, handles) = (0..count).map(|_| backend::export(gpu, size)).collect::<Result<_>>()?;
         let signal = sync::Signal::new(gpu);
         tracing::debug!("shared textures are guarded by {}", if signal.is_some() { "semaphores" } else { "waits" });
         Ok((Self { slots, signal }, handles))
     }
 
-    pub(super) fn import(gpu: &Gpu, size: Size, handles: Vec<Handle>) -> Result<Self> {
+    pub(crate) fn import(gpu: &Gpu, size: Size, handles: Vec<Handle>) -> Result<Self> {
         size.within(gpu.max_side())?;
         Ok(Self {
             slots: handles.into_iter().map(|handle| backend::import(gpu, size, handle)).collect::<Result<_>>()?,
@@ -53,13 +68,14 @@ impl Textures {
 
     /// Submits a copy into `slot`. Gives a fence for readers to wait on, none if the copy is
     /// done already, or else the submission that must finish before the slot is published.
-    pub(super) fn write(
+    pub(crate) fn write(
         &self,
         shop: &mut Workshop,
         slot: usize,
         picture: &wgpu::Texture,
     ) -> Result<Option<Handle>, wgpu::SubmissionIndex> {
-        self.access(shop, slot, Role::Writer, |shop, shared| {
+        let shared = &self.slots[slot];
+        access(shop, shared, Role::Writer, |shop| {
             shop.encoder().copy_texture_to_texture(picture.as_image_copy(), shared.as_image_copy(), shared.size());
         });
         let Some(submission) = shop.submit() else { return Ok(None) };
@@ -67,15 +83,8 @@ impl Textures {
     }
 
     /// Lets `copy` record one copy out of `slot`.
-    pub(super) fn read(&self, shop: &mut Workshop, slot: usize, copy: impl FnOnce(&mut Workshop, &wgpu::Texture)) {
-        self.access(shop, slot, Role::Reader, copy);
-    }
-
-    fn access(&self, shop: &mut Workshop, slot: usize, role: Role, copy: impl FnOnce(&mut Workshop, &wgpu::Texture)) {
-        let [take, hand_back] = sync::hand_overs(&shop.gpu, &self.slots[slot], role);
-        take.into_iter().for_each(|commands| shop.append(commands));
-        copy(shop, &self.slots[slot]);
-        hand_back.into_iter().for_each(|commands| shop.append(commands));
+    pub(crate) fn read(&self, shop: &mut Workshop, slot: usize, copy: impl FnOnce(&mut Workshop, &wgpu::Texture)) {
+        access(shop, &self.slots[slot], Role::Reader, |shop| copy(shop, &self.slots[slot]));
     }
 }
 

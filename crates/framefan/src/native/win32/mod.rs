@@ -1,20 +1,23 @@
-//! Windows: bitmaps through GDI, and timing from the desktop compositor.
+//! Windows: bitmaps through GDI, and timing from each window's monitor.
 
 #![allow(unsafe_code, reason = "calls Win32")]
+
+mod refresh;
+mod vblank;
+
+pub use refresh::monitor_refresh;
 
 use super::NativeWindow;
 use crate::{
     Result,
     bitmap::Bitmap,
     geometry::Rect,
-    lock,
     output::{BitmapSink, Courier, Link, Receipt, Window},
 };
-use framefan_time::Vblank;
 use std::{sync::Arc, time::Duration};
 use windows_sys::Win32::{
     Foundation::HWND,
-    Graphics::{Dwm, Gdi},
+    Graphics::Gdi,
     System::{Performance, Power},
     UI::HiDpi,
 };
@@ -28,6 +31,8 @@ struct Win32Window {
     /// GDI calls wait for a busy window, and the execution state belongs to a thread.
     courier: Courier<Job>,
     link: Arc<Link>,
+    window: isize,
+    blanks: Option<Arc<vblank::MonitorClock>>,
 }
 
 pub(super) fn attach(window: isize, owner: Arc<dyn Window>, link: Arc<Link>) -> Result<Box<dyn NativeWindow>> {
@@ -46,7 +51,7 @@ pub(super) fn attach(window: isize, owner: Arc<dyn Window>, link: Arc<Link>) -> 
             }
         }
     })?;
-    Ok(Box::new(Win32Window { courier, link }))
+    Ok(Box::new(Win32Window { courier, link, window, blanks: None }))
 }
 
 /// Makes the calling thread count pixels as `window` does, whatever the process's default is.
@@ -91,11 +96,12 @@ impl BitmapSink for Win32Window {
 
 impl NativeWindow for Win32Window {
     fn request_vblank(&mut self) {
-        let mut timing =
-            Dwm::DWM_TIMING_INFO { cbSize: size_of::<Dwm::DWM_TIMING_INFO>() as u32, ..Default::default() };
-        // SAFETY: `timing` is writable and states its size. The window must be null since Windows 8.1.
-        if unsafe { Dwm::DwmGetCompositionTimingInfo(std::ptr::null_mut(), &mut timing) } >= 0 {
-            *lock(&self.link.vblank) = Some(Vblank { at: from_counter(timing.qpcVBlank) });
+        // SAFETY: a stale window gives the nearest monitor.
+        let monitor = unsafe { Gdi::MonitorFromWindow(self.window as HWND, Gdi::MONITOR_DEFAULTTONEAREST) } as isize;
+        self.blanks =
+            self.blanks.take().filter(|clock| clock.monitor == monitor).or_else(|| vblank::MonitorClock::of(monitor));
+        if let Some(at) = self.blanks.as_ref().and_then(|clock| clock.latest()) {
+            self.link.report_vblank(at);
         }
     }
 

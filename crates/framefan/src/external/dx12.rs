@@ -1,7 +1,7 @@
 //! Direct3D 12: DXGI shared handles, opened by name. Frames are published once they are finished.
 
-use super::{Handle, Role};
-use crate::{Error, Gpu, Result, Size, share::os::fresh_name};
+use super::{Handle, Role, fresh_name};
+use crate::{Error, Gpu, Result, Size};
 use std::os::windows::io::{FromRawHandle, OwnedHandle};
 use wgpu::hal::{api::Dx12, dx12};
 use windows::{

@@ -12,6 +12,10 @@ use std::{
 use wgpu::hal::{self, api::Vulkan};
 
 const MEMORY_HANDLE: vk::ExternalMemoryHandleTypeFlags = vk::ExternalMemoryHandleTypeFlags::OPAQUE_FD;
+const FORMAT: vk::Format = vk::Format::B8G8R8A8_SRGB;
+const USAGE: vk::ImageUsageFlags = vk::ImageUsageFlags::from_raw(
+    vk::ImageUsageFlags::TRANSFER_SRC.as_raw() | vk::ImageUsageFlags::TRANSFER_DST.as_raw(),
+);
 const SYNC_FILE: vk::ExternalSemaphoreHandleTypeFlags = vk::ExternalSemaphoreHandleTypeFlags::SYNC_FD;
 /// How long a reader waits for a slot before it lets go and asks again.
 const FENCE_PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 2_000_000 };
@@ -39,15 +43,16 @@ pub(crate) fn open_device(
 }
 
 /// Copies of the raw handles, valid while the `Gpu` lives. A guard would stall every present.
-struct Raw {
-    instance: ash::Instance,
-    physical: vk::PhysicalDevice,
-    device: ash::Device,
-    family: u32,
+#[derive(Clone)]
+pub(crate) struct Raw {
+    pub instance: ash::Instance,
+    pub physical: vk::PhysicalDevice,
+    pub device: ash::Device,
+    pub family: u32,
 }
 
 impl Raw {
-    fn with(gpu: &Gpu, extension: &std::ffi::CStr) -> Option<Self> {
+    pub(crate) fn with(gpu: &Gpu, extension: &std::ffi::CStr) -> Option<Self> {
         // SAFETY: none of the handles is ever destroyed here.
         let raw = unsafe { gpu.device().as_hal::<Vulkan>() }?;
         (raw.shared_instance().instance_api_version() >= vk::API_VERSION_1_1
@@ -59,10 +64,30 @@ impl Raw {
             family: raw.queue_family_index(),
         })
     }
+
+    /// The largest image that the driver both exports and imports in our format, if any.
+    fn largest_shared(&self) -> Option<Size> {
+        let mut handle = vk::PhysicalDeviceExternalImageFormatInfo::default().handle_type(MEMORY_HANDLE);
+        let question = vk::PhysicalDeviceImageFormatInfo2::default()
+            .format(FORMAT)
+            .ty(vk::ImageType::TYPE_2D)
+            .tiling(vk::ImageTiling::OPTIMAL)
+            .usage(USAGE)
+            .push_next(&mut handle);
+        let mut external = vk::ExternalImageFormatProperties::default();
+        let mut answer = vk::ImageFormatProperties2::default().push_next(&mut external);
+        // SAFETY: a query, with chains that outlive it.
+        unsafe { self.instance.get_physical_device_image_format_properties2(self.physical, &question, &mut answer) }
+            .ok()?;
+        let vk::Extent3D { width, height, .. } = answer.image_format_properties.max_extent;
+        let both = vk::ExternalMemoryFeatureFlags::EXPORTABLE | vk::ExternalMemoryFeatureFlags::IMPORTABLE;
+        external.external_memory_properties.external_memory_features.contains(both).then_some(Size::new(width, height))
+    }
 }
 
 pub(super) fn identity(gpu: &Gpu) -> Option<String> {
     let (raw, mut ids) = (Raw::with(gpu, khr::external_memory_fd::NAME)?, vk::PhysicalDeviceIDProperties::default());
+    raw.largest_shared()?;
     // SAFETY: a query into a valid chain.
     unsafe {
         raw.instance.get_physical_device_properties2(
@@ -73,10 +98,10 @@ pub(super) fn identity(gpu: &Gpu) -> Option<String> {
     Some(format!("vulkan:{:032x}:{:032x}", u128::from_be_bytes(ids.device_uuid), u128::from_be_bytes(ids.driver_uuid)))
 }
 
-/// An image and its dedicated memory. wgpu drops it once the GPU has done with the texture.
-struct Image {
+/// An image and its dedicated memory. Drop it only once the GPU has done with it, and before its device.
+pub(crate) struct Image {
     device: ash::Device,
-    image: vk::Image,
+    pub image: vk::Image,
     memory: vk::DeviceMemory,
 }
 
@@ -91,17 +116,18 @@ impl Drop for Image {
 }
 
 /// Both sides create the same image on the same driver, so they need the same size and type of memory.
-fn create(gpu: &Gpu, size: Size, imported: Option<Handle>) -> Result<(Raw, Image)> {
-    let raw = Raw::with(gpu, khr::external_memory_fd::NAME).ok_or_else(|| Error::gpu("it has no external memory"))?;
+pub(crate) fn create(raw: &Raw, size: Size, imported: Option<Handle>) -> Result<Image> {
+    let fits = |largest: &Size| size.width <= largest.width && size.height <= largest.height;
+    raw.largest_shared().filter(fits).ok_or_else(|| Error::gpu(format!("its driver cannot share a {size} texture")))?;
     let mut external = vk::ExternalMemoryImageCreateInfo::default().handle_types(MEMORY_HANDLE);
     let description = vk::ImageCreateInfo::default()
         .image_type(vk::ImageType::TYPE_2D)
-        .format(vk::Format::B8G8R8A8_SRGB)
+        .format(FORMAT)
         .extent(vk::Extent3D { width: size.width, height: size.height, depth: 1 })
         .mip_levels(1)
         .array_layers(1)
         .samples(vk::SampleCountFlags::TYPE_1)
-        .usage(vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST)
+        .usage(USAGE)
         .push_next(&mut external);
     // SAFETY: every chain outlives its call, `Image` frees what has been made so far, and the
     // descriptor is given up exactly when the driver has taken it.
@@ -130,12 +156,17 @@ fn create(gpu: &Gpu, size: Size, imported: Option<Handle>) -> Result<(Raw, Image
         made.memory = raw.device.allocate_memory(&allocation, None).map_err(Error::gpu)?;
         imported.map(IntoRawFd::into_raw_fd);
         raw.device.bind_image_memory(image, made.memory, 0).map_err(Error::gpu)?;
-        Ok((raw, made))
+        Ok(made)
     }
 }
 
+fn with_external_memory(gpu: &Gpu) -> Result<Raw> {
+    Raw::with(gpu, khr::external_memory_fd::NAME).ok_or_else(|| Error::gpu("it has no external memory"))
+}
+
 pub(super) fn export(gpu: &Gpu, size: Size) -> Result<(wgpu::Texture, Handle)> {
-    let (raw, image) = create(gpu, size, None)?;
+    let raw = with_external_memory(gpu)?;
+    let image = create(&raw, size, None)?;
     let request = vk::MemoryGetFdInfoKHR::default().memory(image.memory).handle_type(MEMORY_HANDLE);
     // SAFETY: the memory was allocated for export, and the new descriptor is ours.
     let handle = unsafe {
@@ -150,7 +181,7 @@ pub(super) fn export(gpu: &Gpu, size: Size) -> Result<(wgpu::Texture, Handle)> {
 }
 
 pub(super) fn import(gpu: &Gpu, size: Size, handle: Handle) -> Result<wgpu::Texture> {
-    wrap(gpu, create(gpu, size, Some(handle))?.1, size, Role::Reader)
+    wrap(gpu, create(&with_external_memory(gpu)?, size, Some(handle))?, size, Role::Reader)
 }
 
 fn wrap(gpu: &Gpu, image: Image, size: Size, role: Role) -> Result<wgpu::Texture> {
@@ -279,10 +310,15 @@ impl Signal {
 
 impl Drop for Signal {
     fn drop(&mut self) {
-        if self.gpu.wait().is_ok() {
-            // SAFETY: no submission refers to it any more.
-            unsafe { self.device.destroy_semaphore(self.semaphore, None) };
-        }
+        let (gpu, device, semaphore) = (self.gpu.clone(), self.device.clone(), self.semaphore);
+        // The render thread may be the one that drops it.
+        let destroy = move || {
+            if gpu.wait().is_ok() || gpu.is_lost() {
+                // SAFETY: no submission refers to it any more, and `gpu` keeps the device alive.
+                unsafe { device.destroy_semaphore(semaphore, None) };
+            }
+        };
+        crate::spawn("framefan-release", destroy).ok();
     }
 }
 

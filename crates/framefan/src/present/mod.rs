@@ -1,0 +1,72 @@
+//! Shows finished pictures in windows' swapchains, on threads other than the render thread.
+
+mod backend;
+mod chooser;
+mod entry;
+mod portable;
+mod presenter;
+mod swapchain;
+mod thread;
+#[cfg(target_os = "linux")]
+mod vulkan;
+mod window;
+
+pub(crate) use {
+    presenter::{Presenters, Round},
+    swapchain::Swapchain,
+};
+
+use crate::{Size, external::Crossing, lock, output::Link, passes::kit::Target};
+use std::sync::{Arc, atomic::Ordering::SeqCst};
+use std::time::Duration;
+
+/// A scaled picture that is not written again while a presenter holds it.
+#[derive(Clone)]
+pub(crate) enum Handoff {
+    /// For a presenter with a device of its own.
+    Crossing(Arc<Crossing>),
+    /// For one on the device that drew it.
+    Local(Arc<Target>),
+}
+
+impl Handoff {
+    fn size(&self) -> Size {
+        match self {
+            Self::Crossing(crossing) => crossing.size,
+            Self::Local(target) => target.size(),
+        }
+    }
+}
+
+/// The ticks that rounds come on.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace {
+    /// The time between them if frames cost nothing.
+    pub period: Duration,
+    pub lead: Option<framefan_time::LeadMonitor>,
+}
+
+/// A picture for one window. If it is dropped, it counts as skipped.
+struct Offer {
+    picture: Handoff,
+    link: Arc<Link>,
+    /// The window's usual time between pictures, if this one is new rather than a repaint.
+    new_picture: Option<Duration>,
+    /// Its clones count the window's offers.
+    _ticket: Arc<()>,
+}
+
+impl Offer {
+    /// It will not be shown, and no other has come in its place.
+    fn give_up(self) {
+        self.link.exposed.store(true, SeqCst);
+    }
+}
+
+impl Drop for Offer {
+    fn drop(&mut self) {
+        if self.new_picture.is_some() {
+            lock(&self.link.meter).skipped(1);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+#![allow(unsafe_code, reason = "makes surfaces from a window's raw handles")]
+
+use super::backend::Surface;
+use crate::{
+    Error, Gpu, Result, Size, lock,
+    native::Feedback,
+    output::{Link, Window},
+};
+use raw_window_handle::{RawDisplayHandle, RawWindowHandle};
+use std::sync::{Arc, Mutex};
+
+/// What the render thread and a presenter share about one window.
+pub(super) struct SharedWindow {
+    pub link: Arc<Link>,
+    pub state: Mutex<WindowState>,
+    pub feedback: Option<Box<dyn Feedback>>,
+    surface: Mutex<SurfaceSlot>,
+    /// Last, so that the window outlives the fields that use it.
+    handles: Handles,
+}
+
+#[derive(Default)]
+pub(super) struct WindowState {
+    /// The size that the application last gave.
+    pub wanted: Size,
+    /// The swapchain's, which trails the window's during a resize. Empty while there is none.
+    pub configured: Size,
+    /// Set by a presenter that has let go of it.
+    pub moves: Option<Move>,
+}
+
+/// Why a window needs another presenter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Move {
+    /// Its presents held up the others.
+    Blocks,
+    /// It cannot be served from a device of the presenter's own.
+    Unsuited,
+}
+
+enum SurfaceSlot {
+    /// With the instance's device, if there is one to use again.
+    Free(Option<(u64, Surface)>),
+    /// A window has one swapchain at a time, so the next presenter waits for the last to let go.
+    Taken,
+}
+
+/// They are asked for once, on the window's own thread: winit refuses them on others.
+struct Handles {
+    display: RawDisplayHandle,
+    window: RawWindowHandle,
+    _owner: Arc<dyn Window>,
+}
+
+// SAFETY: the handles only name the window, which is `Send` and `Sync` and outlives them.
+unsafe impl Send for Handles {}
+// SAFETY: as above.
+unsafe impl Sync for Handles {}
+
+impl SharedWindow {
+    /// Call it on the thread that owns the window. It fails if the adapter cannot present there.
+    pub(super) fn new(
+        gpu: &Gpu,
+        owner: Arc<dyn Window>,
+        link: Arc<Link>,
+        feedback: Option<Box<dyn Feedback>>,
+    ) -> Result<Self> {
+        let display = owner.display_handle().map_err(Error::display)?.as_raw();
+        let window = owner.window_handle().map_err(Error::display)?.as_raw();
+        let (handles, surface) = (Handles { display, window, _owner: owner }, SurfaceSlot::Taken.into());
+        let shared = Self { link, state: Mutex::default(), feedback, surface, handles };
+        let surface = shared.new_surface(gpu)?;
+        if !gpu.raw_adapter.is_surface_supported(&surface) {
+            return Err(Error::display(format!("{} cannot present to it", gpu.adapter().name)));
+        }
+        *lock(&shared.surface) = SurfaceSlot::Free(Some((gpu.id, surface)));
+        Ok(shared)
+    }
+
+    /// Whoever has the surface must keep `self` for as long.
+    pub(super) fn new_surface(&self, gpu: &Gpu) -> Result<Surface> {
+        let Handles { display, window, .. } = self.handles;
+        let target =
+            wgpu::SurfaceTargetUnsafe::RawHandle { raw_display_handle: Some(display), raw_window_handle: window };
+        // SAFETY: the handles are valid while their owner lives, which `self` holds.
+        unsafe { gpu.instance.create_surface_unsafe(target) }.map(Arc::new).map_err(Error::display)
+    }
+
+    /// `None` while another presenter has the window. Inside is its surface, if one is left for `gpu`.
+    pub(super) fn take(&self, gpu: &Gpu) -> Option<Option<Surface>> {
+        let SurfaceSlot::Free(left) = std::mem::replace(&mut *lock(&self.surface), SurfaceSlot::Taken) else {
+            return None;
+        };
+        Some(left.filter(|&(device, _)| device == gpu.id || KEEPS_SURFACE).map(|(_, surface)| surface))
+    }
+
+    pub(super) fn give_back(&self, gpu: &Gpu, surface: Option<Surface>) {
+        let kept = surface.filter(|_| KEEPS_SURFACE).map(|surface| (gpu.id, surface));
+        *lock(&self.surface) = SurfaceSlot::Free(kept);
+    }
+}
+
+/// macOS makes surfaces only on the main thread. Elsewhere a surface that is kept keeps its device.
+pub(super) const KEEPS_SURFACE: bool = cfg!(target_os = "macos");

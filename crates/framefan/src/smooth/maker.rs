@@ -1,0 +1,151 @@
+//! Main frames. In a live show they are drawn on a second device, so that a slow one holds up
+//! nothing on the first. They cross in shared memory of the GPU or, failing that, through memory.
+
+use super::lender::Lender;
+use crate::{
+    Gpu, Parameter, Picture, Pixels, Result, Size, Step, Timeline,
+    canvas::Canvas,
+    clock,
+    external::{self, Crossing, Exports},
+    gpu::{PerDevice, Successor, contain},
+    lock,
+    passes::Workshop,
+    pixels::Recycler,
+};
+use std::{
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+    time::Duration,
+};
+
+/// A source's parameters and timeline.
+#[derive(Clone)]
+pub(super) struct Controls {
+    pub parameters: Vec<Parameter>,
+    pub timeline: Option<Timeline>,
+    /// How many commands the source had had.
+    pub obeyed: u64,
+}
+
+#[derive(Clone)]
+pub(super) enum Image {
+    Memory(Pixels),
+    Gpu(Arc<Crossing>),
+}
+
+#[derive(Clone)]
+pub(super) struct Main {
+    /// Equal for equal pictures.
+    pub id: u64,
+    pub step: Step,
+    pub image: Image,
+    /// How long before its own tick it was begun.
+    pub lead: Duration,
+    /// When it was begun, how long it had the source, and how long it took in all.
+    pub begun: Duration,
+    pub borrowed: Duration,
+    pub took: Duration,
+    /// They come with the frame, so that reading them never waits for a busy source.
+    pub controls: Option<Controls>,
+}
+
+pub(super) struct Maker {
+    pub source: Lender,
+    size: Size,
+    tools: PerDevice<Tools>,
+    /// Nobody else replaces the twin of an application's own device.
+    successor: Mutex<Option<Successor>>,
+    stays_on_gpu: AtomicBool,
+    last: Mutex<Option<(u64, Image)>>,
+}
+
+struct Tools {
+    shop: Workshop,
+    canvas: Canvas,
+    exports: Exports,
+    recycler: Recycler,
+}
+
+impl Image {
+    pub(super) fn is_lost(&self) -> bool {
+        matches!(self, Self::Gpu(crossing) if crossing.loss.has_happened())
+    }
+}
+
+impl Maker {
+    pub(super) fn new(source: Lender, size: Size) -> Self {
+        let (tools, successor, stays_on_gpu, last) = Default::default();
+        Self { source, size, tools, successor, stays_on_gpu, last }
+    }
+
+    /// Makes main frames on `gpu` itself.
+    pub(super) fn work_on(&self, gpu: &Gpu) -> Result<()> {
+        self.source.borrow().prepare(gpu)?;
+        let (shop, (exports, recycler)) = (Workshop::new(gpu.clone()), Default::default());
+        self.tools.insert(gpu, Tools { canvas: Canvas::new(&shop, self.size)?, shop, exports, recycler });
+        Ok(())
+    }
+
+    /// Makes main frames on a twin of `gpu`, for showing on `gpu`.
+    pub(super) fn work_beside(&self, gpu: &Gpu) -> Result<()> {
+        let twin = gpu.twin()?;
+        // A software adapter's frames are in memory anyway, and the CPU is what reads them.
+        let is_shared = external::identity(gpu).is_ok_and(|ours| external::identity(&twin) == Ok(ours));
+        self.stays_on_gpu.store(is_shared && !gpu.adapter().software, SeqCst);
+        *lock(&self.successor) = gpu.is_adopted.then(|| twin.successor());
+        self.work_on(&twin)
+    }
+
+    pub(super) fn go_through_memory(&self, cause: &crate::Error) {
+        if self.stays_on_gpu.swap(false, SeqCst) {
+            tracing::warn!("main frames cross between devices through memory, which is slower: {cause}");
+        }
+    }
+
+    /// `None` until the source has had a picture, and while there is no device.
+    pub(super) fn make(&self, mut step: Step, lead: Duration) -> Result<Option<Main>> {
+        if self.tools.devices().is_empty()
+            && let Some(successor) = &*lock(&self.successor)
+        {
+            self.work_on(&successor.open()?)?;
+        }
+        let Some(gpu) = self.tools.devices().pop() else { return Ok(None) };
+        let (begun, mut source) = (clock::now(), self.source.borrow());
+        let lent_at = clock::now();
+        let picture = source.advance(&mut step)?;
+        if let Picture::Draw = picture {
+            let draw = |Tools { shop, canvas, .. }: &mut Tools| canvas.take(shop, &mut source, Picture::Draw, &step);
+            contain(|| self.tools.get(&gpu, draw).unwrap_or(Ok(())))?;
+        }
+        let controls = Controls { parameters: source.parameters(), timeline: source.timeline(), obeyed: source.obeyed };
+        let borrowed = clock::now() - lent_at;
+        drop(source);
+
+        let image = match picture {
+            Picture::Unchanged => None,
+            Picture::Pixels(pixels) => Some(Image::Memory(pixels)),
+            Picture::Draw => contain(|| self.tools.get(&gpu, |tools| self.finish(tools)).transpose())?,
+        };
+        let mut last = lock(&self.last);
+        *last = image.map(|image| (last.as_ref().map_or(1, |(id, _)| id + 1), image)).or(last.take());
+        let (took, controls) = (clock::now() - begun, Some(controls));
+        Ok(last.clone().map(|(id, image)| Main { id, step, image, lead, begun, borrowed, took, controls }))
+    }
+
+    /// Waits until the drawn picture is where the other device can have it.
+    fn finish(&self, Tools { shop, canvas, exports, recycler }: &mut Tools) -> Result<Image> {
+        if self.stays_on_gpu.load(SeqCst) {
+            let drawn = canvas.on_gpu(shop)?;
+            match exports.write(shop, &drawn.texture) {
+                Ok(crossing) => {
+                    shop.submit().map(|copy| shop.gpu.wait_for(copy)).transpose()?;
+                    return Ok(Image::Gpu(crossing));
+                }
+                Err(error) => self.go_through_memory(&error),
+            }
+        }
+        canvas.in_memory(shop, |rows| Image::Memory(recycler.copy(rows)))
+    }
+}

@@ -1,0 +1,71 @@
+use crate::{Gpu, Result, output::Courier, passes::Workshop};
+use std::sync::{Arc, mpsc::channel};
+
+type Job = Box<dyn FnOnce() + Send>;
+
+/// The threads that wait for the GPU in the render thread's place, and do what comes after.
+pub(super) struct Finisher {
+    /// Its jobs are in the order of the GPU's work.
+    main: Courier<Job>,
+    /// For readers that the windows must not wait for. It is started by the first.
+    aside: Option<Courier<Job>>,
+    /// Its clones are the main jobs that are not done.
+    jobs: Arc<()>,
+    /// The workshop's submissions that a job has covered.
+    covered: u64,
+}
+
+impl Finisher {
+    pub(super) fn new() -> Result<Self> {
+        Ok(Self { main: start("framefan-finish")?, aside: None, jobs: Arc::default(), covered: 0 })
+    }
+
+    /// Calls `then` once all that was submitted, and the main jobs before it, are done. That may be at once.
+    pub(super) fn after(&mut self, shop: &mut Workshop, then: impl FnOnce(Result<()>) + Send + 'static) {
+        let submission = shop.submit();
+        let is_new = std::mem::replace(&mut self.covered, shop.submissions()) != shop.submissions();
+        if !is_new && Arc::strong_count(&self.jobs) == 1 {
+            return then(Ok(()));
+        }
+        let (gpu, job) = (shop.gpu.clone(), self.jobs.clone());
+        self.main.send(Box::new(move || {
+            then(contained(&gpu, || submission.map_or(Ok(()), |submission| gpu.wait_for(submission))));
+            drop(job);
+        }));
+    }
+
+    /// Runs a job that waits for a readback. `is_urgent` makes it a part of the frame.
+    pub(super) fn read(&mut self, is_urgent: bool, job: impl FnOnce() + Send + 'static) -> Result<()> {
+        if is_urgent {
+            let counted = self.jobs.clone();
+            self.main.send(Box::new(move || drop((job(), counted))));
+        } else {
+            let aside = self.aside.take().map_or_else(|| start("framefan-read"), Ok)?;
+            self.aside.insert(aside).send(Box::new(job));
+        }
+        Ok(())
+    }
+
+    /// Blocks until all jobs so far are done.
+    pub(super) fn drain(&self) {
+        let (alive, ended) = channel::<()>();
+        for (courier, alive) in self.aside.iter().chain([&self.main]).zip(std::iter::repeat(alive)) {
+            courier.send(Box::new(move || drop(alive)));
+        }
+        ended.recv().ok();
+    }
+
+    /// The next workshop counts its submissions anew.
+    pub(super) fn leave_device(&mut self) {
+        self.covered = 0;
+    }
+}
+
+fn start(name: &str) -> Result<Courier<Job>> {
+    Courier::new(name, |job: Job| job())
+}
+
+/// Errors of the device, and wgpu's panics on a lost one, come back as values.
+pub(super) fn contained<T>(gpu: &Gpu, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    crate::gpu::contain(|| gpu.checked(work))
+}
