@@ -195,3 +195,61 @@ fn a_full_disk_stops_no_show_and_harms_no_file() {
     assert!(printed.contains("No space left"), "{printed}");
     assert!([stats, film].iter().all(|path| std::fs::read(path).unwrap() == b"precious"));
 }
+
+#[test]
+fn shared_memory_that_the_x_server_refused_is_tried_again() {
+    use rustix::process::{Resource, Rlimit, prlimit};
+    let x = Xvfb::start();
+    let show = x.framefan("show clock --canvas 320x40");
+    let window = x.window("window 1");
+    keeps_moving(|| x.look(window));
+    // With no room for a descriptor, the server gets none for the bitmaps of the new size.
+    let usual = rustix::process::getrlimit(Resource::Nofile);
+    prlimit(Some(x.server.id()), Resource::Nofile, Rlimit { current: Some(3), ..usual }).unwrap();
+    x.connection.configure_window(window, &ConfigureWindowAux::new().width(300)).unwrap().check().unwrap();
+    eventually(|| show.printed().contains("pictures go over its socket"));
+    keeps_moving(|| x.look(window));
+    prlimit(Some(x.server.id()), Resource::Nofile, usual).unwrap();
+    eventually(|| show.printed().contains("shares memory with us again"));
+    keeps_moving(|| x.look(window));
+    show.interrupt();
+}
+
+#[test]
+fn a_window_that_gives_its_handle_only_on_its_own_thread_outlives_a_lost_device() {
+    use framefan::raw_window_handle::{self as handles, HandleError};
+    /// As winit's are on Windows and macOS.
+    struct Window(x11rb::xcb_ffi::XCBConnection, u32, std::thread::ThreadId);
+    impl handles::HasWindowHandle for Window {
+        #[allow(unsafe_code, reason = "makes a handle")]
+        fn window_handle(&self) -> Result<handles::WindowHandle<'_>, HandleError> {
+            (std::thread::current().id() == self.2).then_some(()).ok_or(HandleError::Unavailable)?;
+            // SAFETY: the window lives as long as its server, which outlives the engine.
+            Ok(unsafe {
+                handles::WindowHandle::borrow_raw(handles::XcbWindowHandle::new(self.1.try_into().unwrap()).into())
+            })
+        }
+    }
+    impl handles::HasDisplayHandle for Window {
+        #[allow(unsafe_code, reason = "makes a handle")]
+        fn display_handle(&self) -> Result<handles::DisplayHandle<'_>, HandleError> {
+            let connection = std::ptr::NonNull::new(self.0.get_raw_xcb_connection());
+            // SAFETY: `self` owns the connection.
+            Ok(unsafe { handles::DisplayHandle::borrow_raw(handles::XcbDisplayHandle::new(connection, 0).into()) })
+        }
+    }
+
+    let x = Xvfb::start();
+    let id = super::parent::host(&x, 320, 40);
+    let connection =
+        x11rb::xcb_ffi::XCBConnection::connect(Some(&std::ffi::CString::new(&*x.name).unwrap())).unwrap().0;
+    let window = Window(connection, id, std::thread::current().id());
+    let (gpu, settings) =
+        (framefan::Gpu::open().unwrap(), framefan::Settings::new().canvas(framefan::Size::new(320, 40)));
+    let engine = framefan::Engine::start(&gpu, framefan_show::open("clock").unwrap(), settings).unwrap();
+    engine.add(framefan::Output::window(window, (320, 40)).route(framefan::Route::Gpu)).unwrap();
+    keeps_moving(|| x.look(id));
+    gpu.device().destroy();
+    eventually(|| engine.state().errors.iter().any(|error| error.message.contains("a new one has taken over")));
+    keeps_moving(|| x.look(id));
+}

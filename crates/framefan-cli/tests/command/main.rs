@@ -6,6 +6,7 @@ mod bench;
 mod calls;
 mod compatibility;
 mod faults;
+mod hardware;
 mod parent;
 mod process;
 mod remote;

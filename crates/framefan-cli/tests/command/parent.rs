@@ -12,7 +12,7 @@ const ROUTES: [&str; 2] = ["bitmap", "gpu"];
 const BACKGROUND: [u8; 3] = [0x20, 0x80, 0x40];
 
 /// A window of the test's own, at the screen's top left.
-fn host(x: &Xvfb, width: u16, height: u16) -> u32 {
+pub(super) fn host(x: &Xvfb, width: u16, height: u16) -> u32 {
     let window = x.connection.generate_id().unwrap();
     let events = EventMask::BUTTON_PRESS | EventMask::KEY_PRESS;
     let attributes = CreateWindowAux::new().background_pixel(0x20_8040).event_mask(events);

@@ -11,7 +11,7 @@ pub(crate) struct Xvfb {
     pub connection: RustConnection,
     pub folder: tempfile::TempDir,
     pub name: String,
-    _server: Running,
+    pub server: Running,
 }
 
 impl Xvfb {
@@ -23,7 +23,7 @@ impl Xvfb {
             || server.printed().split_inclusive('\n').find_map(|line| line.strip_suffix('\n')?.parse::<u32>().ok());
         eventually(|| number().is_some());
         let name = format!(":{}", number().unwrap());
-        Self { connection: x11rb::connect(Some(&name)).unwrap().0, folder: folder(), name, _server: server }
+        Self { connection: x11rb::connect(Some(&name)).unwrap().0, folder: folder(), name, server }
     }
 
     pub(crate) fn path(&self) -> &Path {

@@ -7,25 +7,25 @@ use std::{
 };
 use tungstenite::{Message, WebSocket};
 
-pub(super) struct Client(pub SocketAddr);
+pub(crate) struct Client(pub SocketAddr);
 
 #[derive(Debug)]
-pub(super) struct Answer {
+pub(crate) struct Answer {
     pub status: u16,
     pub head: String,
     pub body: String,
 }
 
-pub(super) struct Page(WebSocket<TcpStream>);
+pub(crate) struct Page(WebSocket<TcpStream>);
 
 impl Client {
-    pub(super) fn connect(&self) -> TcpStream {
+    pub(crate) fn connect(&self) -> TcpStream {
         let stream = TcpStream::connect(self.0).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).and_then(|()| stream.set_nodelay(true)).unwrap();
         stream
     }
 
-    pub(super) fn exchange(&self, request: &str) -> Answer {
+    pub(crate) fn exchange(&self, request: &str) -> Answer {
         let (mut stream, mut bytes) = (self.connect(), Vec::new());
         // A server that refuses may close before it has read everything, which resets the connection.
         stream.write_all(request.as_bytes()).ok();
@@ -36,7 +36,7 @@ impl Client {
     }
 
     /// `headers` are whole lines. They get a `Host` unless they have one.
-    pub(super) fn request(&self, method_and_path: &str, headers: &[&str], body: &str) -> Answer {
+    pub(crate) fn request(&self, method_and_path: &str, headers: &[&str], body: &str) -> Answer {
         let host = (!headers.iter().any(|line| line.starts_with("Host:"))).then(|| format!("Host: {}", self.0));
         let lines: String = headers.iter().copied().chain(host.as_deref()).flat_map(|line| [line, "\r\n"]).collect();
         let length = body.len();
@@ -45,32 +45,32 @@ impl Client {
         ))
     }
 
-    pub(super) fn get(&self, path: &str) -> Answer {
+    pub(crate) fn get(&self, path: &str) -> Answer {
         self.request(&format!("GET {path}"), &[], "")
     }
 
-    pub(super) fn command(&self, command: Value) -> Answer {
+    pub(crate) fn command(&self, command: Value) -> Answer {
         self.request("POST /api/v1/commands", &[], &command.to_string())
     }
 
-    pub(super) fn state(&self) -> Value {
+    pub(crate) fn state(&self) -> Value {
         serde_json::from_str(&self.get("/api/v1/state").body).unwrap()
     }
 
-    pub(super) fn stats(&self) -> framefan::Stats {
+    pub(crate) fn stats(&self) -> framefan::Stats {
         serde_json::from_str(&self.get("/api/v1/stats").body).unwrap()
     }
 
     /// `series` is the name after `framefan_`, with its labels.
     #[track_caller]
-    pub(super) fn metric(&self, series: &str) -> f64 {
+    pub(crate) fn metric(&self, series: &str) -> f64 {
         let (text, start) = (self.get("/metrics").body, format!("framefan_{series} "));
         let value = text.lines().find_map(|line| line.strip_prefix(&start));
         value.unwrap_or_else(|| panic!("{series} is not in {text}")).parse().unwrap()
     }
 
     /// Opens `/page/{route}` as a page of this size.
-    pub(super) fn page(&self, route: &str, width: u32, height: u32) -> Page {
+    pub(crate) fn page(&self, route: &str, width: u32, height: u32) -> Page {
         let mut page = Page(tungstenite::client(format!("ws://{}/page/{route}", self.0), self.connect()).unwrap().0);
         page.say(json!({ "size": { "width": width, "height": height } }));
         page
@@ -79,7 +79,7 @@ impl Client {
 
 impl Answer {
     #[track_caller]
-    pub(super) fn refuses(&self, status: u16, words: &str) {
+    pub(crate) fn refuses(&self, status: u16, words: &str) {
         assert_eq!(self.status, status, "{self:?}");
         let body: Value = serde_json::from_str(&self.body).unwrap();
         assert!(body["error"].as_str().unwrap().contains(words), "{self:?}");
@@ -87,18 +87,18 @@ impl Answer {
 }
 
 impl Page {
-    pub(super) fn say(&mut self, report: Value) {
+    pub(crate) fn say(&mut self, report: Value) {
         self.0.send(Message::text(report.to_string())).unwrap();
     }
 
     /// Asks for a frame and waits for it.
-    pub(super) fn frame(&mut self) -> Vec<u8> {
+    pub(crate) fn frame(&mut self) -> Vec<u8> {
         self.say(json!({ "want": 1 }));
         self.wait_for(|message| message.is_binary().then(|| message.into_data().into()))
     }
 
     /// Waits for a message that has the field `name`, and gives that field.
-    pub(super) fn hear(&mut self, name: &str) -> Value {
+    pub(crate) fn hear(&mut self, name: &str) -> Value {
         self.wait_for(|message| serde_json::from_str::<Value>(message.to_text().ok()?).ok()?.get(name).cloned())
     }
 

@@ -1,12 +1,5 @@
 use super::{process::run, *};
-use std::net::{SocketAddr, TcpListener};
-
-/// The address that the log gives after `scheme`.
-fn announced(show: &Running, scheme: &str) -> SocketAddr {
-    let read = || show.printed().split_once(scheme)?.1.split_once(['/', '\n'])?.0.parse().ok();
-    eventually(|| read().is_some());
-    read().unwrap()
-}
+use std::net::TcpListener;
 
 #[test]
 fn a_show_with_no_display_binds_loopback_alone_and_takes_its_token_from_the_environment() {

@@ -2,7 +2,7 @@
 //! are tested in a browser by `scripts/test-web`.
 
 mod api;
-mod client;
+pub(crate) mod client;
 mod flags;
 mod guards;
 mod osc;
@@ -13,3 +13,10 @@ use super::*;
 use client::{Client, Page};
 use serde_json::{Value, json};
 use switcher::{AWKWARD, Served};
+
+/// The address that the log gives after `scheme`.
+pub(crate) fn announced(show: &Running, scheme: &str) -> std::net::SocketAddr {
+    let read = || show.printed().split_once(scheme)?.1.split_once(['/', '\n'])?.0.parse().ok();
+    eventually(|| read().is_some());
+    read().unwrap()
+}

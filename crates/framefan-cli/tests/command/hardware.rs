@@ -1,0 +1,305 @@
+//! The code for hardware adapters, on the test adapter and under the validation layer.
+
+use super::{
+    remote::{announced, client::Client},
+    xvfb::Xvfb,
+    *,
+};
+use framefan_test_adapter::{Adapter, Call, Fault};
+
+const RENDER_THREAD: &str = "framefan-render";
+
+struct Rig {
+    x: Xvfb,
+    adapter: Adapter,
+}
+
+impl Rig {
+    fn new() -> Self {
+        let x = Xvfb::start();
+        Self { adapter: Adapter::new(x.path()), x }
+    }
+
+    /// On the GPU route, unless the arguments name another.
+    fn show(&self, arguments: &str) -> Running {
+        let route = if arguments.contains("--route") { "" } else { "--route gpu" };
+        let show =
+            Running::start(self.x.command(&format!("show {arguments} {route}")).envs(self.adapter.environment()));
+        eventually(|| show.printed().contains("drawing"));
+        assert!(show.printed().contains(framefan_test_adapter::NAME), "{}", show.printed());
+        show
+    }
+
+    fn windows<const COUNT: usize>(&self) -> [u32; COUNT] {
+        let windows = std::array::from_fn(|index| self.x.window(&format!("window {}", index + 1)));
+        self.all_move(&windows);
+        windows
+    }
+
+    #[track_caller]
+    fn all_move(&self, windows: &[u32]) {
+        windows.iter().for_each(|&window| keeps_moving(|| self.x.look(window)));
+    }
+
+    fn calls(&self, name: &str) -> Vec<Call> {
+        self.adapter.calls().into_iter().filter(|call| call.name == name).collect()
+    }
+
+    /// Waits for so many more presents.
+    fn play(&self, presents: usize) {
+        let before = self.calls("present").len();
+        eventually(|| self.calls("present").len() >= before + presents);
+    }
+
+    /// Gives a window a width by which a fault can name it.
+    fn widen(&self, window: u32, width: u32) {
+        self.x.run(&format!("xdotool windowsize {window} {width} 40"));
+        eventually(|| self.calls("present").iter().any(|call| call.widths.contains(&width)));
+    }
+
+    #[track_caller]
+    fn assert_render_thread_is_free(&self) {
+        let forbidden = ["wait", "idle", "compile", "swapchain", "present"];
+        let mut calls = self.adapter.calls();
+        calls.retain(|call| call.thread == RENDER_THREAD && forbidden.contains(&&*call.name));
+        assert!(calls.is_empty(), "{calls:?}");
+    }
+}
+
+/// Both ways of presenting: from a device of its own, and through wgpu where images cannot be shared.
+fn both_presenters() -> impl Iterator<Item = Rig> {
+    [false, true].into_iter().map(|is_portable| {
+        let rig = Rig::new();
+        is_portable.then(|| rig.adapter.begin(Fault::NoExport));
+        rig
+    })
+}
+
+const PULSE: &str = "void mainImage(out vec4 colour, in vec2 place) { colour = vec4(fract(iTime)); }";
+const CLOCKS: &str = "clock --canvas 320x40 --size 320x40";
+
+#[test]
+fn pixels_are_exact_by_every_way_to_a_window() {
+    for (fault, route) in
+        [(None, "gpu"), (Some(Fault::NoExport), "gpu"), (Some(Fault::NoImport), "gpu"), (None, "bitmap")]
+    {
+        let rig = Rig::new();
+        fault.inspect(|&fault| rig.adapter.begin(fault));
+        let board = checkerboard(rig.x.path(), 151, 101);
+        let show = rig.show(&format!("board.png --windows 2 --route {route}"));
+        let [plain, doubled] = ["window 1", "window 2"].map(|name| rig.x.window(name));
+        rig.x.run(&format!("xdotool windowsize {doubled} 302 202"));
+        let enlarged = image::imageops::resize(&board, 302, 202, image::imageops::FilterType::Nearest);
+        eventually(|| rig.x.look(plain) == board && rig.x.look(doubled) == enlarged);
+        rig.assert_render_thread_is_free();
+        if let Some(Fault::NoExport) = fault {
+            assert!(rig.calls("export").is_empty() && rig.calls("device").len() == 1);
+        }
+        show.interrupt();
+    }
+}
+
+#[test]
+fn a_video_goes_to_all_windows_in_one_call_with_nothing_allocated_or_read_back() {
+    let rig = Rig::new();
+    let encode = "-v error -f lavfi -i testsrc2=s=1280x720:r=30:d=2 -preset ultrafast -pix_fmt yuv444p10le clip.mp4";
+    let encoder = std::process::Command::new("ffmpeg").args(encode.split(' ')).current_dir(rig.x.path()).status();
+    assert!(encoder.unwrap().success());
+    let show = rig.show("clip.mp4 --canvas 320x180 --windows 6 --size 160x90");
+    rig.windows::<6>();
+    eventually(|| rig.calls("present").iter().any(|call| call.widths.len() == 6));
+    // Its rings grow to the most that is ever in use, which a busy machine reaches late.
+    eventually(|| {
+        let allocated = || rig.calls("allocate").len() + rig.calls("export").len();
+        let before = allocated();
+        rig.play(12);
+        allocated() == before
+    });
+    assert!(rig.calls("read-back").is_empty());
+    rig.assert_render_thread_is_free();
+    show.interrupt();
+}
+
+#[test]
+fn cuts_fades_pages_and_receivers_make_the_render_thread_neither_wait_nor_compile() {
+    for smoothing in ["off", "auto"] {
+        let rig = Rig::new();
+        video(rig.x.path(), 1);
+        checkerboard(rig.x.path(), 90, 70);
+        std::fs::write(rig.x.path().join("a.glsl"), PULSE).unwrap();
+        let clips = [("a", "a.glsl"), ("b", "clip.mp4"), ("c", "board.png"), ("d", "testcard")];
+        let mut file = "version = 1\ncanvas = '160x90'\n".to_owned();
+        for (index, (name, source)) in clips.iter().enumerate() {
+            let (next, fade) = (clips[(index + 1) % clips.len()].0, 0.2 * (index % 2) as f64);
+            file += &format!("[clips.{name}]\nsource = '{source}'\nduration = 0.6\n");
+            file += &format!("[[links]]\nfrom = '{name}'\nto = '{next}'\nfade = {fade}\n");
+        }
+        file += "[[outputs]]\nname = 'turned'\nsize = '90x160'\nrotate = 90\n[[outputs]]\nshare = 'wall'\ntransport = 'shm'\n";
+        std::fs::write(rig.x.path().join("show.toml"), file).unwrap();
+        let show = rig.show(&format!("show.toml --smooth {smoothing} --web 127.0.0.1:0"));
+        let receiver = rig.x.framefan("show share:wall");
+        let client = Client(announced(&show, "http://"));
+        let mut preview = client.page("stream?preview=true", 64, 36);
+        assert_eq!(preview.frame().len(), 64 * 36 * 4);
+        let mut seen = std::collections::BTreeSet::new();
+        eventually(|| {
+            seen.insert(client.state()["timeline"]["clip"].to_string());
+            seen.len() == clips.len()
+        });
+        eventually(|| [64, 160].iter().all(|&width| rig.calls("read-back").iter().any(|call| call.widths == [width])));
+        rig.assert_render_thread_is_free();
+        receiver.interrupt();
+        show.interrupt();
+    }
+}
+
+#[test]
+fn main_frames_stay_on_the_gpu_or_else_cross_through_memory() {
+    for fault in [None, Some(Fault::NoExport), Some(Fault::NoImport)] {
+        let rig = Rig::new();
+        fault.inspect(|&fault| rig.adapter.begin(fault));
+        let show = rig.show(&format!("{CLOCKS} --smooth auto"));
+        rig.windows::<1>();
+        assert_eq!(rig.calls("read-back").is_empty(), fault.is_none());
+        rig.assert_render_thread_is_free();
+        show.interrupt();
+    }
+}
+
+#[test]
+fn a_window_with_no_image_holds_up_no_other_and_comes_back() {
+    for rig in both_presenters() {
+        let show = rig.show(&format!("{CLOCKS} --windows 3"));
+        let [hidden, others @ ..] = rig.windows::<3>();
+        rig.widen(hidden, 300);
+        rig.adapter.begin(Fault::Hidden(300));
+        rig.play(12);
+        let last = rig.x.look(hidden);
+        rig.all_move(&others);
+        assert_eq!(rig.x.look(hidden), last);
+        rig.adapter.end(Fault::Hidden(300));
+        rig.all_move(&[hidden]);
+        show.interrupt();
+    }
+}
+
+#[test]
+fn a_window_whose_presents_block_is_moved_away_from_the_others() {
+    let rig = Rig::new();
+    let show = rig.show(&format!("{CLOCKS} --windows 3"));
+    let windows = rig.windows::<3>();
+    rig.widen(windows[1], 300);
+    rig.adapter.begin(Fault::SlowPresent(300));
+    eventually(|| show.printed().contains("presented apart"));
+    let apart = rig.calls("present").len();
+    eventually(|| rig.calls("present")[apart..].iter().any(|call| call.widths == [320, 320]));
+    rig.all_move(&windows);
+    assert!(rig.calls("present")[apart..].iter().all(|call| call.widths == [300] || !call.widths.contains(&300)));
+    assert!(rig.calls("device").len() >= 3);
+    show.interrupt();
+}
+
+#[test]
+fn while_a_present_hangs_the_windows_go_on_with_bitmaps() {
+    let rig = Rig::new();
+    let show = rig.show(&format!("{CLOCKS} --windows 3"));
+    let windows = rig.windows::<3>();
+    rig.widen(windows[0], 300);
+    rig.adapter.begin(Fault::HungPresent(300));
+    eventually(|| !rig.calls("read-back").is_empty());
+    rig.all_move(&windows);
+    rig.adapter.end(Fault::HungPresent(300));
+    rig.play(20);
+    eventually(|| {
+        let before = rig.calls("read-back").len();
+        rig.all_move(&windows[1..]);
+        rig.calls("read-back").len() == before
+    });
+    show.interrupt();
+}
+
+#[test]
+fn resizing_or_closing_many_windows_idles_the_device_once() {
+    use x11rb::{
+        connection::Connection,
+        protocol::xproto::{ConfigureWindowAux, ConnectionExt},
+    };
+    let rig = Rig::new();
+    let show = rig.show("clock --canvas 160x20 --size 160x20 --windows 20");
+    let windows: Vec<_> = (1..=20).map(|number| rig.x.window(&format!("window {number}"))).collect();
+    let all_have = |width| rig.calls("present").iter().any(|call| call.widths == [width; 20]);
+    eventually(|| all_have(160));
+    // It hears of all of them at once.
+    show.signal(rustix::process::Signal::STOP);
+    let before = rig.calls("idle").len();
+    for &window in &windows {
+        rig.x.connection.configure_window(window, &ConfigureWindowAux::new().width(150)).unwrap();
+    }
+    rig.x.connection.flush().unwrap();
+    eventually(|| rig.x.area(windows[19]).2 == 150);
+    show.signal(rustix::process::Signal::CONT);
+    eventually(|| all_have(150));
+    // A presenter may act on the first before the last has reached it.
+    let resized = rig.calls("idle").len();
+    assert!(resized - before <= 3, "{}", resized - before);
+    show.interrupt();
+    let closing = rig.calls("idle")[resized..].iter().filter(|call| call.thread == "framefan-presen").count();
+    assert!(closing <= 4, "{closing}");
+}
+
+#[test]
+fn a_failed_swapchain_is_reported_and_tried_again() {
+    for rig in both_presenters() {
+        rig.adapter.begin(Fault::NoSwapchain);
+        let show = rig.show(&format!("{CLOCKS} --stats stats.json --warmup 0"));
+        eventually(|| show.printed().contains("it gets no swapchain"));
+        rig.adapter.end(Fault::NoSwapchain);
+        rig.windows::<1>();
+        assert_eq!(show.interrupt().matches("it gets no swapchain").count(), 1);
+        let (counted, presented) = (read_stats(rig.x.path()).overall.pictures, rig.calls("present").len());
+        assert!((1..=presented as u64).contains(&counted), "{counted} were counted, and {presented} presented");
+    }
+}
+
+#[test]
+fn a_suboptimal_swapchain_is_replaced_once() {
+    for rig in both_presenters() {
+        let show = rig.show(CLOCKS);
+        rig.windows::<1>();
+        let before = rig.calls("swapchain").len();
+        rig.adapter.begin(Fault::Suboptimal);
+        eventually(|| rig.calls("swapchain").len() > before);
+        rig.play(40);
+        assert_eq!(rig.calls("swapchain").len(), before + 1);
+        show.interrupt();
+    }
+}
+
+#[test]
+fn windows_come_back_once_all_has_let_go_of_a_lost_device() {
+    for (rig, source) in both_presenters().chain([Rig::new()]).zip(["show.toml", CLOCKS, "share:wall"]) {
+        std::fs::write(rig.x.path().join("a.glsl"), PULSE).unwrap();
+        let outputs =
+            "[[outputs]]\nname = 'window 1'\nsize = '800x450'\n[[outputs]]\nshare = 'wall'\ntransport = 'gpu'\n";
+        let file = format!("version = 1\ncanvas = '64x36'\n[clips.a]\nsource = 'a.glsl'\n{outputs}");
+        std::fs::write(rig.x.path().join("show.toml"), file).unwrap();
+        let peer = match source {
+            "show.toml" => Some("show share:wall --windows 0 --web 127.0.0.1:0"),
+            "share:wall" => Some("send clock --canvas 320x40 --name wall --transport gpu"),
+            _ => None,
+        };
+        let peer = peer.map(|arguments| rig.x.framefan(arguments));
+        let smoothing = if source == "share:wall" { "off" } else { "auto" };
+        let hud = if source == "show.toml" { "--hud" } else { "" };
+        let show = rig.show(&format!("{source} --smooth {smoothing} {hud}"));
+        let window = rig.windows::<1>();
+        for losses in 1..=2 {
+            rig.adapter.begin(Fault::LostDevice);
+            eventually(|| show.printed().matches("a new one has taken over").count() >= losses);
+            rig.play(20);
+            rig.all_move(&window);
+        }
+        drop(peer);
+        show.interrupt();
+    }
+}
