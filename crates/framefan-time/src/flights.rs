@@ -8,6 +8,7 @@ const OVERLAP: f64 = 1.5;
 pub struct Flights<T> {
     /// With when each was begun and submitted.
     frames: VecDeque<(Duration, Duration, T)>,
+    most: usize,
     last_finished: Duration,
 }
 
@@ -20,19 +21,16 @@ pub struct FrameCost {
     pub tick: Duration,
 }
 
-impl<T> Default for Flights<T> {
-    fn default() -> Self {
-        Self { frames: VecDeque::new(), last_finished: Duration::ZERO }
-    }
-}
-
 impl<T> Flights<T> {
-    /// With two, the GPU has the next frame at hand. More would only add latency.
-    const MOST: usize = 2;
+    /// With two in flight the GPU has the next frame at hand, and more would only add latency. A
+    /// software adapter gets one, since a second would take the first one's cores.
+    pub fn new(is_software: bool) -> Self {
+        Self { frames: VecDeque::new(), most: if is_software { 1 } else { 2 }, last_finished: Duration::ZERO }
+    }
 
     /// Whether another may be begun.
     pub fn has_room(&self) -> bool {
-        self.frames.len() < Self::MOST
+        self.frames.len() < self.most
     }
 
     /// A frame that was begun at `begun` has been submitted at `now`.
@@ -46,6 +44,7 @@ impl<T> Flights<T> {
         let making = submitted.saturating_sub(begun);
         let drawing = now.saturating_sub(submitted.max(std::mem::replace(&mut self.last_finished, now)));
         let whole = making + drawing;
-        Some((FrameCost { whole, tick: making.max(drawing).max(whole.div_f64(OVERLAP)) }, frame))
+        let tick = if self.most > 1 { making.max(drawing).max(whole.div_f64(OVERLAP)) } else { whole };
+        Some((FrameCost { whole, tick }, frame))
     }
 }

@@ -10,8 +10,9 @@ const STRIKES: u32 = 3;
 const STANDS_OUT: u32 = 8;
 /// The rounds of presenting window by window after a short stall, and after a long one.
 const SEARCH_ROUNDS: [u32; 2] = [2, 180];
-/// A stall that no window was to blame for is put up with at twice its length, which fades by this each round.
-const FADING: f64 = 0.999;
+/// A stall that no window was to blame for is put up with at twice its length, up to a limit, and that halves in time.
+const MOST_TOLERATED: Duration = Duration::from_millis(250);
+const HALF_LIFE: Duration = Duration::from_secs(120);
 
 /// Finds the window whose present blocks inside the driver. One call for many windows does not tell
 /// which it was, so after a stall they get a call each for a while.
@@ -29,9 +30,10 @@ impl StallSearch {
 
     /// One call for `count` windows took `took`, on ticks of `period`.
     pub fn record_joint(&mut self, took: Duration, count: usize, period: Duration) {
-        self.tolerated = self.tolerated.mul_f64(FADING);
+        self.tolerated = self.tolerated.mul_f64(0.5f64.powf(took.max(period).div_duration_f64(HALF_LIFE)));
         if took > self.tolerated.max(period / 2 + PER_WINDOW * count as u32) {
-            (self.rounds_left, self.tolerated) = (SEARCH_ROUNDS[usize::from(took >= LONG)], 2 * took);
+            (self.rounds_left, self.tolerated) =
+                (SEARCH_ROUNDS[usize::from(took >= LONG)], (2 * took).min(MOST_TOLERATED));
         }
     }
 

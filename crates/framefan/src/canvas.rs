@@ -22,6 +22,8 @@ pub(crate) struct Canvas {
     /// The picture, if it came from memory.
     pixels: Option<Pixels>,
     on_gpu: bool,
+    /// Its drawn picture went with a lost device.
+    is_wiped: bool,
     in_memory: bool,
     target: Option<Target>,
     uploader: Option<Uploader>,
@@ -40,6 +42,7 @@ impl Canvas {
             serial: 0,
             pixels: None,
             on_gpu: false,
+            is_wiped: false,
             in_memory: false,
             target: None,
             uploader: None,
@@ -66,11 +69,15 @@ impl Canvas {
     /// Lets go of all that is on the device. Only a picture from memory survives.
     pub(crate) fn leave_device(&mut self) {
         (self.target, self.uploader, self.readback, self.readbacks, self.on_gpu) = Default::default();
+        self.is_wiped = self.serial > 0 && self.pixels.is_none();
     }
 
     /// Advances `source` and takes its picture. After an error the last picture is still there.
     pub(crate) fn update(&mut self, shop: &mut Workshop, source: &mut AnySource, step: &mut Step) -> Result<()> {
-        let picture = source.advance(step)?;
+        let picture = match source.advance(step)? {
+            Picture::Unchanged if self.is_wiped => Picture::Draw,
+            picture => picture,
+        };
         if self.follows_source && !matches!(picture, Picture::Unchanged) && source.info().size != self.size {
             *self = Self::new(shop, source.info().size)?.succeed(self);
         }
@@ -118,7 +125,7 @@ impl Canvas {
 
     fn replace(&mut self, pixels: Option<Pixels>) {
         (self.on_gpu, self.in_memory) = (pixels.is_none(), false);
-        (self.pixels, self.readback) = (pixels, None);
+        (self.pixels, self.readback, self.is_wiped) = (pixels, None, false);
         self.serial += 1;
     }
 

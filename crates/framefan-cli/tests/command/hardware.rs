@@ -299,7 +299,8 @@ fn windows_come_back_once_all_has_let_go_of_a_lost_device() {
             rig.play(20);
             rig.all_move(&window);
         }
+        // wgpu's own errors about the lost device may be in the log, but none of the layer's.
+        assert!(!show.printed().contains("VUID"), "{}", show.printed());
         drop(peer);
-        show.interrupt();
     }
 }

@@ -92,7 +92,7 @@ fn a_window_that_blocks_is_found_and_a_lone_hiccup_blames_none() {
 
 #[test]
 fn a_frames_cost_leaves_out_its_wait_behind_the_one_before() {
-    let mut flights = Flights::default();
+    let mut flights = Flights::new(false);
     flights.submit(ms(0.0), ms(2.0), 'a');
     assert!(flights.has_room());
     flights.submit(ms(16.0), ms(18.0), 'b');

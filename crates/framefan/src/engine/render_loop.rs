@@ -73,6 +73,8 @@ pub(super) struct RenderLoop {
     is_capped: bool,
     wake: Wake,
     woken: bool,
+    /// The last step was left out, because the GPU had its fill of frames.
+    is_step_owed: bool,
     /// About the most that a picture has cost lately.
     peak_cost: Duration,
 }
@@ -85,12 +87,13 @@ impl RenderLoop {
         (own_messages, messages): (Sender<Message>, Receiver<Message>),
         (ledger, status): (Arc<Mutex<Ledger>>, Arc<Mutex<Status>>),
     ) -> Self {
+        let is_software = stage.is_software();
         let render_loop = Self {
             pacer: Pacer::new(settings.fps, source.info().rate),
             stage,
             source,
             messages,
-            flights: Flights::default(),
+            flights: Flights::new(is_software),
             finished: Vec::new(),
             ledger,
             status,
@@ -105,6 +108,7 @@ impl RenderLoop {
             wake: Message::waker(&own_messages, || Message::Wake),
             own_messages,
             woken: false,
+            is_step_owed: false,
             peak_cost: Duration::ZERO,
         };
         render_loop.publish(None);
@@ -233,7 +237,9 @@ impl RenderLoop {
         let paused = self.move_on(tick);
         let mut step = Step { epoch: self.epoch, ..Step::new(self.steps, self.show_time, tick.period) };
         let mut updated = Ok(());
-        if (!paused || self.is_stale || serial == 0) && started >= self.retry_at && self.flights.has_room() {
+        let is_due = (!paused || self.is_stale || serial == 0) && started >= self.retry_at;
+        self.is_step_owed = is_due && !self.flights.has_room();
+        if is_due && !self.is_step_owed {
             live.tick = Some((tick.present_at, self.pacer.nominal_period()));
             live.finished = std::mem::take(&mut self.finished);
             (step.live, step.pointer) = (std::mem::take(live), self.stage.pointer);
@@ -246,7 +252,7 @@ impl RenderLoop {
                 self.pacer.forget_costs();
             }
             (self.steps, self.retry_at) = (self.steps + 1, Duration::ZERO);
-            self.is_stale &= updated.is_err();
+            self.is_stale &= updated.is_err() || live.is_pending;
         }
         self.publish(Some(tick.time));
         step.errors.iter().for_each(|error| self.record(error));
@@ -272,6 +278,7 @@ impl RenderLoop {
 
     fn finish_frame(&mut self, at: Duration, outcome: Result<()>) {
         let Some((cost, (number, yielded))) = self.flights.finish(at) else { return };
+        self.woken |= self.is_step_owed;
         if outcome.is_err() {
             return self.report(outcome.map(|()| false));
         }

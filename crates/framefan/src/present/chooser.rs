@@ -92,7 +92,10 @@ fn find_ready<B: Backend>(entries: &mut [Entry<B>], backend: &mut B) -> (Vec<usi
             are_all &= !is_expected(entry);
             continue;
         }
-        if size != entry.size() || entry.window.link.gone.load(SeqCst) || entry.backlog.skips() {
+        if size != entry.size()
+            || entry.window.link.gone.load(SeqCst)
+            || (now < entry.queued_until && entry.backlog.skips())
+        {
             entry.give_up_offer();
             continue;
         }

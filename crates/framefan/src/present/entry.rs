@@ -30,8 +30,8 @@ pub(super) struct Entry<B: Backend> {
     pub backlog: Backlog,
     /// When to look whether its queue is full.
     pub probe_at: Option<Duration>,
-    /// The flip of its latest picture is waited for until then.
-    pub watch_until: Duration,
+    /// Its latest picture has been shown by then, so its flip is over and its queue empty.
+    pub queued_until: Duration,
     pub strikes: u32,
     /// It is among the windows that are being configured together.
     pub is_listed: bool,
@@ -71,7 +71,7 @@ impl<B: Backend> Entry<B> {
             held: [false; 2],
             backlog: Backlog::default(),
             probe_at: None,
-            watch_until: Duration::ZERO,
+            queued_until: Duration::ZERO,
             strikes: 0,
             is_listed: false,
             leaves: None,
@@ -86,6 +86,14 @@ impl<B: Backend> Entry<B> {
 
     pub(super) fn size(&self) -> Size {
         self.sizes.1
+    }
+
+    /// A repaint that takes a new picture's place shows that picture.
+    pub(super) fn take_offer(&mut self, mut offer: Offer) {
+        if let Some(replaced) = self.offer.as_mut().filter(|_| offer.new_picture.is_none()) {
+            offer.new_picture = replaced.new_picture.take();
+        }
+        self.offer = Some(offer);
     }
 
     pub(super) fn give_up_offer(&mut self) {
@@ -106,15 +114,15 @@ impl<B: Backend> Entry<B> {
             let Some(surface) = self.window.take(gpu) else { return false };
             (self.surface, self.has_window) = (surface, true);
         }
-        if self.chain.as_mut().is_some_and(|chain| !backend.may_configure(chain)) {
-            // An image that is held is let go by presenting it.
-            self.window.link.exposed.store(true, SeqCst);
-            return false;
-        }
-        if self.fitness == Fitness::Lost && !KEEPS_SURFACE {
+        if self.fitness == Fitness::Lost {
             self.chain.take().into_iter().for_each(|chain| backend.retire(chain));
             backend.clean_up();
-            self.surface = None;
+            self.surface.take_if(|_| !KEEPS_SURFACE);
+        }
+        if self.chain.as_mut().is_some_and(|chain| !backend.may_configure(chain)) {
+            // An image that is held is let go by presenting it.
+            self.window.link.exposed.fetch_or(self.offer.is_none(), SeqCst);
+            return false;
         }
         let wanted = lock(&self.window.state).wanted;
         let surface = self.surface.take().map_or_else(|| self.window.new_surface(gpu), Ok).map_err(Refusal::Failed);
@@ -176,7 +184,7 @@ impl<B: Backend> Entry<B> {
     pub(super) fn watch_for_flip(&mut self, backend: &mut B, patience: Duration) -> bool {
         // A compositor's own reports are better.
         let is_wanted = self.window.feedback.is_none() && self.window.link.leads.load(SeqCst);
-        let is_due = matches!(self.fitness, Fitness::Good | Fitness::Retried) && clock::now() < self.watch_until;
+        let is_due = matches!(self.fitness, Fitness::Good | Fitness::Retried) && clock::now() < self.queued_until;
         let Some(chain) = self.chain.as_mut().filter(|_| is_wanted && is_due) else { return false };
         let (flip, goes_on) = backend.await_flip(chain, patience);
         if flip.is_some() {

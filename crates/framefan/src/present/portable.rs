@@ -10,14 +10,8 @@ use crate::{
     output::Courier,
     passes::{Importer, Workshop, kit::CANVAS_FORMAT},
 };
-use std::{
-    sync::mpsc::{Receiver, channel},
-    time::Duration,
-};
+use std::sync::mpsc::{Receiver, channel};
 use wgpu::{CurrentSurfaceTexture as Acquired, PresentMode, TextureUsages};
-
-/// wgpu gives up acquiring after a second.
-const ACQUIRE_LIMIT: Duration = Duration::from_millis(1200);
 
 pub(super) struct Portable {
     shop: Workshop,
@@ -104,11 +98,8 @@ impl Backend for Portable {
         configured.map(|chain| (chain, size)).map_err(|error| Refusal::Failed(cause(error)))
     }
 
-    fn retire(&mut self, chain: Chain) {
-        if matches!(chain.state, State::Acquiring) {
-            chain.acquired.recv_timeout(ACQUIRE_LIMIT).ok();
-        }
-    }
+    /// An acquire that is under way keeps the surface, and that keeps the window.
+    fn retire(&mut self, _chain: Chain) {}
 
     fn acquire(&mut self, chain: &mut Chain) -> Status {
         chain.collect();

@@ -58,7 +58,8 @@ impl Presenter {
 
     pub(super) fn is_held_up(&self, now: Duration) -> bool {
         let Progress { presenting_since, usual_span, .. } = *lock(&self.progress);
-        self.has_own_device && presenting_since.is_some_and(|since| now > since + 4 * usual_span + HELD_UP_AFTER)
+        self.has_own_device
+            && presenting_since.is_some_and(|since| now > since + (4 * usual_span).min(HELD_UP_AFTER) + HELD_UP_AFTER)
     }
 }
 

@@ -74,6 +74,8 @@ struct Loop<'a, B: Backend> {
     chooser: Chooser,
     search: StallSearch,
     configure_from: Duration,
+    /// Swapchains were made or destroyed while copies were under way, so their time was read late.
+    was_busy: bool,
     turns: Vec<Turn>,
 }
 
@@ -90,10 +92,22 @@ pub(super) fn run<B: Backend>(gpu: Gpu, orders: &Receiver<Order>, progress: &Mut
             return;
         }
     };
-    let (entries, spans, chooser, search, configure_from, turns) = Default::default();
+    let (entries, spans, chooser, search, configure_from, was_busy, turns) = Default::default();
     let pace = Pace { period: Rate::DEFAULT.period(), lead: None };
-    let mut presenter =
-        Loop { entries, backend, gpu, progress, passes_on, pace, spans, chooser, search, configure_from, turns };
+    let mut presenter = Loop {
+        entries,
+        backend,
+        gpu,
+        progress,
+        passes_on,
+        pace,
+        spans,
+        chooser,
+        search,
+        configure_from,
+        was_busy,
+        turns,
+    };
     while presenter.wait(orders) {
         // wgpu panics on some uses of a lost device.
         if catch_unwind(AssertUnwindSafe(|| presenter.turn())).is_err() {
@@ -110,7 +124,9 @@ impl<B: Backend> Loop<'_, B> {
     fn wait(&mut self, orders: &Receiver<Order>) -> bool {
         let mut patience = self.next_due().map_or(Duration::MAX, |due| due.saturating_sub(clock::now()));
         if self.backend.is_copying() {
-            if let Some(took) = self.backend.finish_copies(patience.min(DRIVER_WAIT)) {
+            if let Some(took) = self.backend.finish_copies(patience.min(DRIVER_WAIT))
+                && !std::mem::take(&mut self.was_busy)
+            {
                 lock(self.progress).cost = Some(took.max(self.spans.front().copied().unwrap_or_default()));
             }
             patience = Duration::ZERO;
@@ -152,7 +168,7 @@ impl<B: Backend> Loop<'_, B> {
                 self.turns.extend(turn);
                 for offer in offers {
                     match self.entry(&offer.link) {
-                        Some(entry) => entry.offer = Some(offer),
+                        Some(entry) => entry.take_offer(offer),
                         None => offer.give_up(),
                     }
                 }
@@ -221,7 +237,7 @@ impl<B: Backend> Loop<'_, B> {
             // The next image has the rest of the tick to come free. A window that waits for a new swapchain takes none.
             if !entry.is_listed {
                 asker.ask(entry, &mut self.backend);
-                entry.watch_until = now + 2 * self.pace.period;
+                entry.queued_until = now + 2 * self.pace.period;
                 entry.probe_at = Some(now + self.pace.period.min(Rate::DEFAULT.period()) / 8);
             }
         }
@@ -275,7 +291,7 @@ impl<B: Backend> Loop<'_, B> {
             if clock::now() > started + self.pace.period / 2 && has_configured {
                 return;
             }
-            has_configured = true;
+            (has_configured, self.was_busy) = (true, self.backend.is_copying());
             entry.is_listed =
                 entry.configure_due().is_some() && !entry.configure(&mut self.backend, &self.gpu, started);
         }
@@ -288,6 +304,7 @@ impl<B: Backend> Loop<'_, B> {
     fn see_off(&mut self) {
         let mut leaving: Vec<_> = self.entries.extract_if(.., |entry| entry.leaves.is_some()).collect();
         if !leaving.is_empty() {
+            self.was_busy = self.backend.is_copying();
             leaving.iter_mut().filter_map(|entry| entry.chain.take()).for_each(|chain| self.backend.retire(chain));
             self.backend.clean_up();
             leaving.into_iter().for_each(|entry| drop(entry.leave(&self.gpu)));

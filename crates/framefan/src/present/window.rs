@@ -1,4 +1,4 @@
-#![allow(unsafe_code, reason = "makes surfaces from a window's raw handles")]
+#![allow(unsafe_code, reason = "keeps a window's raw handles")]
 
 use super::backend::Surface;
 use crate::{
@@ -6,7 +6,9 @@ use crate::{
     native::Feedback,
     output::{Link, Window},
 };
-use raw_window_handle::{RawDisplayHandle, RawWindowHandle};
+use raw_window_handle::{
+    DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle, WindowHandle,
+};
 use std::sync::{Arc, Mutex};
 
 /// What the render thread and a presenter share about one window.
@@ -15,8 +17,7 @@ pub(super) struct SharedWindow {
     pub state: Mutex<WindowState>,
     pub feedback: Option<Box<dyn Feedback>>,
     surface: Mutex<SurfaceSlot>,
-    /// Last, so that the window outlives the fields that use it.
-    handles: Handles,
+    handles: Arc<Handles>,
 }
 
 #[derive(Default)]
@@ -57,6 +58,20 @@ unsafe impl Send for Handles {}
 // SAFETY: as above.
 unsafe impl Sync for Handles {}
 
+impl HasDisplayHandle for Handles {
+    fn display_handle(&self) -> Result<DisplayHandle<'_>, HandleError> {
+        // SAFETY: it is valid while the owner lives, which `self` holds.
+        Ok(unsafe { DisplayHandle::borrow_raw(self.display) })
+    }
+}
+
+impl HasWindowHandle for Handles {
+    fn window_handle(&self) -> Result<WindowHandle<'_>, HandleError> {
+        // SAFETY: as above.
+        Ok(unsafe { WindowHandle::borrow_raw(self.window) })
+    }
+}
+
 impl SharedWindow {
     /// Call it on the thread that owns the window. It fails if the adapter cannot present there.
     pub(super) fn new(
@@ -67,7 +82,7 @@ impl SharedWindow {
     ) -> Result<Self> {
         let display = owner.display_handle().map_err(Error::display)?.as_raw();
         let window = owner.window_handle().map_err(Error::display)?.as_raw();
-        let (handles, surface) = (Handles { display, window, _owner: owner }, SurfaceSlot::Taken.into());
+        let (handles, surface) = (Arc::new(Handles { display, window, _owner: owner }), SurfaceSlot::Taken.into());
         let shared = Self { link, state: Mutex::default(), feedback, surface, handles };
         let surface = shared.new_surface(gpu)?;
         if !gpu.raw_adapter.is_surface_supported(&surface) {
@@ -77,13 +92,8 @@ impl SharedWindow {
         Ok(shared)
     }
 
-    /// Whoever has the surface must keep `self` for as long.
     pub(super) fn new_surface(&self, gpu: &Gpu) -> Result<Surface> {
-        let Handles { display, window, .. } = self.handles;
-        let target =
-            wgpu::SurfaceTargetUnsafe::RawHandle { raw_display_handle: Some(display), raw_window_handle: window };
-        // SAFETY: the handles are valid while their owner lives, which `self` holds.
-        unsafe { gpu.instance.create_surface_unsafe(target) }.map(Arc::new).map_err(Error::display)
+        gpu.instance.create_surface(self.handles.clone()).map(Arc::new).map_err(Error::display)
     }
 
     /// `None` while another presenter has the window. Inside is its surface, if one is left for `gpu`.

@@ -91,11 +91,11 @@ impl Lane {
     }
 
     /// Names the coming tick, and gives the frames that are done with the cost of the next. It does not wait.
-    pub(super) fn collect(&self, step: &Step, due: Duration) -> Result<(Vec<Main>, Duration)> {
+    pub(super) fn collect(&self, step: &Step, due: Duration) -> (Result<Vec<Main>>, Duration) {
         let mut state = lock(&self.shared.0);
         state.asked = Some((step.clone(), due));
         self.shared.1.notify_all();
-        state.error.take().map_or_else(|| Ok((std::mem::take(&mut state.ready), state.reserve.expected_cost())), Err)
+        (state.error.take().map_or_else(|| Ok(std::mem::take(&mut state.ready)), Err), state.reserve.expected_cost())
     }
 }
 

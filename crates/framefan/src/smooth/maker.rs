@@ -3,7 +3,7 @@
 
 use super::lender::Lender;
 use crate::{
-    Gpu, Parameter, Picture, Pixels, Result, Size, Step, Timeline,
+    Error, Gpu, Parameter, Picture, Pixels, Result, Size, Step, Timeline,
     canvas::Canvas,
     clock,
     external::{self, Crossing, Exports},
@@ -25,8 +25,6 @@ use std::{
 pub(super) struct Controls {
     pub parameters: Vec<Parameter>,
     pub timeline: Option<Timeline>,
-    /// How many commands the source had had.
-    pub obeyed: u64,
 }
 
 #[derive(Clone)]
@@ -47,6 +45,8 @@ pub(super) struct Main {
     pub begun: Duration,
     pub borrowed: Duration,
     pub took: Duration,
+    /// How many commands the source had had.
+    pub obeyed: u64,
     /// They come with the frame, so that reading them never waits for a busy source.
     pub controls: Option<Controls>,
 }
@@ -90,7 +90,7 @@ impl Maker {
 
     /// Makes main frames on a twin of `gpu`, for showing on `gpu`.
     pub(super) fn work_beside(&self, gpu: &Gpu) -> Result<()> {
-        let twin = gpu.twin()?;
+        let twin = self.tools.devices().pop().map_or_else(|| gpu.twin(), Ok)?;
         // A software adapter's frames are in memory anyway, and the CPU is what reads them.
         let is_shared = external::identity(gpu).is_ok_and(|ours| external::identity(&twin) == Ok(ours));
         self.stays_on_gpu.store(is_shared && !gpu.adapter().software, SeqCst);
@@ -98,40 +98,56 @@ impl Maker {
         self.work_on(&twin)
     }
 
-    pub(super) fn go_through_memory(&self, cause: &crate::Error) {
+    pub(super) fn go_through_memory(&self, cause: &Error) {
         if self.stays_on_gpu.swap(false, SeqCst) {
             tracing::warn!("main frames cross between devices through memory, which is slower: {cause}");
         }
     }
 
     /// `None` until the source has had a picture, and while there is no device.
-    pub(super) fn make(&self, mut step: Step, lead: Duration) -> Result<Option<Main>> {
+    pub(super) fn make(&self, step: Step, lead: Duration) -> Result<Option<Main>> {
         if self.tools.devices().is_empty()
             && let Some(successor) = &*lock(&self.successor)
         {
             self.work_on(&successor.open()?)?;
         }
-        let Some(gpu) = self.tools.devices().pop() else { return Ok(None) };
+        let Some(gpu) = self.tools.devices().pop() else {
+            return if step.offline { Err(Error::gpu("the device was lost")) } else { Ok(None) };
+        };
+        let is_live = !step.offline;
+        // The engine tells of a loss itself, and by then this failure would be old news.
+        self.make_on(&gpu, step, lead).or_else(|error| if is_live && gpu.is_lost() { Ok(None) } else { Err(error) })
+    }
+
+    fn make_on(&self, gpu: &Gpu, mut step: Step, lead: Duration) -> Result<Option<Main>> {
         let (begun, mut source) = (clock::now(), self.source.borrow());
         let lent_at = clock::now();
-        let picture = source.advance(&mut step)?;
+        let picture = match (source.advance(&mut step)?, &*lock(&self.last)) {
+            // A still picture is drawn again if the other device cannot have it.
+            (Picture::Unchanged, Some((_, image @ Image::Gpu(_))))
+                if image.is_lost() || !self.stays_on_gpu.load(SeqCst) =>
+            {
+                Picture::Draw
+            }
+            (picture, _) => picture,
+        };
         if let Picture::Draw = picture {
             let draw = |Tools { shop, canvas, .. }: &mut Tools| canvas.take(shop, &mut source, Picture::Draw, &step);
-            contain(|| self.tools.get(&gpu, draw).unwrap_or(Ok(())))?;
+            contain(|| self.tools.get(gpu, draw).unwrap_or(Ok(())))?;
         }
-        let controls = Controls { parameters: source.parameters(), timeline: source.timeline(), obeyed: source.obeyed };
-        let borrowed = clock::now() - lent_at;
+        let controls = Controls { parameters: source.parameters(), timeline: source.timeline() };
+        let (borrowed, obeyed) = (clock::now() - lent_at, source.obeyed);
         drop(source);
 
         let image = match picture {
             Picture::Unchanged => None,
             Picture::Pixels(pixels) => Some(Image::Memory(pixels)),
-            Picture::Draw => contain(|| self.tools.get(&gpu, |tools| self.finish(tools)).transpose())?,
+            Picture::Draw => contain(|| self.tools.get(gpu, |tools| self.finish(tools)).transpose())?,
         };
         let mut last = lock(&self.last);
         *last = image.map(|image| (last.as_ref().map_or(1, |(id, _)| id + 1), image)).or(last.take());
         let (took, controls) = (clock::now() - begun, Some(controls));
-        Ok(last.clone().map(|(id, image)| Main { id, step, image, lead, begun, borrowed, took, controls }))
+        Ok(last.clone().map(|(id, image)| Main { id, step, image, lead, begun, borrowed, took, obeyed, controls }))
     }
 
     /// Waits until the drawn picture is where the other device can have it.

@@ -50,11 +50,14 @@ pub(super) struct Smoother {
     origin: Option<Duration>,
     /// As of the latest main frame or command.
     controls: Controls,
+    /// The numbers of the latest command, and of the latest that a paused show has ordered a main frame for.
+    commands: (u64, u64),
+    last_time: Option<Duration>,
 }
 
 impl Smoother {
     pub(super) fn new(gpu: &Gpu, source: AnySource, settings: &Settings, is_live: bool) -> Result<Self> {
-        let controls = Controls { parameters: source.parameters(), timeline: source.timeline(), obeyed: 0 };
+        let controls = Controls { parameters: source.parameters(), timeline: source.timeline() };
         let inner = source.info();
         let size = settings.canvas.unwrap_or(inner.size);
         let method = Method::new(&inner, settings, is_live, gpu.adapter().software);
@@ -66,6 +69,7 @@ impl Smoother {
         } else {
             Supply::Offline(settings.main_every)
         };
+        let (commands, last_time) = Default::default();
         let (rung_name, software, mains, shown, order, costs, origin) = Default::default();
         let settings = settings.clone();
         Ok(Self {
@@ -83,7 +87,17 @@ impl Smoother {
             costs,
             origin,
             controls,
+            commands,
+            last_time,
         })
+    }
+
+    /// Throws away the main frames that are prepared ahead.
+    fn start_anew(&mut self) {
+        self.mains.truncate(1);
+        if let Supply::Live(lane) = &self.supply {
+            lane.discard();
+        }
     }
 
     /// Brings `mains` up to the step, and gives the rung to generate with.
@@ -94,7 +108,7 @@ impl Smoother {
         match &self.supply {
             Supply::Live(lane) => {
                 let (due, nominal) = step.live.tick.unwrap_or((now + step.period, step.period));
-                let (mains, main_cost) = lane.collect(step, due)?;
+                let (mains, main_cost) = lane.collect(step, due);
                 // A video's frames cost nothing, yet anything faster than their rate is a gain.
                 let spacing = self.inner.rate.map(Rate::period).unwrap_or_default();
                 for &frame in &step.live.finished {
@@ -102,7 +116,7 @@ impl Smoother {
                         self.costs[0] = frame.1.div_duration_f32(step.period);
                     }
                 }
-                for main in mains {
+                for main in mains? {
                     if self.method.observe(&main, spacing, nominal, now) {
                         lane.set_interpolates(self.method.interpolates(), self.inner.rate);
                     }
@@ -166,7 +180,12 @@ impl Source for Smoother {
 
     fn prepare(&self, gpu: &Gpu) -> Result<Generator> {
         let (is_live, &Method { preferred, on_cpu, .. }) = (matches!(self.supply, Supply::Live(_)), &self.method);
-        if is_live { self.maker.work_beside(gpu) } else { self.maker.work_on(gpu) }?;
+        *lock(&self.order) = None;
+        match &self.supply {
+            // What is prepared ahead was lost with the last device, if there was one.
+            Supply::Live(lane) => self.maker.work_beside(gpu).map(|()| lane.discard())?,
+            Supply::Offline(_) => self.maker.work_on(gpu)?,
+        }
         if preferred != Smoothing::Flow {
             self.maker.source.borrow().prepare(gpu)?;
         }
@@ -186,14 +205,20 @@ impl Source for Smoother {
 
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
         *lock(&self.order) = None;
+        let is_paused = self.last_time.replace(step.time) == Some(step.time) && !step.offline;
+        if is_paused && std::mem::replace(&mut self.commands.1, self.commands.0) != self.commands.0 {
+            self.start_anew();
+        }
         let rung = self.supply(step)?;
         let name = rung.map_or("off", |rung| rung.name);
         step.live.costs_change = std::mem::replace(&mut self.rung_name, name) != name;
         self.mains.iter_mut().for_each(|main| step.errors.append(&mut main.step.errors));
-        if let Some(controls) = self.mains.back_mut().and_then(|main| main.controls.take()) {
+        if let Some((obeyed, controls)) =
+            self.mains.back_mut().and_then(|main| Some((main.obeyed, main.controls.take()?)))
+        {
             self.controls.timeline = controls.timeline;
             // A frame from before a command would take its value back.
-            if controls.obeyed >= self.controls.obeyed {
+            if obeyed >= self.commands.0 {
                 self.controls.parameters = controls.parameters;
             }
         }
@@ -202,6 +227,7 @@ impl Source for Smoother {
         while self.mains.get(1).is_some_and(|next| next.step.time <= now) {
             self.mains.pop_front();
         }
+        step.live.is_pending = self.mains.front().is_none_or(|main| main.obeyed < self.commands.1);
         let Some(main) = self.mains.front().cloned() else { return Ok(Picture::Unchanged) };
         let is_on_time = main.step.time + (now - step.time) >= step.time;
         let recipe = rung.filter(|_| !is_on_time).map(|rung| self.recipe(step, &main, rung)).transpose()?.flatten();
@@ -232,8 +258,9 @@ impl Source for Smoother {
         if kind == Kind::Generated {
             self.method.begin(step.number, clock::now());
         }
-        if let (Some(gpu), Some(Recipe::Candidate { divisor, .. }), Some(source), Image::Memory(pixels)) =
-            (self.software.devices().pop(), &recipe, &mut loan, &main.image)
+        if let (Some(gpu), Some(Recipe::Candidate { divisor, .. }), Image::Memory(pixels)) =
+            (self.software.devices().pop(), &recipe, &main.image)
+            && let Some(source) = loan.take()
         {
             let generate =
                 |software: &mut SoftwareGenerator| software.generate(source, (&main, pixels), step, *divisor);
@@ -266,7 +293,7 @@ impl Source for Smoother {
     }
 
     fn set(&mut self, name: &str, value: &[f64]) {
-        self.controls.obeyed = self.maker.source.send(Action::Set(name.to_owned(), value.to_vec()), Duration::ZERO);
+        self.commands.0 = self.maker.source.send(Action::Set(name.to_owned(), value.to_vec()), Duration::ZERO);
         match self.maker.source.try_borrow(Duration::ZERO) {
             Some(source) => self.controls.parameters = source.parameters(),
             None => {
@@ -281,11 +308,8 @@ impl Source for Smoother {
     }
 
     fn cue(&mut self, name: &str, time: Duration) {
-        self.maker.source.send(Action::Cue(name.to_owned()), time);
-        self.mains.truncate(1);
-        if let Supply::Live(lane) = &self.supply {
-            lane.discard();
-        }
+        self.commands.0 = self.maker.source.send(Action::Cue(name.to_owned()), time);
+        self.start_anew();
     }
 
     fn draw(&self, generator: &mut Generator, frame: &mut Frame<'_>) -> Result<()> {

@@ -1,9 +1,9 @@
 //! Generates candidate frames where the adapter is the CPU, which runs `cpu::Detail` many times
 //! faster than it runs the shaders.
 
-use super::maker::Main;
+use super::{lender::Loan, maker::Main};
 use crate::{
-    AnySource, Gpu, Picture, Pixels, Result, Step,
+    Gpu, Picture, Pixels, Result, Step,
     canvas::Canvas,
     cpu::{Detail, Rows},
     passes::Workshop,
@@ -25,7 +25,7 @@ impl SoftwareGenerator {
 
     pub(super) fn generate(
         &mut self,
-        source: &mut AnySource,
+        mut source: Loan,
         (main, pixels): (&Main, &Pixels),
         step: &Step,
         divisor: u32,
@@ -38,20 +38,20 @@ impl SoftwareGenerator {
                 self.canvas.insert(Canvas::new(&self.shop, small)?)
             }
         };
-        let mut candidate = |step: &Step| -> Result<Vec<u8>> {
-            canvas.take(&mut self.shop, source, Picture::Draw, &Step { is_candidate: true, ..step.clone() })?;
-            canvas.in_memory(&mut self.shop, |rows| rows.to_bgra())
-        };
-        let detail = match self.detail.take().filter(|(id, _)| *id == main.id) {
-            Some((_, detail)) => detail,
-            None => Detail::new(
-                Rows::from(pixels).to_bgra().as_chunks().0,
-                size,
-                candidate(&main.step)?.as_chunks().0,
-                small,
-            ),
-        };
-        let ((_, detail), candidate) = (self.detail.insert((main.id, detail)), candidate(step)?);
+        let small_step = |step: &Step| Step { is_candidate: true, ..step.clone() };
+        let mut mains_own = None;
+        self.detail.take_if(|(id, _)| *id != main.id);
+        if self.detail.is_none() {
+            canvas.take(&mut self.shop, &mut source, Picture::Draw, &small_step(&main.step))?;
+            mains_own = Some(canvas.in_memory(&mut self.shop, |rows| rows.to_bgra())?);
+        }
+        canvas.take(&mut self.shop, &mut source, Picture::Draw, &small_step(step))?;
+        drop(source);
+        let (_, detail) = self.detail.get_or_insert_with(|| {
+            let (whole, own) = (Rows::from(pixels).to_bgra(), mains_own.unwrap_or_default());
+            (main.id, Detail::new(whole.as_chunks().0, size, own.as_chunks().0, small))
+        });
+        let candidate = canvas.in_memory(&mut self.shop, |rows| rows.to_bgra())?;
         Ok(self.recycler.filled(size, |bytes| {
             bytes.resize(size.area() * 4, 0);
             detail.add_to(candidate.as_chunks().0, bytes.as_chunks_mut().0);

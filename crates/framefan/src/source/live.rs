@@ -20,6 +20,8 @@ pub(crate) struct Live {
     pub finished: Vec<(u64, Duration)>,
     /// From the source: its frames will cost something else from now on.
     pub costs_change: bool,
+    /// From the source: its picture is still to come, so a paused show has to ask again.
+    pub is_pending: bool,
     /// From the source: hold the picture until then, plus the time that making it takes.
     pub present_at: Option<Duration>,
     /// From the source: when the other process wrote the picture.

@@ -17,8 +17,8 @@ use std::{
     time::Duration,
 };
 
-/// How long a removal waits for a thread that is stuck in a source or a driver.
-const REMOVE_PATIENCE: Duration = Duration::from_secs(2);
+/// How long a caller waits for a thread that is stuck in a source or a driver.
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// The caller's side of a stage. It opens and checks outputs on the caller's thread, turns
 /// requests into [`Change`]s for the stage, and reads statistics without disturbing it.
@@ -70,7 +70,7 @@ pub(crate) struct Removal {
 impl Removal {
     /// Waits until the other threads have let go of the window.
     pub(crate) fn finish(self) {
-        self.let_go.recv_timeout(REMOVE_PATIENCE).ok();
+        self.let_go.recv_timeout(PATIENCE).ok();
     }
 }
 
@@ -119,8 +119,16 @@ impl Desk {
         Self { graphics: Arc::new(Graphics::new(gpu).into()), displays: Arc::default(), ledger, book }
     }
 
+    /// It waits a little while a lost device is being replaced.
     pub(crate) fn gpu(&self) -> Result<Gpu> {
-        lock(&self.graphics).gpu.clone().ok_or_else(super::no_device)
+        let until = clock::now() + PATIENCE;
+        loop {
+            let gpu = lock(&self.graphics).gpu.clone();
+            if gpu.is_some() || clock::now() > until {
+                return gpu.ok_or_else(super::no_device);
+            }
+            std::thread::sleep(PATIENCE / 200);
+        }
     }
 
     pub(crate) fn add(&self, output: Output) -> Result<(OutputId, Change)> {

@@ -1,5 +1,11 @@
 use crate::{Gpu, Result, output::Courier, passes::Workshop};
-use std::sync::{Arc, mpsc::channel};
+use std::{
+    sync::{Arc, mpsc::channel},
+    time::Duration,
+};
+
+/// How long the end of a device waits for a GPU that hangs.
+const END_PATIENCE: Duration = Duration::from_secs(2);
 
 type Job = Box<dyn FnOnce() + Send>;
 
@@ -46,18 +52,26 @@ impl Finisher {
         Ok(())
     }
 
-    /// Blocks until all jobs so far are done.
-    pub(super) fn drain(&self) {
+    /// Blocks until all jobs so far are done, for `patience` at most.
+    pub(super) fn drain(&self, patience: Duration) {
         let (alive, ended) = channel::<()>();
         for (courier, alive) in self.aside.iter().chain([&self.main]).zip(std::iter::repeat(alive)) {
             courier.send(Box::new(move || drop(alive)));
         }
-        ended.recv().ok();
+        ended.recv_timeout(patience).ok();
     }
 
-    /// The next workshop counts its submissions anew.
+    /// Waits for the jobs that hold the device. The next workshop counts its submissions anew.
     pub(super) fn leave_device(&mut self) {
+        self.drain(END_PATIENCE);
         self.covered = 0;
+    }
+}
+
+impl Drop for Finisher {
+    /// A driver that is still drawing when the process exits may crash it.
+    fn drop(&mut self) {
+        self.drain(END_PATIENCE);
     }
 }
 

@@ -70,6 +70,8 @@ pub(super) struct Group {
     readbacks: ReadbackRing,
     bitmaps: Arc<Bitmaps>,
     bitmap: Option<(Label, Arc<Bitmap>)>,
+    /// The order of the latest bitmap that it has had.
+    collected: u64,
 }
 
 impl Group {
@@ -89,6 +91,7 @@ impl Group {
             readbacks: ReadbackRing::default(),
             bitmaps: Arc::new(Bitmaps::new(layout, shape.mapping)),
             bitmap: None,
+            collected: 0,
         }
     }
 
@@ -112,7 +115,9 @@ impl Group {
 
     /// Takes in the bitmaps that have been made, up to `order`.
     pub(super) fn collect(&mut self, order: u64) -> Result<()> {
-        if let Some((label, made)) = self.bitmaps.take(order) {
+        // Threads may finish them out of order.
+        if let Some((label, made)) = self.bitmaps.take(order).filter(|(label, _)| label.order > self.collected) {
+            self.collected = label.order;
             self.bitmap = Some((label, made.inspect_err(|_| self.version = None)?));
         }
         Ok(())

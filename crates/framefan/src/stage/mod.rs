@@ -135,8 +135,8 @@ impl Stage {
 
     /// Lets go of the lost device, and then opens another. This waits, since nothing can be shown meanwhile.
     pub(crate) fn replace_device(&mut self) -> Result<()> {
-        let mut graphics = lock(&self.graphics);
-        (graphics.gpu, self.device) = (None, None);
+        lock(&self.graphics).gpu = None;
+        self.device = None;
         self.canvas.leave_device();
         self.overlay.leave_device();
         self.slots.values_mut().for_each(Slot::leave_device);
@@ -144,13 +144,18 @@ impl Stage {
         release_lost();
 
         let gpu = self.successor.open()?;
-        (self.device, *graphics) = (Some(Device::new(&gpu, &self.wake)?), Graphics::new(&gpu));
+        self.device = Some(Device::new(&gpu, &self.wake)?);
+        *lock(&self.graphics) = Graphics::new(&gpu);
         Ok(())
     }
 
     /// The canvas, and what to draw into it with.
     pub(crate) fn canvas_and_shop(&mut self) -> Result<(&mut Canvas, &mut Workshop)> {
         Ok((&mut self.canvas, &mut self.device.as_mut().ok_or_else(no_device)?.shop))
+    }
+
+    pub(crate) fn is_software(&self) -> bool {
+        self.device.as_ref().is_none_or(|device| device.shop.gpu.adapter().software)
     }
 
     pub(crate) fn has_outputs(&self) -> bool {
@@ -173,8 +178,7 @@ impl Stage {
     pub(crate) fn demand(&self) -> (Option<Size>, bool) {
         let viewed = self.slots.values().filter(|slot| slot.is_viewed()).map(Slot::size);
         let largest = viewed.filter(|size| !size.is_empty()).max_by_key(|size| size.area());
-        let is_hardware = self.device.as_ref().is_some_and(|device| !device.shop.gpu.adapter().software);
-        (largest, is_hardware || self.slots.values().any(|slot| slot.port.route() == Route::Gpu))
+        (largest, !self.is_software() || self.slots.values().any(|slot| slot.port.route() == Route::Gpu))
     }
 
     /// The fastest refresh among the outputs.
@@ -313,7 +317,7 @@ impl Stage {
     /// Waits for the bitmaps that outputs are owed, and hands them out.
     pub(crate) fn finish_bitmaps(&mut self) -> Result<()> {
         if self.slots.values().any(Slot::is_owed_a_bitmap) {
-            self.finisher.drain();
+            self.finisher.drain(Duration::MAX);
         }
         self.deliver()
     }

@@ -20,6 +20,8 @@ use std::{
 
 /// A monitor this little slower than the tick is taken to run with it.
 const SAME_RATE: f64 = 1.0005;
+/// A bitmap that is this many pictures late counts as skipped.
+const MOST_LATE: u64 = 16;
 
 /// One output on the stage: what it shows, and whether it is its turn.
 pub(crate) struct Slot {
@@ -40,6 +42,8 @@ pub(crate) struct Slot {
     shown_content: Rect,
     /// The bitmap that it has had its turn for, while that is still being made.
     owed: Option<Version>,
+    /// The new pictures that it has had turns for and not been offered, the oldest first.
+    claimed: Vec<u64>,
     /// The order of the last bitmap that it was offered.
     last_order: u64,
     /// A picture that it was too busy for.
@@ -72,6 +76,7 @@ impl Slot {
             shown: Version::default(),
             shown_content: Rect::default(),
             owed: None,
+            claimed: Vec::new(),
             last_order: 0,
             missed: None,
             sent: 0,
@@ -215,6 +220,18 @@ impl Slot {
     /// Uses its turn for a bitmap, which it gets as soon as that is made.
     pub(super) fn claim_bitmap(&mut self, version: Version) {
         (self.owed, self.has_turn) = (Some(version), false);
+        if version.picture != self.shown.picture && self.claimed.last() != Some(&version.picture) {
+            self.claimed.push(version.picture);
+            self.count_passed_over(version.picture.saturating_sub(MOST_LATE));
+        }
+    }
+
+    /// Pictures before `picture` that it has had turns for will never come.
+    fn count_passed_over(&mut self, picture: u64) {
+        let passed = self.claimed.extract_if(.., |claimed| *claimed < picture).count();
+        if passed > 0 {
+            lock(&self.link.meter).skipped(passed as u64);
+        }
     }
 
     pub(super) fn is_owed_a_bitmap(&self) -> bool {
@@ -228,6 +245,8 @@ impl Slot {
         if std::mem::replace(&mut self.last_order, label.order) >= label.order && !is_owed {
             return;
         }
+        self.count_passed_over(label.version.picture);
+        self.claimed.retain(|&claimed| claimed != label.version.picture);
         let depth = self.port.sink().map_or(Sender::DEPTH, |sink| sink.depth());
         let Some((new_picture, exposed)) = self.accept(label.version, self.link.in_flight() < depth) else {
             self.has_turn |= is_owed;

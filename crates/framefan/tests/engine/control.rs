@@ -42,7 +42,9 @@ fn dial(settings: Settings) -> (Engine, Steps, impl Fn([u8; 3])) {
 
 #[test]
 fn a_parameter_reads_back_at_once_and_reaches_the_picture_even_while_paused_or_smoothed() {
-    for (smoothing, paused) in [(Smoothing::Off, false), (Smoothing::Off, true), (Smoothing::Flow, false)] {
+    for (smoothing, paused) in
+        [(Smoothing::Off, false), (Smoothing::Off, true), (Smoothing::Flow, false), (Smoothing::Flow, true)]
+    {
         let (engine, _, shows) = dial(Settings::new().smoothing(smoothing));
         shows([1, 9, 0]);
         engine.send(Command::pause(paused)).unwrap();

@@ -99,3 +99,63 @@ fn a_lost_device_is_replaced_and_the_show_keeps_its_time() {
         eventually(|| engine.error().is_none());
     }
 }
+
+/// It draws red once, or for `drawn` steps, and then has nothing new. With `then`, that is its last picture.
+struct Settling {
+    drawn: u64,
+    then: Option<Pixels>,
+}
+
+impl Source for Settling {
+    type Resources = ();
+    fn info(&self) -> SourceInfo {
+        SourceInfo::new((8, 8))
+    }
+    fn prepare(&self, _: &Gpu) -> Result<()> {
+        Ok(())
+    }
+    fn advance(&mut self, _: &mut Step) -> Result<Picture> {
+        let is_drawn = self.drawn > 0;
+        self.drawn = self.drawn.saturating_sub(1);
+        Ok(if is_drawn { Picture::Draw } else { self.then.take().map_or(Picture::Unchanged, Picture::Pixels) })
+    }
+    fn draw(&self, _: &mut (), frame: &mut Frame<'_>) -> Result<()> {
+        Target::pass_onto(frame.view(), frame.encoder(), wgpu::LoadOp::Clear(wgpu::Color::RED));
+        Ok(())
+    }
+}
+
+fn first_picture(engine: &Engine) -> Vec<u8> {
+    let (sender, pictures) = channel();
+    let output =
+        engine.add(Output::callback((8, 8), move |pixels| sender.send(pixels.to_rgb()).unwrap_or(()))).unwrap();
+    let picture = pictures.recv_timeout(PATIENCE).unwrap();
+    engine.remove(output).unwrap();
+    picture
+}
+
+#[test]
+fn a_still_or_paused_show_has_its_picture_again_after_a_lost_device() {
+    use framefan::Smoothing::{Auto, Off};
+    for (smoothing, drawn) in [(Off, 1), (Auto, 1), (Off, u64::MAX), (Auto, u64::MAX)] {
+        let (gpu, red) = (Gpu::open().unwrap(), [255, 0, 0].repeat(64));
+        let engine = Engine::start(&gpu, Settling { drawn, then: None }, Settings::new().smoothing(smoothing)).unwrap();
+        assert_eq!(first_picture(&engine), red);
+        engine.send(framefan::Command::pause(drawn > 1)).unwrap();
+        eventually(|| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| gpu.device().destroy())).is_ok());
+        eventually(|| engine.state().errors.iter().any(|error| error.message.contains("a new one has taken over")));
+        eventually(|| first_picture(&engine) == red);
+    }
+}
+
+#[test]
+fn a_picture_from_memory_is_not_overtaken_by_the_drawn_one_before_it() {
+    let still = checkerboard((8, 8));
+    let engine =
+        Engine::start(&GPU, Settling { drawn: 5, then: Some(still.clone()) }, Settings::new().fps(Rate::new(1000, 1)))
+            .unwrap();
+    let (sender, pictures) = channel();
+    engine.add(Output::callback((8, 8), move |pixels| sender.send(pixels.to_rgb()).unwrap_or(()))).unwrap();
+    eventually(|| pictures.try_iter().any(|picture| picture == still.to_rgb()));
+    assert!((0..5).all(|_| first_picture(&engine) == still.to_rgb()));
+}

@@ -100,11 +100,14 @@ impl Chain {
     /// The display keeps one image until the next takes its place. With all others acquired, that moment shows.
     pub(super) fn await_flip(&mut self, device: &Device, patience: Duration) -> (Option<Duration>, bool) {
         let lacks_one = |chain: &Self| chain.ready.len() + 1 < chain.images.len();
-        let mut outcome = Ok(());
-        if lacks_one(self) {
-            outcome = self.acquire_another(device, if self.empty_at.is_some() { patience } else { Duration::ZERO });
+        let (patience, started) = (self.empty_at.map_or(Duration::ZERO, |_| patience), clock::now());
+        let refusal = lacks_one(self).then(|| self.acquire_another(device, patience).err()).flatten();
+        let status = refusal.map(|error| device.status(error));
+        if status == Some(Status::Busy) {
+            // A driver need not wait for an image that it does not owe.
+            std::thread::sleep((started + patience).saturating_sub(clock::now()));
         }
-        let is_failure = outcome.is_err_and(|error| device.status(error) != Status::Busy);
+        let is_failure = status.is_some_and(|status| status != Status::Busy);
         (self.flip.take(), lacks_one(self) && !is_failure)
     }
 
