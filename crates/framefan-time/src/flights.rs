@@ -7,9 +7,18 @@ const OVERLAP: f64 = 1.5;
 #[derive(Clone, Debug)]
 pub struct Flights<T> {
     /// With when each was begun and submitted.
-    frames: VecDeque<(Duration, Duration, T)>,
+    frames: VecDeque<(Delays, Duration, Duration, T)>,
     most: usize,
     last_finished: Duration,
+}
+
+/// How long a frame was put off for the presenting of the one before.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Delays {
+    /// For presents on its own queue, which keep the CPU busy.
+    pub presents: Duration,
+    /// For copies on another device, which keep the GPU busy.
+    pub copies: Duration,
 }
 
 /// What a finished frame cost. Its wait behind the frame before is left out.
@@ -17,7 +26,7 @@ pub struct Flights<T> {
 pub struct FrameCost {
     /// Making it and drawing it, one after the other.
     pub whole: Duration,
-    /// The shortest tick that such frames can keep up with.
+    /// The shortest tick that such frames can keep up with, their delays included.
     pub tick: Duration,
 }
 
@@ -34,17 +43,17 @@ impl<T> Flights<T> {
     }
 
     /// A frame that was begun at `begun` has been submitted at `now`.
-    pub fn submit(&mut self, begun: Duration, now: Duration, frame: T) {
-        self.frames.push_back((begun, now, frame));
+    pub fn submit(&mut self, delays: Delays, begun: Duration, now: Duration, frame: T) {
+        self.frames.push_back((delays, begun, now, frame));
     }
 
     /// The oldest was finished at `now`.
     pub fn finish(&mut self, now: Duration) -> Option<(FrameCost, T)> {
-        let (begun, submitted, frame) = self.frames.pop_front()?;
+        let (delays, begun, submitted, frame) = self.frames.pop_front()?;
         let making = submitted.saturating_sub(begun);
         let drawing = now.saturating_sub(submitted.max(std::mem::replace(&mut self.last_finished, now)));
-        let whole = making + drawing;
-        let tick = if self.most > 1 { making.max(drawing).max(whole.div_f64(OVERLAP)) } else { whole };
-        Some((FrameCost { whole, tick }, frame))
+        let (cpu, gpu) = (delays.presents + making, delays.copies + drawing);
+        let tick = if self.most > 1 { cpu.max(gpu).max((cpu + gpu).div_f64(OVERLAP)) } else { cpu + gpu };
+        Some((FrameCost { whole: making + drawing, tick }, frame))
     }
 }

@@ -33,7 +33,7 @@ pub use {
     backoff::Backoff,
     cadence::Cadence,
     figures::Tally,
-    flights::{Flights, FrameCost},
+    flights::{Delays, Flights, FrameCost},
     follower::Follower,
     histogram::Histogram,
     hold::{LeadMonitor, hold_until},

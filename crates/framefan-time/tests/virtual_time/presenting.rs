@@ -1,5 +1,5 @@
 use crate::*;
-use framefan_time::{Backlog, Backoff, Blanks, Flights, LeadMonitor, StallSearch, hold_until};
+use framefan_time::{Backlog, Backoff, Blanks, Delays, Flights, LeadMonitor, StallSearch, hold_until};
 use proptest::prelude::*;
 
 /// A FIFO swapchain whose display misses the refreshes in `stalls`. Gives, for each refresh that it
@@ -93,15 +93,25 @@ fn a_window_that_blocks_is_found_and_a_lone_hiccup_blames_none() {
 #[test]
 fn a_frames_cost_leaves_out_its_wait_behind_the_one_before() {
     let mut flights = Flights::new(false);
-    flights.submit(ms(0.0), ms(2.0), 'a');
+    flights.submit(Delays::default(), ms(0.0), ms(2.0), 'a');
     assert!(flights.has_room());
-    flights.submit(ms(16.0), ms(18.0), 'b');
+    flights.submit(Delays::default(), ms(16.0), ms(18.0), 'b');
     assert!(!flights.has_room());
     for (at, frame) in [(32.0, 'a'), (62.0, 'b')] {
         let (cost, finished) = flights.finish(ms(at)).unwrap();
         assert_eq!((finished, cost.whole, cost.tick), (frame, ms(32.0), ms(30.0)));
     }
     assert!(flights.has_room() && flights.finish(ms(70.0)).is_none());
+}
+
+#[test]
+fn presents_overlap_with_drawing_and_copies_do_not() {
+    let tick = |presents, copies, is_software| {
+        let mut flights = Flights::new(is_software);
+        flights.submit(Delays { presents: ms(presents), copies: ms(copies) }, ms(0.0), ms(1.0), ());
+        flights.finish(ms(13.0)).unwrap().0.tick
+    };
+    assert_eq!([tick(4.0, 0.0, false), tick(0.0, 4.0, false), tick(4.0, 0.0, true)], [12.0, 16.0, 17.0].map(ms));
 }
 
 #[test]

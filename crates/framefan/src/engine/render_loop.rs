@@ -7,7 +7,7 @@ use crate::{
     source::{Live, Wake},
     stage::{Change, Ledger, Stage},
 };
-use framefan_time::{Flights, Pacer, Tick};
+use framefan_time::{Delays, Flights, Pacer, Tick};
 use std::{
     ops::ControlFlow,
     sync::{
@@ -55,8 +55,8 @@ pub(super) struct RenderLoop {
     pacer: Pacer,
     messages: Receiver<Message>,
     own_messages: Sender<Message>,
-    /// Each with its step's number, and the time that was left to presenting before it.
-    flights: Flights<(u64, Duration)>,
+    /// Each with its step's number.
+    flights: Flights<u64>,
     /// The costs of the frames that were finished since the last step.
     finished: Vec<(u64, Duration)>,
     ledger: Arc<Mutex<Ledger>>,
@@ -125,8 +125,8 @@ impl RenderLoop {
         }
         self.stage.guide(&mut self.pacer);
         let (tick, mut live) = self.schedule()?;
-        let yielded = self.make_way(tick)?;
-        let made = contain(|| self.recover().and_then(|()| self.make_picture(tick, yielded, &mut live)));
+        let delays = self.make_way(tick)?;
+        let made = contain(|| self.recover().and_then(|()| self.make_picture(tick, delays, &mut live)));
         self.wait_until(
             live.present_at.map_or(tick.present_at, |at| at + clock::now().saturating_sub(tick.present_at)),
         )?;
@@ -165,14 +165,15 @@ impl RenderLoop {
         ControlFlow::Continue((tick, live))
     }
 
-    /// Lets the frames before go ahead. Gives the time that was left to presenting.
-    fn make_way(&mut self, tick: Tick) -> ControlFlow<(), Duration> {
-        let (started, halfway) = (clock::now(), tick.present_at.saturating_sub(tick.period / 2));
+    /// Lets the frames before go ahead.
+    fn make_way(&mut self, tick: Tick) -> ControlFlow<(), Delays> {
+        let started = clock::now();
+        self.wait_while(tick.present_at.saturating_sub(tick.period / 8), |this| this.stage.is_presenting())?;
+        let (queued, halfway) = (clock::now(), tick.present_at.saturating_sub(tick.period / 2));
         self.wait_until(halfway.min(started + self.pacer.head_start(tick.period)))?;
-        self.wait_while(halfway, |this| this.stage.is_presenting())?;
-        let yielded = clock::now() - started;
+        let delays = Delays { presents: queued - started, copies: clock::now() - queued };
         self.wait_while(tick.present_at, |this| !this.flights.has_room())?;
-        ControlFlow::Continue(yielded)
+        ControlFlow::Continue(delays)
     }
 
     /// Moves to another device if this one is lost. The source, and so the show's position, stays.
@@ -232,7 +233,7 @@ impl RenderLoop {
     }
 
     /// Returns whether there is a new picture.
-    fn make_picture(&mut self, tick: Tick, yielded: Duration, live: &mut Live) -> Result<bool> {
+    fn make_picture(&mut self, tick: Tick, delays: Delays, live: &mut Live) -> Result<bool> {
         let (started, serial) = (clock::now(), self.stage.canvas.serial());
         let paused = self.move_on(tick);
         let mut step = Step { epoch: self.epoch, ..Step::new(self.steps, self.show_time, tick.period) };
@@ -269,7 +270,7 @@ impl RenderLoop {
         if self.stage.canvas.serial() == serial {
             return Ok(false);
         }
-        self.flights.submit(started, clock::now(), (step.number, yielded));
+        self.flights.submit(delays, started, clock::now(), step.number);
         let messages = self.own_messages.clone();
         self.stage.after_work(move |outcome| messages.send(Message::Finished(clock::now(), outcome)).unwrap_or(()));
         lock(&self.ledger).canvas = self.stage.canvas.size();
@@ -277,15 +278,15 @@ impl RenderLoop {
     }
 
     fn finish_frame(&mut self, at: Duration, outcome: Result<()>) {
-        let Some((cost, (number, yielded))) = self.flights.finish(at) else { return };
+        let Some((cost, number)) = self.flights.finish(at) else { return };
         self.woken |= self.is_step_owed;
         if outcome.is_err() {
             return self.report(outcome.map(|()| false));
         }
         let presenting = self.stage.take_present_time().inspect(|&took| self.pacer.record_presenting(took));
-        self.pacer.record_cost((yielded + cost.tick).max(self.stage.copy_time()).max(presenting.unwrap_or_default()));
+        self.pacer.record_cost(cost.tick.max(self.stage.copy_time()).max(presenting.unwrap_or_default()));
         self.peak_cost = cost.whole.max(self.peak_cost.mul_f64(0.995));
-        self.finished.push((number, cost.tick));
+        self.finished.push((number, cost.whole));
         lock(&self.ledger).record_frame(cost.whole);
     }
 

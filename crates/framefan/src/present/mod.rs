@@ -1,4 +1,4 @@
-//! Shows finished pictures in windows' swapchains, on threads other than the render thread.
+//! Shows pictures in windows' swapchains, on threads other than the render thread.
 
 mod backend;
 mod chooser;

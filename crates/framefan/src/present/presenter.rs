@@ -136,11 +136,14 @@ impl Round {
         }
     }
 
-    /// What hands the pictures over, unless there are none. Call it once they are finished.
-    pub(crate) fn into_sending(self) -> Option<impl FnOnce() + Send> {
+    /// Hands the pictures to a presenter on the drawing device, whose queue keeps the order. Gives
+    /// what hands them to the others, if there are any, to be called once they are finished.
+    pub(crate) fn send(self) -> Option<impl FnOnce() + Send> {
         let Self { pace, parts, .. } = self;
-        (!parts.is_empty()).then_some(move || {
-            parts.into_iter().for_each(|(presenter, offers, turn)| presenter.send(Order::Round(offers, pace, turn)));
-        })
+        let send =
+            move |(presenter, offers, turn): (Arc<Presenter>, _, _)| presenter.send(Order::Round(offers, pace, turn));
+        let (crossing, local): (Vec<_>, _) = parts.into_iter().partition(|(presenter, ..)| presenter.has_own_device);
+        local.into_iter().for_each(send);
+        (!crossing.is_empty()).then_some(move || crossing.into_iter().for_each(send))
     }
 }

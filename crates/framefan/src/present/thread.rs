@@ -1,4 +1,4 @@
-//! A presenter's loop. It alone calls the driver for its windows, and it gets only finished pictures.
+//! A presenter's loop. It alone calls the driver for its windows.
 
 use super::{
     Offer, Pace,

@@ -289,7 +289,7 @@ impl Stage {
             }
             false
         });
-        if let Some(send) = round.into_sending() {
+        if let Some(send) = round.send() {
             self.finisher.after(shop, move |finished| finished.map(|()| send()).unwrap_or(()));
         }
         let copied = shop.gpu.clone().checked(|| {
