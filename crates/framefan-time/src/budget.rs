@@ -6,8 +6,10 @@ const MEMORY: usize = 60;
 const RECENT: usize = 12;
 /// Fewer costs say nothing: the first frames also compile shaders.
 const FEWEST: usize = 5;
-/// A faster divisor is taken only if frames would fill no more than this share of it.
-const HEADROOM: f64 = 0.95;
+/// A faster divisor is taken only if most frames would fill no more than this share of it.
+const HEADROOM: f64 = 0.97;
+/// A frame that takes up to this many ticks is handed over late and still meets its refresh.
+const SLACK: f64 = 1.25;
 /// A free-running period keeps its value while the cost stays within this share below it.
 const STEADY_BAND: f64 = 0.04;
 
@@ -30,8 +32,10 @@ impl Budget {
     /// The whole number of refreshes that each frame gets on a display with a real refresh.
     pub(crate) fn refreshes_per_frame(&mut self, refresh: Duration) -> u32 {
         let refreshes_for = |cost: Duration| cost.div_duration_f64(refresh).ceil().max(1.0) as u32;
-        let needed = refreshes_for(self.quantile(RECENT, 0.85));
-        let comfortable = refreshes_for(self.quantile(MEMORY, 0.95).div_f64(HEADROOM));
+        let needed = refreshes_for(self.quantile(RECENT, 0.6).max(self.quantile(RECENT, 0.85).div_f64(SLACK)));
+        let comfortable = refreshes_for(
+            self.quantile(MEMORY, 0.75).max(self.quantile(MEMORY, 0.95).div_f64(SLACK)).div_f64(HEADROOM),
+        );
         self.extra_refreshes = (self.extra_refreshes + 1).min(comfortable).max(needed) - 1;
         self.extra_refreshes + 1
     }

@@ -174,6 +174,8 @@ fn frames_that_nearly_fill_a_refresh_get_back_to_the_full_rate() {
     let mut show = Loop::new(Some("60"), None, None);
     show.run(30, |_| 25.0);
     assert_even(&show.run(200, |frame| 14.8 + 0.5 * noise(frame))[65..], 16.667);
+    let ticks = show.run(600, |frame| if frame % 50 < 4 { 18.0 } else { 15.0 });
+    assert!(ticks.iter().all(|tick| tick.period == rate("60").period()));
 }
 
 #[test]
