@@ -75,6 +75,7 @@ impl Link {
         self.in_flight.load(SeqCst)
     }
 
+    #[cfg_attr(target_os = "macos", expect(dead_code, reason = "nothing reports them there"))]
     pub(crate) fn report_vblank(&self, at: Duration) {
         let mut vblanks = lock(&self.vblanks);
         if vblanks[0].is_none_or(|last| last.at != at) {

@@ -81,11 +81,11 @@ impl Status {
 }
 
 /// Why there is no swapchain.
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "the portable backend only ever fails"))]
 pub(super) enum Refusal {
     /// The window has no area just now.
     Empty,
     /// This backend cannot serve the window.
-    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "the portable backend serves all"))]
     Unsuited(Error),
     Failed(Error),
 }
