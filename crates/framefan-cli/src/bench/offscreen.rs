@@ -91,7 +91,7 @@ impl Rig<'_> {
         }
     }
 
-    /// Each frame waits for the GPU, so its time covers the copies of the frame before as well.
+    /// A frame is timed until the GPU has finished it, which covers the copies of the frame before as well.
     fn flat_out(&self, scene: Scene, outputs: usize) -> Result<Stats> {
         let source = framefan_show::open(self.plan.source(scene).map_err(|missing| anyhow!(missing))?)?;
         let canvas = self.plan.args.canvas.filter(|_| scene == Scene::Nebula);

@@ -1,3 +1,4 @@
+mod message;
 mod render_loop;
 mod status;
 mod viewer;
@@ -9,7 +10,8 @@ use crate::{
     lock,
     stage::{Change, Desk, Stage},
 };
-use render_loop::{Message, RenderLoop};
+use message::Message;
+use render_loop::RenderLoop;
 use status::Status;
 use std::{
     sync::{
@@ -23,7 +25,7 @@ use std::{
 ///
 /// Its methods may be called from any thread, except that on Windows and macOS a window is added
 /// from the thread that owns it. Only [`remove`](Self::remove) and dropping the engine wait for
-/// the render thread. The show's time starts when the first output is added.
+/// the render thread, and [`add`](Self::add) while a lost device is being replaced. The show's time starts when the first output is added.
 ///
 /// If a device that Framefan opened is lost, the engine opens another and the show goes on. On
 /// Direct3D 12 that works only once the program has dropped its own clones of the [`Gpu`].

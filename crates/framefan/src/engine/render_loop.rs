@@ -1,11 +1,14 @@
-use super::status::Status;
+use super::{
+    message::{Message, receive_until},
+    status::Status,
+};
 use crate::{
     AnySource, Error, ErrorKind, Rate, Result, Settings, Step, clock,
     gpu::contain,
     lock,
     share::Timing,
     source::{Live, Wake},
-    stage::{Change, Ledger, Stage},
+    stage::{Ledger, Stage},
 };
 use framefan_time::{Delays, Flights, Pacer, Tick};
 use std::{
@@ -17,10 +20,6 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-/// Waiting on the message channel is too coarse for the last stretch before a deadline.
-const PRECISE_STRETCH: Duration = Duration::from_millis(if cfg!(windows) { 20 } else { 2 });
-/// Within that stretch, messages are looked for this often.
-const PRECISE_STEP: Duration = Duration::from_millis(1);
 /// A source that failed is left alone this long, so that it cannot flood the log.
 const RETRY_AFTER: Duration = Duration::from_millis(250);
 
@@ -28,24 +27,6 @@ const RETRY_AFTER: Duration = Duration::from_millis(250);
 const IDLE_TICK: Duration = Duration::from_millis(50);
 /// On a tick, a live picture is taken this long before it would have to be.
 const LATCH_MARGIN: Duration = Duration::from_micros(1500);
-
-pub(super) enum Message {
-    Change(Change),
-    /// The oldest frame in flight was finished at this time.
-    Finished(Duration, Result<()>),
-    /// The stage has bitmaps to hand out, or has done presenting.
-    Deliver,
-    /// A live source has a new picture.
-    Wake,
-    Stop,
-}
-
-impl Message {
-    pub(super) fn waker(messages: &Sender<Self>, message: fn() -> Self) -> Wake {
-        let messages = messages.clone();
-        Wake(Arc::new(move || messages.send(message()).unwrap_or(())))
-    }
-}
 
 /// Submits a frame, waits for its deadline, hands it to every output, and submits the next. It
 /// hears from other threads when the GPU has finished one.
@@ -292,16 +273,10 @@ impl RenderLoop {
 
     /// Obeys messages for as long as `is_blocked` says, and until `deadline` at most.
     fn wait_while(&mut self, deadline: Duration, is_blocked: impl Fn(&Self) -> bool) -> ControlFlow<()> {
-        while is_blocked(self) {
-            let left = deadline.saturating_sub(clock::now());
-            match self.messages.recv_timeout(left.saturating_sub(PRECISE_STRETCH)) {
-                Ok(message) => self.obey(message)?,
-                Err(_) if clock::now() >= deadline => break,
-                Err(_) => match deadline.saturating_sub(clock::now()) > 2 * PRECISE_STEP {
-                    true => std::thread::sleep(PRECISE_STEP),
-                    false => clock::sleep_until(deadline),
-                },
-            }
+        while is_blocked(self)
+            && let Some(message) = receive_until(&self.messages, deadline)
+        {
+            self.obey(message)?;
         }
         ControlFlow::Continue(())
     }

@@ -2,8 +2,10 @@
 
 mod bitmaps;
 mod desk;
+mod device;
 mod finisher;
 mod group;
+mod hand_over;
 mod lead;
 mod overlay;
 mod slot;
@@ -11,27 +13,19 @@ mod slot;
 pub(crate) use desk::{Change, Desk, Ledger};
 
 use crate::{
-    Error, Gpu, OutputId, Pointer, Rate, Result, Route, Size,
-    canvas::Canvas,
-    clock,
-    gpu::{Successor, release_lost},
-    lock,
-    native::Displays,
-    output::Port,
-    passes::{Importer, Workshop},
-    present::{Pace, Presenters},
-    source::Wake,
+    Error, Gpu, OutputId, Pointer, Rate, Result, Route, Size, canvas::Canvas, clock, gpu::Successor, lock,
+    native::Displays, passes::Workshop, source::Wake,
 };
-use bitmaps::Label;
 use desk::Graphics;
+use device::{Device, no_device};
 use finisher::Finisher;
 use framefan_time::{LeadMonitor, Pacer};
-use group::{Group, Making, Panel, Shape};
+use group::Panel;
 use lead::Lead;
 use overlay::Overlay;
 use slot::Slot;
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::BTreeMap,
     sync::{Arc, Mutex},
     time::Duration,
 };
@@ -66,26 +60,6 @@ pub(crate) struct Stage {
     turn: (Duration, Duration),
     /// The order of the latest bitmaps that were begun, and of the latest whose time has come.
     orders: (u64, u64),
-}
-
-/// All that belongs to one device.
-struct Device {
-    shop: Workshop,
-    groups: HashMap<Shape, Group>,
-    importer: Importer,
-    presenters: Presenters,
-}
-
-impl Device {
-    fn new(gpu: &Gpu, wake: &Wake) -> Result<Self> {
-        crate::passes::precompile(gpu)?;
-        let (groups, importer) = Default::default();
-        Ok(Self { shop: Workshop::new(gpu.clone()), groups, importer, presenters: Presenters::new(gpu, wake.clone()) })
-    }
-}
-
-fn no_device() -> Error {
-    Error::gpu("the device was lost, and no other has taken over yet")
 }
 
 impl Stage {
@@ -127,26 +101,6 @@ impl Stage {
             }
             Change::Overlay(pixels) => self.overlay.replace(pixels),
         }
-    }
-
-    pub(crate) fn needs_device(&self) -> bool {
-        self.device.as_ref().is_none_or(|device| device.shop.gpu.poll_lost())
-    }
-
-    /// Lets go of the lost device, and then opens another. This waits, since nothing can be shown meanwhile.
-    pub(crate) fn replace_device(&mut self) -> Result<()> {
-        lock(&self.graphics).gpu = None;
-        self.device = None;
-        self.canvas.leave_device();
-        self.overlay.leave_device();
-        self.slots.values_mut().for_each(Slot::leave_device);
-        self.finisher.leave_device();
-        release_lost();
-
-        let gpu = self.successor.open()?;
-        self.device = Some(Device::new(&gpu, &self.wake)?);
-        *lock(&self.graphics) = Graphics::new(&gpu);
-        Ok(())
     }
 
     /// The canvas, and what to draw into it with.
@@ -232,93 +186,5 @@ impl Stage {
 
     fn version(&self) -> Version {
         Version { picture: self.canvas.serial(), overlay: self.overlay.serial(), is_black: self.is_black }
-    }
-
-    /// Sets about scaling the picture for every output that will want it, unless that is done.
-    pub(crate) fn prepare(&mut self) -> Result<()> {
-        self.deliver()?;
-        let (version, now, size) = (self.version(), clock::now(), self.canvas.size());
-        let Device { shop, groups, presenters, .. } = self.device.as_mut().ok_or_else(no_device)?;
-        self.slots.values_mut().try_for_each(|slot| slot.maintain(presenters, size, now))?;
-        groups.retain(|shape, group| {
-            group.canvas_size() == size && self.slots.values().any(|slot| slot.shape() == *shape)
-        });
-        self.orders.0 += 1;
-        let (gpu, label) = (shop.gpu.clone(), Label { order: self.orders.0, version, time: self.turn.0 });
-        let (canvas, finisher, wake) = (&mut self.canvas, &mut self.finisher, &self.wake);
-        let mut making = Making { shop, canvas, finisher, wake, label, is_urgent: true };
-        // Windows come first, in the GPU's queue and in the finisher's.
-        let (windows, others): (Vec<_>, _) =
-            self.slots.values_mut().filter(|slot| slot.wants(version)).partition(|slot| slot.port.is_window());
-        gpu.checked(|| {
-            for slot in windows.into_iter().chain(others) {
-                let shape = slot.shape();
-                let group = groups.entry(shape).or_insert_with(|| Group::new(shape, size));
-                let overlay = match shape.panel {
-                    Panel::None => &mut Overlay::default(),
-                    Panel::Overlay => &mut self.overlay,
-                    Panel::Label(_) => &mut slot.label,
-                };
-                making.is_urgent = slot.port.is_window();
-                group.update(&mut making, overlay)?;
-                if let (Port::Swapchain(swapchain, _), Route::Gpu) = (&mut slot.port, shape.route)
-                    && let Err(error) = group.hand_off(making.shop, swapchain.crosses())
-                {
-                    tracing::debug!("a window is presented from the device that draws: {error}");
-                    swapchain.stop_crossing();
-                }
-            }
-            making.shop.submit();
-            Ok(())
-        })
-    }
-
-    /// Hands the picture to every output that wants it and is ready. What is not finished follows
-    /// when it is.
-    pub(crate) fn present(&mut self) -> Result<()> {
-        self.prepare()?;
-        let (version, (time, period)) = (self.version(), self.turn);
-        let Device { shop, groups, importer, presenters } = self.device.as_mut().ok_or_else(no_device)?;
-        let mut wanting: Vec<_> = self.slots.values_mut().filter(|slot| slot.wants(version)).collect();
-        let mut round = presenters.round(Pace { period, lead: self.lead_monitor });
-        wanting.retain_mut(|slot| {
-            match (slot.port.route(), groups.get(&slot.shape())) {
-                (Route::Bitmap, _) => slot.claim_bitmap(version),
-                (_, Some(group)) if slot.port.is_swapchain() => slot.offer_to_presenter(version, group, &mut round),
-                _ => return true,
-            }
-            false
-        });
-        if let Some(send) = round.send() {
-            self.finisher.after(shop, move |finished| finished.map(|()| send()).unwrap_or(()));
-        }
-        let copied = shop.gpu.clone().checked(|| {
-            for slot in wanting {
-                groups.get(&slot.shape()).inspect(|group| slot.offer_texture((version, time), group, shop, importer));
-            }
-            shop.submit();
-            Ok(())
-        });
-        self.orders.1 = self.orders.0;
-        self.deliver().and(copied)
-    }
-
-    /// Hands out the bitmaps that are made and whose time has come.
-    pub(crate) fn deliver(&mut self) -> Result<()> {
-        let Some(Device { shop, groups, .. }) = &mut self.device else { return Ok(()) };
-        let collected = groups.values_mut().map(|group| group.collect(self.orders.1)).fold(Ok(()), Result::and);
-        for slot in self.slots.values_mut().filter(|slot| slot.is_owed_a_bitmap()) {
-            groups.get(&slot.shape()).inspect(|group| slot.offer_bitmap(group, shop));
-        }
-        self.displays.flush();
-        collected
-    }
-
-    /// Waits for the bitmaps that outputs are owed, and hands them out.
-    pub(crate) fn finish_bitmaps(&mut self) -> Result<()> {
-        if self.slots.values().any(Slot::is_owed_a_bitmap) {
-            self.finisher.drain(Duration::MAX);
-        }
-        self.deliver()
     }
 }
