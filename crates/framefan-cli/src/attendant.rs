@@ -103,7 +103,9 @@ impl<'a> Attendant<'a> {
             if elapsed >= self.duration || order == Some(Err(TryRecvError::Disconnected)) {
                 break;
             }
-            if (elapsed >= self.warmup && !std::mem::replace(&mut warm, true)) || order == Some(Ok(())) {
+            // With no warm-up, a still picture that came before this loop began counts too.
+            let ends_warmup = !self.warmup.is_zero() && elapsed >= self.warmup && !std::mem::replace(&mut warm, true);
+            if ends_warmup || order == Some(Ok(())) {
                 self.engine.restart_stats();
                 self.others().iter().for_each(|other| other.restart_stats());
             }

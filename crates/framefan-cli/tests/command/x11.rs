@@ -22,12 +22,13 @@ fn a_still_picture_comes_back_after_being_hidden() {
     let x = Xvfb::start();
     let board = checkerboard(x.path(), 200, 100);
     for (route, _) in ROUTES {
-        let show = x.framefan(&format!("show board.png --route {route}"));
+        let show = x.framefan(&format!("show board.png --route {route} --warmup 0 --stats stats.json"));
         let window = x.window("window 1");
         eventually(|| x.look(window) == board);
         x.run(&format!("xdotool windowunmap --sync {window} windowmap --sync {window}"));
         eventually(|| x.look(window) == board);
         show.interrupt();
+        assert_eq!(read_stats(x.path()).overall.pictures, 1, "it counts once, with no warm-up");
     }
 }
 
