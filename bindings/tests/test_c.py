@@ -43,10 +43,23 @@ def test_from_c(program: Path, name: str) -> None:
     print(run(program, name))
 
 
-def test_a_program_from_the_first_release_works(prefix: Path) -> None:
-    source, linking = Path(__file__).with_name("compatibility.c"), f"-Wl,-rpath,{prefix}/lib"
-    run("cc", *STRICT, source, "-o", prefix / "first", *flags(prefix, "--cflags", "--libs"), linking)
+@pytest.mark.parametrize("header", ["its own", "today's"])
+def test_a_program_from_the_first_release_works(prefix: Path, header: str) -> None:
+    folder, linking = Path(__file__).with_name("first-release"), f"-Wl,-rpath,{prefix}/lib"
+    includes = [f"-I{folder}"] if header == "its own" else flags(prefix, "--cflags")
+    run("cc", *STRICT, *includes, folder / "program.c", "-o", prefix / "first", *flags(prefix, "--libs"), linking)
     run(prefix / "first")
+
+
+def test_all_that_the_first_header_declared_is_still_declared(prefix: Path) -> None:
+    def declarations(header: Path) -> set[str]:
+        code = run("cc", "-E", "-P", header)
+        lines = {" ".join(line.split()) for line in re.split(r"[;{}]", code)}
+        return set(re.findall(r"FRAMEFAN_\w+ = \d+", code)) | {line for line in lines if "FRAMEFAN_" not in line}
+
+    first = declarations(Path(__file__).with_name("first-release") / "framefan.h")
+    assert "FRAMEFAN_STATUS_OK = 0" in first and any("framefan_engine_push" in line for line in first)
+    assert first - declarations(prefix / "include/framefan.h") == set()
 
 
 def test_the_static_library_works_alone(prefix: Path) -> None:

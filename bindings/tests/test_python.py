@@ -151,3 +151,7 @@ def test_the_driver_stays_loaded_for_its_exit_handlers() -> None:
 def test_a_missing_library_says_what_to_do() -> None:
     script = "import framefan; framefan.Engine()"
     assert "with pip" in run("env", "FRAMEFAN_LIBRARY=/missing.so", sys.executable, "-c", script, status=1)
+
+
+def test_a_program_from_the_first_release_works() -> None:
+    run(sys.executable, Path(__file__).with_name("first-release") / "program.py")

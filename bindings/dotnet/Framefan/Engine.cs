@@ -63,6 +63,31 @@ public sealed unsafe class Engine : IDisposable
         return new View(this, view);
     }
 
+    /// <summary>Runs it as <c>framefan show</c> does: in a show file's outputs, which follow its edits, or else in windows.</summary>
+    public ShowOutputs OpenOutputs(OutputsOptions? options = null)
+    {
+        options ??= new();
+        using var texts = new Utf8Texts();
+        nint[] monitors = options.Fullscreen?.Select(texts.Lend).ToArray() ?? [];
+        fixed (nint* firstMonitor = monitors)
+        {
+            var native = new Native.OutputsOptions
+            {
+                StructSize = sizeof(Native.OutputsOptions),
+                Fullscreen = firstMonitor,
+                FullscreenCount = monitors.Length,
+                Windows = options.Windows ?? 0,
+                Width = options.Size?.Width ?? 0,
+                Height = options.Size?.Height ?? 0,
+                Fit = options.Fit,
+                Route = options.Route,
+                Hud = options.Hud ? 1 : 0,
+            };
+            framefan_outputs_open(handle, &native, out var outputs).Check();
+            return new ShowOutputs(this, outputs);
+        }
+    }
+
     /// <summary>Offers the picture to other processes as the source <c>share:NAME</c>.</summary>
     public Sender Send(string name, Transport transport = Transport.Auto)
     {
@@ -121,6 +146,13 @@ public sealed unsafe class Engine : IDisposable
     /// <summary>Turns every output black, or brings the picture back.</summary>
     public void Blackout(bool black = true) => framefan_engine_blackout(handle, black ? 1 : 0).Check();
 
+    /// <summary>Sends any command by the name that the HTTP API knows it by.</summary>
+    public void Command(string command, string? name = null, string? value = null)
+    {
+        using var texts = new Utf8Texts();
+        framefan_engine_command(handle, texts.Lend(command), texts.Lend(name), texts.Lend(value)).Check();
+    }
+
     /// <summary>The JSON that <c>framefan show --stats</c> writes.</summary>
     public string GetStatsJson() => TakeJson(framefan_engine_stats(handle, out var json), json);
 
@@ -133,6 +165,6 @@ public sealed unsafe class Engine : IDisposable
     /// <summary>This user's live senders, as a JSON array.</summary>
     public static string GetSendersJson() => TakeJson(framefan_senders(out var json), json);
 
-    /// <summary>Stops it, and closes its views, senders and readers.</summary>
+    /// <summary>Stops it, and closes its views, senders, readers and outputs.</summary>
     public void Dispose() => handle.Dispose();
 }

@@ -31,3 +31,8 @@ internal sealed class ReaderHandle : Handle
 {
     protected override Status Release(nint value) => Native.framefan_reader_close(value);
 }
+
+internal sealed class OutputsHandle : Handle
+{
+    protected override Status Release(nint value) => Native.framefan_outputs_close(value);
+}

@@ -29,6 +29,17 @@ internal static unsafe partial class Native
         public Route Route;
     }
 
+    internal struct OutputsOptions
+    {
+        public nint StructSize;
+        public nint* Fullscreen;
+        public nint FullscreenCount;
+        public int Windows, Width, Height;
+        public Fit Fit;
+        public Route Route;
+        public int Hud;
+    }
+
     internal struct Frame
     {
         public nint StructSize;
@@ -48,6 +59,7 @@ internal static unsafe partial class Native
     [LibraryImport(Library)] internal static partial Status framefan_engine_cue(EngineHandle engine, nint name);
     [LibraryImport(Library)] internal static partial Status framefan_engine_pause(EngineHandle engine, int paused);
     [LibraryImport(Library)] internal static partial Status framefan_engine_blackout(EngineHandle engine, int black);
+    [LibraryImport(Library)] internal static partial Status framefan_engine_command(EngineHandle engine, nint command, nint name, nint value);
     [LibraryImport(Library)] internal static partial Status framefan_engine_check(EngineHandle engine);
     [LibraryImport(Library)] internal static partial Status framefan_engine_stats(EngineHandle engine, out nint json);
     [LibraryImport(Library)] internal static partial Status framefan_engine_restart_stats(EngineHandle engine);
@@ -57,6 +69,10 @@ internal static unsafe partial class Native
     [LibraryImport(Library)] internal static partial Status framefan_view_resize(ViewHandle view, int width, int height);
     [LibraryImport(Library)] internal static partial Status framefan_view_size(ViewHandle view, out int width, out int height);
     [LibraryImport(Library)] internal static partial Status framefan_view_detach(nint view);
+
+    [LibraryImport(Library)] internal static partial Status framefan_outputs_open(EngineHandle engine, OutputsOptions* options, out OutputsHandle outputs);
+    [LibraryImport(Library)] internal static partial Status framefan_outputs_wait(OutputsHandle outputs, uint timeoutMs);
+    [LibraryImport(Library)] internal static partial Status framefan_outputs_close(nint outputs);
 
     [LibraryImport(Library)] internal static partial Status framefan_sender_start(EngineHandle engine, nint name, Transport transport, out SenderHandle sender);
     [LibraryImport(Library)] internal static partial Status framefan_sender_stop(nint sender);
@@ -68,6 +84,16 @@ internal static unsafe partial class Native
 
     internal static FramefanException? ToException(this Status status) =>
         status == Status.Ok ? null : new(status, Marshal.PtrToStringUTF8(framefan_last_error()) ?? "");
+
+    internal static uint Milliseconds(TimeSpan timeout) =>
+        timeout == Timeout.InfiniteTimeSpan ? uint.MaxValue : (uint)Math.Clamp(timeout.TotalMilliseconds, 0, uint.MaxValue);
+
+    /// <summary>False for a time-out.</summary>
+    internal static bool CameInTime(this Status status)
+    {
+        if (status != Status.Timeout) status.Check();
+        return status == Status.Ok;
+    }
 
     internal static void Check(this Status status)
     {

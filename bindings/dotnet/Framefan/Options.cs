@@ -40,3 +40,25 @@ public sealed record ViewOptions
     /// <summary>Its name in the statistics.</summary>
     public string? Name { get; init; }
 }
+
+/// <summary>Which outputs to open. By default: a show file's, and else one window.</summary>
+public sealed record OutputsOptions
+{
+    /// <summary>Opens so many windows, in place of a show file's outputs.</summary>
+    public int? Windows { get; init; }
+
+    /// <summary>Monitors to fill as well, each by its name or its index.</summary>
+    public IReadOnlyList<string>? Fullscreen { get; init; }
+
+    /// <summary>The size of windows that have none. The default is the canvas's, shrunk until all fit.</summary>
+    public PhysicalSize? Size { get; init; }
+
+    /// <summary>How the picture is laid into the outputs that are not a show file's.</summary>
+    public Fit Fit { get; init; }
+
+    /// <summary>How pictures reach the windows.</summary>
+    public Route Route { get; init; }
+
+    /// <summary>Shows the statistics in every window.</summary>
+    public bool Hud { get; init; }
+}

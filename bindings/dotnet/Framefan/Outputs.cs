@@ -51,12 +51,27 @@ public sealed class Reader : Output
     internal Reader(Engine engine, ReaderHandle handle) : base(engine, handle) => this.handle = handle;
 
     /// <summary>Writes the newest unread picture as unpadded RGBA, or returns false if none comes in time.</summary>
-    public bool TryRead(Span<byte> rgba, TimeSpan timeout)
+    public bool TryRead(Span<byte> rgba, TimeSpan timeout) =>
+        framefan_reader_read(handle, rgba, rgba.Length, Milliseconds(timeout)).CameInTime();
+}
+
+/// <summary>The engine's own windows, monitors and senders. See <see cref="Engine.OpenOutputs"/>.</summary>
+public sealed class ShowOutputs : Output
+{
+    private readonly OutputsHandle handle;
+
+    internal ShowOutputs(Engine engine, OutputsHandle handle) : base(engine, handle) => this.handle = handle;
+
+    /// <summary>Waits until the user ends the show, or returns false if that is still running after <paramref name="timeout"/>.</summary>
+    public bool Wait(TimeSpan timeout)
     {
-        var milliseconds = timeout == Timeout.InfiniteTimeSpan ? uint.MaxValue : (uint)Math.Clamp(timeout.TotalMilliseconds, 0, uint.MaxValue);
-        var status = framefan_reader_read(handle, rgba, rgba.Length, milliseconds);
-        if (status == Status.Timeout) return false;
-        status.Check();
-        return true;
+        // In slices, since a handle that is in a call cannot be disposed.
+        var clock = System.Diagnostics.Stopwatch.StartNew();
+        while (true)
+        {
+            var left = timeout == Timeout.InfiniteTimeSpan ? uint.MaxValue : Milliseconds(TimeSpan.FromTicks(Math.Max(0, (timeout - clock.Elapsed).Ticks)));
+            if (handle.IsClosed || framefan_outputs_wait(handle, Math.Min(left, 100)).CameInTime()) return true;
+            if (left == 0) return false;
+        }
     }
 }

@@ -48,6 +48,16 @@ AT(ViewOptions, height, 28, 4);
 AT(ViewOptions, fit, 32, 4);
 AT(ViewOptions, route, 36, 4);
 
+AT(OutputsOptions, struct_size, 0, 8);
+AT(OutputsOptions, fullscreen, 8, 8);
+AT(OutputsOptions, fullscreen_count, 16, 8);
+AT(OutputsOptions, windows, 24, 4);
+AT(OutputsOptions, width, 28, 4);
+AT(OutputsOptions, height, 32, 4);
+AT(OutputsOptions, fit, 36, 4);
+AT(OutputsOptions, route, 40, 4);
+AT(OutputsOptions, hud, 44, 4);
+
 AT(Frame, struct_size, 0, 8);
 AT(Frame, pixels, 8, 8);
 AT(Frame, length, 16, 8);
@@ -78,3 +88,7 @@ TAKES(senders, char **);
 TAKES(reader_open, uint64_t, uint32_t, uint32_t, uint64_t *);
 TAKES(reader_read, uint64_t, uint8_t *, size_t, uint32_t);
 TAKES(reader_close, uint64_t);
+TAKES(engine_command, uint64_t, const char *, const char *, const char *);
+TAKES(outputs_open, uint64_t, const FramefanOutputsOptions *, uint64_t *);
+TAKES(outputs_wait, uint64_t, uint32_t);
+TAKES(outputs_close, uint64_t);

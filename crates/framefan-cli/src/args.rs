@@ -3,19 +3,16 @@ use framefan::{
     AnySource, Fit, Gpu, Output, Rate, Settings, Size, Smoothing,
     share::{Timing, Transport},
 };
-use framefan_show::{
-    Options, WholeFile,
-    timeline::{Installation, is_show},
-};
+use framefan_show::{Options, WholeFile, timeline::ShowFile};
+use framefan_time::parse_seconds as seconds;
+use framefan_web::parse_address;
 use std::{
     ffi::OsString,
     fmt,
+    net::SocketAddr,
     path::PathBuf,
     time::{Duration, SystemTime},
 };
-
-/// A century, which is far more than any show and far less than would overflow.
-const MOST_SECONDS: f64 = 3.2e9;
 
 /// Renders a GPU picture once and shows it evenly everywhere.
 #[derive(Parser)]
@@ -41,7 +38,7 @@ pub(crate) enum Command {
     /// List adapters, monitors and live senders
     List,
     /// Compare architectures, shells and peers on this machine
-    Bench(crate::bench::BenchArgs),
+    Bench(framefan_bench::BenchArgs),
     /// Print a shell's completion script
     Completions {
         #[arg(ignore_case = true)]
@@ -145,7 +142,7 @@ pub(crate) struct ShowArgs {
     #[arg(long, value_name = "MONITOR")]
     pub fullscreen: Vec<String>,
     /// Fill another program's window, by its X11 id or HWND, in decimal or hex
-    #[arg(long, value_name = "HANDLE", value_parser = crate::show::parent::handle)]
+    #[arg(long, value_name = "HANDLE", value_parser = window_handle)]
     #[arg(conflicts_with_all = ["windows", "fullscreen"])]
     pub parent: Option<u64>,
     /// How the picture is laid into a window: fit, fill, stretch or 1:1
@@ -160,7 +157,23 @@ pub(crate) struct ShowArgs {
     #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
     pub route: RouteChoice,
     #[command(flatten)]
-    pub remote: crate::remote::RemoteArgs,
+    pub remote: RemoteArgs,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct RemoteArgs {
+    /// Serve the console, the viewers and the HTTP API; a bare port means loopback
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
+    pub web: Option<SocketAddr>,
+    /// The secret that HTTP requests need; required off loopback [default: $FRAMEFAN_WEB_TOKEN]
+    #[arg(long, value_name = "TOKEN", requires = "web")]
+    pub web_token: Option<String>,
+    /// A name by which browsers reach this machine, such as stage.local; may be repeated
+    #[arg(long, value_name = "NAME", requires = "web")]
+    pub web_host: Vec<String>,
+    /// Take OSC over UDP, with no authentication; a bare port means loopback
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
+    pub osc: Option<SocketAddr>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -209,7 +222,7 @@ pub(crate) struct Opened {
     pub gpu: Gpu,
     pub source: AnySource,
     pub settings: Settings,
-    pub installation: Option<Installation>,
+    pub show_file: Option<ShowFile>,
 }
 
 /// The arguments do not go together. It ends the command with status 2.
@@ -224,11 +237,6 @@ impl fmt::Display for WrongCall {
 
 impl std::error::Error for WrongCall {}
 
-/// The one that `--adapter` names, else the preferred one.
-pub(crate) fn open_gpu(adapter: Option<&str>) -> framefan::Result<Gpu> {
-    adapter.map_or_else(Gpu::open, Gpu::open_named)
-}
-
 impl SourceArgs {
     pub(crate) fn open(&self) -> anyhow::Result<Opened> {
         let SmoothingArgs { smooth, depth, quarter, blend_threshold, blend_filter, smooth_debug } = self.smoothing;
@@ -239,19 +247,14 @@ impl SourceArgs {
         settings.check()?;
         // Both take a while, and neither needs the other.
         let (gpu, source) = std::thread::scope(|scope| {
-            let gpu = scope.spawn(|| open_gpu(self.adapter.as_deref()));
+            let gpu = scope.spawn(|| self.adapter.as_deref().map_or_else(Gpu::open, Gpu::open_named));
             let options = Options::new().timing(if self.latest_frame { Timing::Latest } else { Timing::Cadence });
             let options = self.set.iter().fold(options, |options, (name, value)| options.set(name, value));
-            let source = match is_show(&self.source) {
-                true => {
-                    options.open_show(self.source.as_ref()).map(|(source, installation)| (source, Some(installation)))
-                }
-                false => options.open(&self.source).map(|source| (source, None)),
-            };
+            let source = options.open_with_file(&self.source);
             (gpu.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), source)
         });
-        let (source, installation) = source?;
-        Ok(Opened { gpu: gpu?, source, settings, installation })
+        let (source, show_file) = source?;
+        Ok(Opened { gpu: gpu?, source, settings, show_file })
     }
 }
 
@@ -277,13 +280,6 @@ impl From<RouteChoice> for Option<framefan::Route> {
     }
 }
 
-pub(crate) fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.trim().parse().ok().filter(|seconds| (0.0..MOST_SECONDS).contains(seconds));
-    seconds
-        .map(|seconds: f64| Duration::from_secs_f64(seconds.abs()))
-        .ok_or_else(|| "write seconds like 10 or 2.5, from 0 up to 100 years".to_owned())
-}
-
 /// With an offset, in local time, or as seconds since 1970.
 fn epoch(text: &str) -> Result<SystemTime, String> {
     let local = || text.parse::<jiff::civil::DateTime>().ok()?.to_zoned(jiff::tz::TimeZone::system()).ok();
@@ -301,4 +297,11 @@ fn setting(text: &str) -> Result<(String, String), String> {
 fn window_count(text: &str) -> Result<usize, String> {
     let count = text.trim().parse().ok().filter(|&count| count <= Output::MAX_COUNT);
     count.ok_or_else(|| format!("the count must be a whole number, and the limit is {}", Output::MAX_COUNT))
+}
+
+/// Reads an X11 id or an HWND.
+fn window_handle(text: &str) -> Result<u64, String> {
+    let text = text.trim().to_ascii_lowercase();
+    let handle = text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16));
+    handle.ok().filter(|&handle| handle != 0).ok_or_else(|| "write it like 71303175 or 0x4400007".to_owned())
 }

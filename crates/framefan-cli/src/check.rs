@@ -1,9 +1,6 @@
 use crate::args::{CheckArgs, WrongCall};
 use anyhow::{Context, Result, ensure};
-use framefan_show::{
-    WholeFile,
-    timeline::{Review, is_show, review},
-};
+use framefan_show::{Review, WholeFile, is_show, review};
 use std::{
     io::Write,
     path::Path,
@@ -21,7 +18,7 @@ pub(crate) fn run(args: &CheckArgs) -> Result<()> {
             report
         }
     };
-    crate::print(&report);
+    crate::console::print(&report);
     Ok(())
 }
 

@@ -3,10 +3,7 @@ use crate::{
     interrupt,
 };
 use anyhow::{Result, ensure};
-use framefan::{
-    Rate,
-    internal::{Sample, profile},
-};
+use framefan::{Rate, Sample, profile};
 use std::time::{Duration, Instant};
 
 const MEASURING: Duration = Duration::from_secs(3);
@@ -30,7 +27,9 @@ struct Findings {
 
 pub(crate) fn run(args: &SourceArgs) -> Result<()> {
     let Opened { gpu, source, settings, .. } = args.open()?;
-    let (own_rate, rate, started) = (source.info().rate, args.fps.unwrap_or(Rate::DEFAULT), Instant::now());
+    let own_rate = source.info().rate;
+    let rate = args.fps.unwrap_or(Rate::DEFAULT);
+    let started = Instant::now();
     let goes_on =
         |count| !interrupt::requested() && (count < FRAMES.0 || (count < FRAMES.1 && started.elapsed() < MEASURING));
     let samples = profile(&gpu, source, &settings, goes_on)?;
@@ -56,7 +55,7 @@ pub(crate) fn run(args: &SourceArgs) -> Result<()> {
     let candidate = findings
         .candidate
         .map_or("none; the source cannot draw ahead".to_owned(), |cost| format!("{cost:.1} ms at half size"));
-    crate::print(&format!(
+    crate::console::print(&format!(
         "{} frames on {}, against a refresh of {refresh:.1} ms\n\
          input      {input:.1} ms\nCPU        {cpu:.1} ms\nGPU        {drawing:.1} ms\nspikes     {worst:.1} ms (p95)\n\
          candidate  {candidate}\nmotion     {change:.2} of 255 a frame\n\n{}",
@@ -68,7 +67,8 @@ pub(crate) fn run(args: &SourceArgs) -> Result<()> {
 }
 
 fn verdict(Findings { input, cpu, gpu, worst, candidate, change, refresh, own_period }: Findings) -> String {
-    let (no, cost) = (|why: &str| format!("Smoothing would not help: {why}."), cpu + gpu);
+    let no = |why: &str| format!("Smoothing would not help: {why}.");
+    let cost = cpu + gpu;
     let yes = |why: &str, latency: f64, flags: &str| {
         format!("Smoothing would help: {why}. It adds about {latency:.0} ms of latency.\nUse: {flags}")
     };

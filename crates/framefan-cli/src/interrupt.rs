@@ -8,8 +8,9 @@ pub(crate) fn install() -> anyhow::Result<()> {
     Ok(ctrlc::set_handler(|| {
         if REQUESTED.swap(true, SeqCst) {
             // Asked twice: something is stuck, and the user wants out.
-            crate::leave(1);
+            crate::console::leave(1);
         }
+        framefan_bench::interrupt();
         framefan_show::stop_child_processes();
     })?)
 }

@@ -1,21 +1,21 @@
 //! The `framefan` command.
 
 mod args;
-mod attendant;
-mod bench;
 mod check;
+mod console;
 mod doctor;
 mod interrupt;
 mod list;
-mod monitors;
 mod remote;
 mod render;
 mod send;
 mod show;
 mod summary;
+mod timer;
 
 use args::{Cli, Command, WrongCall};
 use clap::{CommandFactory, Parser};
+use console::{leave, print};
 use std::io::Write;
 
 fn main() {
@@ -35,7 +35,7 @@ fn main() {
 
     let usual = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if std::thread::current().name() != Some(framefan::internal::CONTAINED_THREAD) {
+        if !framefan_show::panic_is_handled() {
             usual(panic);
         }
     }));
@@ -47,7 +47,7 @@ fn main() {
         Command::Check(args) => check::run(&args),
         Command::Doctor(args) => doctor::run(&args),
         Command::List => list::run(),
-        Command::Bench(args) => bench::run(&args),
+        Command::Bench(args) => framefan_bench::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "framefan", &mut script);
@@ -63,24 +63,6 @@ fn main() {
     let invalid =
         error.downcast_ref::<framefan::Error>().is_some_and(|error| error.kind() == framefan::ErrorKind::Invalid);
     leave(if invalid || error.is::<WrongCall>() { 2 } else { 1 })
-}
-
-/// Skips the driver's exit handlers, which crash a thread that is still compiling or copying in it.
-#[cfg_attr(unix, allow(unsafe_code, reason = "std has no exit without handlers"))]
-fn leave(status: i32) -> ! {
-    // SAFETY: it has no precondition.
-    #[cfg(unix)]
-    unsafe {
-        libc::_exit(status)
-    }
-    // Windows ends the other threads first.
-    #[cfg(not(unix))]
-    std::process::exit(status)
-}
-
-/// Unlike `println!`, it does not panic when the reader has gone, as after `| head`.
-fn print(text: &str) {
-    writeln!(std::io::stdout(), "{}", text.trim_end()).ok();
 }
 
 /// Mesa looks for a Wayland socket whenever it lists adapters, and prints errors if this is unset.

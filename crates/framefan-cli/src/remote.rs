@@ -1,30 +1,11 @@
 //! `--web` and `--osc`.
 
-use crate::{
-    args::{SourceArgs, WrongCall},
-    attendant::Attendant,
-};
+use crate::args::{RemoteArgs, SourceArgs, WrongCall};
 use framefan::Engine;
-use framefan_web::{Remote, Server, parse_address};
-use std::{net::SocketAddr, sync::Arc};
+use framefan_web::{Remote, Server};
+use std::sync::Arc;
 
 const TOKEN_VARIABLE: &str = "FRAMEFAN_WEB_TOKEN";
-
-#[derive(clap::Args)]
-pub(crate) struct RemoteArgs {
-    /// Serve the console, the viewers and the HTTP API; a bare port means loopback
-    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
-    web: Option<SocketAddr>,
-    /// The secret that HTTP requests need; required off loopback [default: $FRAMEFAN_WEB_TOKEN]
-    #[arg(long, value_name = "TOKEN", requires = "web")]
-    web_token: Option<String>,
-    /// A name by which browsers reach this machine, such as stage.local; may be repeated
-    #[arg(long, value_name = "NAME", requires = "web")]
-    web_host: Vec<String>,
-    /// Take OSC over UDP, with no authentication; a bare port means loopback
-    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
-    osc: Option<SocketAddr>,
-}
 
 impl RemoteArgs {
     /// Whether it is a reason to run with no window.
@@ -33,12 +14,7 @@ impl RemoteArgs {
     }
 
     /// It serves until the result is dropped.
-    pub(crate) fn start(
-        &self,
-        engine: &Arc<Engine>,
-        attendant: &Attendant,
-        source: &SourceArgs,
-    ) -> anyhow::Result<Server> {
+    pub(crate) fn start(&self, engine: &Arc<Engine>, source: &SourceArgs) -> anyhow::Result<Server> {
         let inherited = std::env::var(TOKEN_VARIABLE).ok().filter(|token| self.web.is_some() && !token.is_empty());
         let token = self.web_token.clone().or(inherited);
         let (query, advice) = match token {
@@ -50,7 +26,7 @@ impl RemoteArgs {
         let remote = self.web_host.iter().fold(remote, Remote::host);
         let remote = source.set.iter().fold(remote, |remote, (name, value)| remote.source_setting(name, value));
 
-        let server = remote.others(attendant.others.clone()).start(engine)?;
+        let server = remote.start(engine)?;
         if let Some(address) = server.web_address() {
             tracing::info!("the console is at http://{address}/{query}, and viewers at /view and /draw");
         }

@@ -50,6 +50,6 @@ fn render(args: &RenderArgs) -> Result<()> {
     recorder.finish()?;
     drop(progress);
     let frames = if written == 1 { "1 frame".to_owned() } else { format!("{written} frames") };
-    crate::print(&format!("{}: {frames} of {}", args.out.display(), renderer.size()));
+    crate::console::print(&format!("{}: {frames} of {}", args.out.display(), renderer.size()));
     Ok(())
 }

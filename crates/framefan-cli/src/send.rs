@@ -1,7 +1,6 @@
 use crate::{
     args::{Opened, SendArgs},
-    attendant::Attendant,
-    summary,
+    summary, timer,
 };
 use anyhow::Result;
 use framefan::{Engine, Output};
@@ -13,8 +12,9 @@ pub(crate) fn run(args: SendArgs) -> Result<()> {
     drop(gpu);
     engine.add(Output::share(&args.name, args.transport).name(&args.name))?;
     tracing::info!("sending {} as share:{}", engine.stats().canvas, args.name);
-    let attendant = Attendant::new(&engine, &args.run, false);
-    attendant.begin(1.0);
-    attendant.run();
-    summary::report(attendant.final_stats(), &args.run)
+    timer::run(&engine, &args.run, |span| {
+        std::thread::sleep(span);
+        true
+    });
+    summary::report(&engine.stats(), &args.run)
 }

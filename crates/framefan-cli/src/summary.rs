@@ -6,22 +6,25 @@ use std::fmt::Write;
 /// With more outputs than this, only the slowest get a line.
 const LISTED: usize = 10;
 
-pub(crate) fn route(stats: &Stats) -> String {
+/// `None` while there is no output.
+pub(crate) fn route(stats: &Stats) -> Option<String> {
     let routes = [(Route::Gpu, "straight from the GPU"), (Route::Bitmap, "as bitmaps that the display server copies")];
     let used = routes.into_iter().filter(|(route, _)| stats.outputs.iter().any(|output| output.route == *route));
     let used: Vec<_> = used.map(|(_, words)| words).collect();
     let kind = if stats.adapter.software { ", a software adapter" } else { "" };
-    format!(
-        "drawing {} on {}{kind}; pictures reach the windows {}",
-        stats.canvas,
-        stats.adapter.name,
-        used.join(" and ")
-    )
+    (!used.is_empty()).then(|| {
+        format!(
+            "drawing {} on {}{kind}; pictures reach the windows {}",
+            stats.canvas,
+            stats.adapter.name,
+            used.join(" and ")
+        )
+    })
 }
 
 /// Prints the summary, and writes the file if one was asked for.
 pub(crate) fn report(stats: &Stats, args: &RunArgs) -> anyhow::Result<()> {
-    crate::print(&table(stats));
+    crate::console::print(&table(stats));
     if let Some(path) = &args.stats {
         WholeFile::create(path)?.write(serde_json::to_string_pretty(stats)? + "\n")?;
     }
@@ -46,7 +49,8 @@ fn table(stats: &Stats) -> String {
     );
     let mut line = |name: &str, figures: &Figures| {
         let Figures { fps_mean, fps_p10, interval_ms: gap, skips, repeats, .. } = figures;
-        let (stalls, gaps) = (figures.stall_share * 100.0, format!("{:.1}/{:.1}/{:.1}", gap.p50, gap.p99, gap.max));
+        let stalls = figures.stall_share * 100.0;
+        let gaps = format!("{:.1}/{:.1}/{:.1}", gap.p50, gap.p99, gap.max);
         writeln!(text, "{name:16.16} {fps_mean:6.1} {fps_p10:9.1} {stalls:5.0}% {gaps:>23} {skips:7} {repeats:7}").ok();
     };
     let mut outputs: Vec<_> = stats.outputs.iter().collect();

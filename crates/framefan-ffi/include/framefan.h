@@ -44,7 +44,7 @@ enum FramefanStatus
   FRAMEFAN_STATUS_SHARING = 7,
   // A live source is sending nothing. Its pictures return by themselves when it does.
   FRAMEFAN_STATUS_NO_SIGNAL = 8,
-  // No new picture came in time.
+  // What was waited for did not come in time.
   FRAMEFAN_STATUS_TIMEOUT = 9,
   // A fault in Framefan.
   FRAMEFAN_STATUS_INTERNAL = 10,
@@ -227,6 +227,31 @@ typedef struct FramefanEngineOptions {
   uint32_t reserved;
 } FramefanEngineOptions;
 
+// Which outputs to open. With all zero: a show file's outputs, and else one window.
+typedef struct FramefanOutputsOptions {
+  // The size of this struct.
+  size_t struct_size;
+  // `fullscreen_count` monitors to fill as well, each by its name or its index.
+  const char *const *fullscreen;
+  // The length of `fullscreen`.
+  size_t fullscreen_count;
+  // Opens so many windows, in place of a show file's outputs.
+  uint32_t windows;
+  // The width of windows that have none. The default is the canvas's, shrunk until all fit.
+  uint32_t width;
+  // Their height.
+  uint32_t height;
+  // A `FramefanFit`, for outputs that are not a show file's.
+  uint32_t fit;
+  // A `FramefanRoute`.
+  uint32_t route;
+  // Not 0 to show the statistics in every window.
+  uint32_t hud;
+} FramefanOutputsOptions;
+
+// An engine's own windows, monitors and senders, kept up as `framefan show` keeps them.
+typedef uint64_t FramefanOutputs;
+
 // A picture in the host's memory, with rows from the top.
 typedef struct FramefanFrame {
   // The size of this struct.
@@ -297,16 +322,44 @@ FramefanStatus framefan_engine_pause(FramefanEngine engine, int32_t paused);
 // Threads: never waits. It takes effect with the next frame.
 FramefanStatus framefan_engine_blackout(FramefanEngine engine, int32_t black);
 
+// Sends any command by the name that the HTTP API knows it by, such as "cue". Give null for a `name`
+// or a `value` that it does not take. A switch's value is "true" or "false".
+//
+// Threads: never waits. It takes effect with the next frame.
+FramefanStatus framefan_engine_command(FramefanEngine engine,
+                                       const char *command,
+                                       const char *name,
+                                       const char *value);
+
 // Opens the GPU and the source, and starts an engine. Its time starts with its first view,
 // sender or reader.
 //
 // Threads: waits until the source's first picture is at hand, which can take seconds.
 FramefanStatus framefan_engine_create(const struct FramefanEngineOptions *options, FramefanEngine *engine);
 
-// Stops an engine, and closes its views, senders and readers.
+// Stops an engine, and closes its views, senders, readers and outputs.
 //
 // Threads: waits for the render thread, a frame as a rule.
 FramefanStatus framefan_engine_destroy(FramefanEngine engine);
+
+// Opens the outputs and starts the show's time. They follow a show file's edits, wait for monitors
+// that are missing, and take the keys of `framefan show`.
+//
+// Threads: waits until they are open. On macOS, open, wait for and close them on the main thread.
+FramefanStatus framefan_outputs_open(FramefanEngine engine,
+                                     const struct FramefanOutputsOptions *options,
+                                     FramefanOutputs *outputs);
+
+// Succeeds once the user has ended the show, by its last window or a key, or it has been closed.
+// Until then it gives FRAMEFAN_STATUS_TIMEOUT.
+//
+// Threads: waits up to `timeout_ms`.
+FramefanStatus framefan_outputs_wait(FramefanOutputs outputs, uint32_t timeout_ms);
+
+// Closes the outputs. The engine goes on.
+//
+// Threads: waits for the windows and the render thread.
+FramefanStatus framefan_outputs_close(FramefanOutputs outputs);
 
 // Makes a copy of `frame` the picture, for an engine created with no source. Frames may change
 // size and format. Of those pushed within one tick, the last is shown.

@@ -1,12 +1,12 @@
 use crate::{
-    Status, choices,
+    choices,
     handles::{self, Object},
     pointers::{self, Extensible},
-    push::Mailbox,
+    status::Status,
     status::{Failure, Outcome, guard},
 };
-use framefan::{Gpu, Rate, Settings};
-use framefan_show::Options;
+use framefan::{Gpu, LiveInput, Rate, Settings};
+use framefan_show::{Options, timeline::ShowFile};
 use std::{ffi::c_char, sync::Arc};
 
 /// Plays one source on a render thread of its own.
@@ -51,7 +51,9 @@ unsafe impl Extensible for EngineOptions {
 pub(crate) struct Player {
     pub engine: Arc<framefan::Engine>,
     /// Present if the host pushes the pictures.
-    pub mailbox: Option<Mailbox>,
+    pub input: Option<LiveInput>,
+    /// Present if it plays one.
+    pub show_file: Option<ShowFile>,
 }
 
 impl Object for Player {
@@ -85,16 +87,22 @@ impl EngineOptions {
             let (name, value) = setting.split_once('=').ok_or_else(malformed)?;
             opening = opening.set(name.trim(), value);
         }
-        let (source, mailbox) = match source {
-            Some(source) => (opening.open(source)?, None),
+        let input = LiveInput::new();
+        let is_pushed = source.is_none();
+        let (source, show_file) = match source {
+            Some(source) => opening.open_with_file(source)?,
             None if !settings.is_empty() => return Err(Failure::invalid("pushed frames have nothing to set")),
             None if self.smoothing != 0 && self.canvas_width == 0 => {
                 return Err(Failure::invalid("give a canvas size to smooth pushed frames"));
             }
-            None => Mailbox::open().map(|(mailbox, source)| (source, Some(mailbox)))?,
+            None => (input.source(), None),
         };
         let gpu = adapter.map_or_else(Gpu::open, Gpu::open_named)?;
-        Ok(Player { engine: Arc::new(framefan::Engine::start(&gpu, source, playback)?), mailbox })
+        Ok(Player {
+            engine: Arc::new(framefan::Engine::start(&gpu, source, playback)?),
+            input: is_pushed.then_some(input),
+            show_file,
+        })
     }
 }
 
@@ -106,7 +114,8 @@ impl EngineOptions {
 pub unsafe extern "C" fn framefan_engine_create(options: *const EngineOptions, engine: *mut Engine) -> Status {
     // SAFETY: the header's contract.
     guard(|| unsafe {
-        let (options, engine) = (pointers::versioned(options, "options")?, pointers::room(engine, "engine")?);
+        let options = pointers::versioned(options, "options")?;
+        let engine = pointers::room(engine, "engine")?;
         let source = pointers::optional_text(options.source, "the source")?;
         let adapter = pointers::optional_text(options.adapter, "the adapter")?;
         let settings = pointers::items(options.settings, options.setting_count, "settings")?;
@@ -116,7 +125,7 @@ pub unsafe extern "C" fn framefan_engine_create(options: *const EngineOptions, e
     })
 }
 
-/// Stops an engine, and closes its views, senders and readers.
+/// Stops an engine, and closes its views, senders, readers and outputs.
 ///
 /// Threads: waits for the render thread, a frame as a rule.
 #[unsafe(no_mangle)]

@@ -2,14 +2,11 @@
 //! another thread is safe. Objects are dropped outside the table's lock, because that may wait.
 
 use crate::{
-    Status, lock,
+    status::Status,
     status::{Failure, Outcome},
 };
-use std::{
-    any::Any,
-    collections::BTreeMap,
-    sync::{Arc, Mutex},
-};
+use parking_lot::Mutex;
+use std::{any::Any, collections::BTreeMap, sync::Arc};
 
 pub(crate) trait Object: Any + Send + Sync {
     /// Its kind, for messages.
@@ -32,7 +29,7 @@ static TABLE: Mutex<Table> = Mutex::new(Table { next_handle: 0xff << 32, entries
 
 pub(crate) fn insert<T: Object>(object: T, owner: Option<u64>) -> Outcome<u64> {
     let entry = Entry { object: Arc::new(object), owner };
-    let mut table = lock(&TABLE);
+    let mut table = TABLE.lock();
     if owner.is_some_and(|owner| !table.entries.contains_key(&owner)) {
         return Err(Failure::new(Status::InvalidHandle, "the engine was destroyed during the call"));
     }
@@ -43,12 +40,12 @@ pub(crate) fn insert<T: Object>(object: T, owner: Option<u64>) -> Outcome<u64> {
 }
 
 pub(crate) fn get<T: Object>(handle: u64) -> Outcome<Arc<T>> {
-    lock(&TABLE).get(handle)
+    TABLE.lock().get(handle)
 }
 
 /// Closes the handle and all that it owns.
 pub(crate) fn close<T: Object>(handle: u64) -> Outcome {
-    let mut table = lock(&TABLE);
+    let mut table = TABLE.lock();
     let _object = table.get::<T>(handle)?;
     table.entries.remove(&handle);
     let owned: Vec<_> = table.entries.extract_if(.., |_, entry| entry.owner == Some(handle)).collect();

@@ -3,13 +3,14 @@
 #![allow(unsafe_code, reason = "exports C functions, which take pointers")]
 #![allow(clippy::missing_safety_doc, reason = "one contract holds for all: pointers are null or as the header says")]
 
-mod added;
 mod choices;
 mod control;
 mod engine;
 mod handles;
 #[cfg(test)]
 mod header;
+mod output_guard;
+mod outputs;
 mod pointers;
 mod push;
 mod reader;
@@ -22,6 +23,7 @@ pub use {
     choices::*,
     control::*,
     engine::*,
+    outputs::*,
     push::{Frame, framefan_engine_push},
     reader::*,
     reports::*,
@@ -29,8 +31,3 @@ pub use {
     status::{Status, framefan_last_error, framefan_status_name},
     view::*,
 };
-
-/// A panic has already become an error, and no lock here guards a half-made change.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -1,29 +1,28 @@
 use crate::{
-    Engine, Status,
-    added::Added,
     choices,
+    engine::Engine,
     handles::{self, Object},
-    lock, pointers,
+    output_guard::OutputGuard,
+    pointers,
+    status::Status,
     status::{Failure, Outcome, guard},
 };
 use framefan::{Output, Pixels, Size};
-use std::{
-    sync::{Arc, Condvar, Mutex, PoisonError},
-    time::Duration,
-};
+use parking_lot::{Condvar, Mutex};
+use std::{sync::Arc, time::Duration};
 
 /// Brings an engine's pictures into the host's memory.
 pub type Reader = u64;
 
-struct Tap {
+struct OpenReader {
     size: Size,
-    tray: Arc<Tray>,
-    output: Option<Added>,
+    latest: Arc<LatestPicture>,
+    output: Option<OutputGuard>,
 }
 
 /// Holds the newest picture that has not been read.
 #[derive(Default)]
-struct Tray {
+struct LatestPicture {
     content: Mutex<Content>,
     changed: Condvar,
 }
@@ -34,20 +33,20 @@ struct Content {
     is_closed: bool,
 }
 
-impl Object for Tap {
+impl Object for OpenReader {
     const NOUN: &str = "reader";
 }
 
-impl Tray {
+impl LatestPicture {
     fn change(&self, change: impl FnOnce(&mut Content)) {
-        change(&mut lock(&self.content));
+        change(&mut self.content.lock());
         self.changed.notify_all();
     }
 
     fn take(&self, timeout: Duration) -> Outcome<Pixels> {
         let is_awaited = |content: &mut Content| content.picture.is_none() && !content.is_closed;
-        let waited = self.changed.wait_timeout_while(lock(&self.content), timeout, is_awaited);
-        let mut content = waited.unwrap_or_else(PoisonError::into_inner).0;
+        let mut content = self.content.lock();
+        self.changed.wait_while_for(&mut content, is_awaited, timeout);
         content.picture.take().ok_or_else(|| match content.is_closed {
             true => Failure::new(Status::InvalidHandle, "the reader was closed during the call"),
             false => Failure::new(Status::Timeout, format!("no new picture came in {timeout:?}")),
@@ -55,10 +54,10 @@ impl Tray {
     }
 }
 
-impl Drop for Tap {
+impl Drop for OpenReader {
     fn drop(&mut self) {
         drop(self.output.take());
-        self.tray.change(|content| content.is_closed = true);
+        self.latest.change(|content| content.is_closed = true);
     }
 }
 
@@ -71,11 +70,12 @@ pub unsafe extern "C" fn framefan_reader_open(engine: Engine, width: u32, height
     guard(|| {
         // SAFETY: the header's contract.
         let reader = unsafe { pointers::room(reader, "reader") }?;
-        let (size, tray) = (choices::checked_size(width, height)?, Arc::<Tray>::default());
-        let filled = tray.clone();
+        let size = choices::checked_size(width, height)?;
+        let latest = Arc::<LatestPicture>::default();
+        let filled = latest.clone();
         let output = Output::callback(size, move |picture| filled.change(|content| content.picture = Some(picture)));
-        let output = Some(Added::new(engine, output.name("reader"))?);
-        reader.write(handles::insert(Tap { size, tray, output }, Some(engine))?);
+        let output = Some(OutputGuard::new(engine, output.name("reader"))?);
+        reader.write(handles::insert(OpenReader { size, latest, output }, Some(engine))?);
         Ok(())
     })
 }
@@ -88,14 +88,14 @@ pub unsafe extern "C" fn framefan_reader_open(engine: Engine, width: u32, height
 pub unsafe extern "C" fn framefan_reader_read(reader: Reader, rgba: *mut u8, length: usize, timeout_ms: u32) -> Status {
     guard(|| {
         // The reader itself is not held, so that closing it ends the wait.
-        let (size, tray) = handles::get::<Tap>(reader).map(|tap| (tap.size, tap.tray.clone()))?;
+        let (size, latest) = handles::get::<OpenReader>(reader).map(|open| (open.size, open.latest.clone()))?;
         let needed = size.width as usize * size.height as usize * 4;
         if length < needed {
             return Err(Failure::invalid(format!("a {size} picture needs {needed} bytes, not {length}")));
         }
         // SAFETY: the header's contract.
         let rgba = unsafe { pointers::buffer(rgba, needed, "rgba") }?;
-        rgba.write_copy_of_slice(&tray.take(Duration::from_millis(timeout_ms.into()))?.to_rgba());
+        rgba.write_copy_of_slice(&latest.take(Duration::from_millis(timeout_ms.into()))?.to_rgba());
         Ok(())
     })
 }
@@ -105,5 +105,5 @@ pub unsafe extern "C" fn framefan_reader_read(reader: Reader, rgba: *mut u8, len
 /// Threads: waits for the render thread, a frame as a rule and 2 s at most.
 #[unsafe(no_mangle)]
 pub extern "C" fn framefan_reader_close(reader: Reader) -> Status {
-    guard(|| handles::close::<Tap>(reader))
+    guard(|| handles::close::<OpenReader>(reader))
 }

@@ -1,7 +1,8 @@
 use crate::{
-    Engine, Status,
+    engine::Engine,
     engine::running,
     pointers,
+    status::Status,
     status::{Failure, Outcome, guard},
 };
 use std::ffi::{CString, c_char};

@@ -1,10 +1,11 @@
 use crate::{
-    Engine, Status,
-    added::Added,
     choices,
+    engine::Engine,
     handles::{self, Object},
+    output_guard::OutputGuard,
     pointers,
     reports::report,
+    status::Status,
     status::guard,
 };
 use framefan::{Output, share};
@@ -13,11 +14,11 @@ use std::ffi::c_char;
 /// Offers an engine's picture to other processes.
 pub type Sender = u64;
 
-struct Offer {
-    _output: Added,
+struct OpenSender {
+    _output: OutputGuard,
 }
 
-impl Object for Offer {
+impl Object for OpenSender {
     const NOUN: &str = "sender";
 }
 
@@ -35,7 +36,7 @@ pub unsafe extern "C" fn framefan_sender_start(
         // SAFETY: the header's contract.
         let (name, sender) = unsafe { (pointers::text(name, "name")?, pointers::room(sender, "sender")?) };
         let output = Output::share(name, choices::transport(transport)?).name(format!("share:{name}"));
-        sender.write(handles::insert(Offer { _output: Added::new(engine, output)? }, Some(engine))?);
+        sender.write(handles::insert(OpenSender { _output: OutputGuard::new(engine, output)? }, Some(engine))?);
         Ok(())
     })
 }
@@ -45,7 +46,7 @@ pub unsafe extern "C" fn framefan_sender_start(
 /// Threads: waits for the render thread, a frame as a rule and 2 s at most.
 #[unsafe(no_mangle)]
 pub extern "C" fn framefan_sender_stop(sender: Sender) -> Status {
-    guard(|| handles::close::<Offer>(sender))
+    guard(|| handles::close::<OpenSender>(sender))
 }
 
 /// Lists this user's live senders as a JSON array of objects with "name", "size", "fps",

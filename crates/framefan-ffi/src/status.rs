@@ -1,9 +1,8 @@
-use framefan::ErrorKind;
+use framefan::{Error, ErrorKind};
 use std::{
     cell::RefCell,
     ffi::{CString, c_char},
     fmt::Display,
-    panic::{AssertUnwindSafe, catch_unwind},
 };
 
 /// How a call ended. The numbers never change.
@@ -28,7 +27,7 @@ pub enum Status {
     Sharing = 7,
     /// A live source is sending nothing. Its pictures return by themselves when it does.
     NoSignal = 8,
-    /// No new picture came in time.
+    /// What was waited for did not come in time.
     Timeout = 9,
     /// A fault in Framefan.
     Internal = 10,
@@ -71,9 +70,8 @@ impl From<framefan::Error> for Failure {
 
 /// The body of every call that can fail. It turns errors and panics into a status and a text.
 pub(crate) fn guard(call: impl FnOnce() -> Outcome) -> Status {
-    let outcome = catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
-        Err(Failure::new(Status::Internal, format!("Framefan panicked: {}", framefan::internal::panic_text(&*panic))))
-    });
+    let outcome = Error::catch_panic(ErrorKind::System, "Framefan panicked", call)
+        .unwrap_or_else(|error| Err(Failure::new(Status::Internal, error)));
     let Err(Failure(status, text)) = outcome else { return Status::Ok };
     // It is gone if the thread is ending.
     LAST_ERROR.try_with(|last| last.replace(CString::new(text.replace('\0', " ")).unwrap_or_default())).ok();

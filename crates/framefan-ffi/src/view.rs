@@ -1,8 +1,10 @@
 use crate::{
-    Engine, Status, choices,
+    choices,
+    engine::Engine,
     engine::running,
     handles::{self, Object},
     pointers::{self, Extensible},
+    status::Status,
     status::guard,
 };
 use framefan::child;
@@ -54,8 +56,10 @@ pub unsafe extern "C" fn framefan_view_attach(engine: Engine, options: *const Vi
             let options = pointers::versioned(options, "options")?;
             (options, pointers::optional_text(options.name, "the name")?, pointers::room(view, "view")?)
         };
-        let (fit, route) = (choices::fit(options.fit)?, choices::route(options.route)?);
-        let (parent, size) = (child::Parent::new(options.parent), choices::size(options.width, options.height));
+        let fit = choices::fit(options.fit)?;
+        let route = choices::route(options.route)?;
+        let parent = child::Parent::new(options.parent);
+        let size = choices::size(options.width, options.height);
         let attached = child::View::attach(&running(engine)?, parent, size, |output| match name {
             Some(name) => output.fit(fit).route(route).name(name),
             None => output.fit(fit).route(route),

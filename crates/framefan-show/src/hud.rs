@@ -1,4 +1,4 @@
-use crate::text::{Typesetter, columns};
+use crate::base::text::{Typesetter, columns};
 use framefan::{Figures, Pixels, Result, Size, SmoothingStats, Stats};
 use std::fmt::Write;
 
@@ -19,15 +19,13 @@ impl Hud {
     }
 
     /// A warning of one line.
-    #[doc(hidden)]
-    pub fn notice(&mut self, text: &str) -> Result<Pixels> {
+    pub(crate) fn notice(&mut self, text: &str) -> Result<Pixels> {
         let line: String = text.replace(char::is_control, " ").chars().take(NOTICE_COLUMNS).collect();
         self.typesetter.set(&line, self.cell_width).panel([255; 3], [170, 20, 30], self.cell_width)
     }
 
     /// An output's name, as large as fits into one of `size`.
-    #[doc(hidden)]
-    pub fn label(&mut self, name: &str, size: Size) -> Result<Pixels> {
+    pub(crate) fn label(&mut self, name: &str, size: Size) -> Result<Pixels> {
         let line: String = name.replace(char::is_control, " ").chars().take(NOTICE_COLUMNS).collect();
         let width = (size.width / (columns(&line) as u32 + 2)).min(size.height / 8).clamp(6, 96);
         self.typesetter.set(&line, width).panel([12, 14, 22], [255, 214, 10], width / 2)
@@ -38,7 +36,8 @@ impl Hud {
         let mut text = format!("{:NAME_COLUMNS$}   fps  mean   p10  p99 ms  skip\n", "");
         let mut row = |name: &str, figures: &Figures| {
             let Figures { fps_now, fps_mean, fps_p10, interval_ms, skips, .. } = figures;
-            let (name, p99) = (name.replace(char::is_control, " "), interval_ms.p99);
+            let name = name.replace(char::is_control, " ");
+            let p99 = interval_ms.p99;
             writeln!(
                 text,
                 "{name:NAME_COLUMNS$.NAME_COLUMNS$}{fps_now:6.0}{fps_mean:6.1}{fps_p10:6.0}{p99:8.1}{skips:6}"

@@ -2,7 +2,10 @@
 
 #![allow(unsafe_code, reason = "it is called by the Vulkan loader, and calls the next layer")]
 
-use crate::{Adapter, Fault, NAME, has, loader::next, record};
+use crate::{
+    chain::next,
+    control::{Adapter, Fault, NAME, has, record},
+};
 use ash::vk::{self, Handle, Result as Code};
 use std::{collections::BTreeMap, ffi::c_void, sync::Mutex, time::Duration};
 
@@ -53,7 +56,7 @@ intercept! {
         if DEVICES.lock().unwrap().values().any(|&is_lost| is_lost) {
             return Code::ERROR_DEVICE_LOST;
         }
-        crate::loader::link_device(&*info);
+        crate::chain::link_device(&*info);
         let code = next();
         if code == Code::SUCCESS {
             record("device", &[]);
@@ -154,7 +157,8 @@ fn width(swapchain: vk::SwapchainKHR) -> u32 {
 /// Only the validation layer makes it the test adapter, so that no test passes for lack of that.
 fn disguise(properties: &mut vk::PhysicalDeviceProperties) {
     if std::fs::read_to_string("/proc/self/maps").is_ok_and(|maps| maps.contains("libVkLayer_khronos_validation")) {
-        (properties.device_type, properties.device_name) = (vk::PhysicalDeviceType::DISCRETE_GPU, [0; 256]);
+        properties.device_type = vk::PhysicalDeviceType::DISCRETE_GPU;
+        properties.device_name = [0; 256];
         properties.device_name.iter_mut().zip(NAME.bytes()).for_each(|(place, byte)| *place = byte as _);
     }
 }

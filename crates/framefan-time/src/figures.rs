@@ -79,7 +79,8 @@ impl Tally {
 
     /// Marks the output as closed: its past counts, but it has no present rate.
     pub fn close(mut self) -> Self {
-        (self.latest_millihertz, self.outputs) = (0, 0);
+        self.latest_millihertz = 0;
+        self.outputs = 0;
         self
     }
 

@@ -52,7 +52,8 @@ impl<T> Flights<T> {
         let (delays, begun, submitted, frame) = self.frames.pop_front()?;
         let making = submitted.saturating_sub(begun);
         let drawing = now.saturating_sub(submitted.max(std::mem::replace(&mut self.last_finished, now)));
-        let (cpu, gpu) = (delays.presents + making, delays.copies + drawing);
+        let cpu = delays.presents + making;
+        let gpu = delays.copies + drawing;
         let tick = if self.most > 1 { cpu.max(gpu).max((cpu + gpu).div_f64(OVERLAP)) } else { cpu + gpu };
         Some((FrameCost { whole: making + drawing, tick }, frame))
     }

@@ -58,8 +58,8 @@ impl Ladder {
     pub fn rung(&mut self, now: Duration) -> Option<usize> {
         if self.rung.is_none() && self.on_trial.is_none() && now > self.off_since + self.retry_after {
             self.alone = None;
-            (self.rung, self.retry_after) =
-                (Some(self.known.len() - 1), self.retry_after.saturating_mul(2).min(60 * RETRY_FROM_OFF));
+            self.rung = Some(self.known.len() - 1);
+            self.retry_after = self.retry_after.saturating_mul(2).min(60 * RETRY_FROM_OFF);
         }
         self.rung
     }
@@ -71,8 +71,10 @@ impl Ladder {
         if self.samples.len() >= TRIAL_FRAMES {
             let alone = self.samples.drain(..).min().unwrap_or(cost).as_secs_f64();
             let is_faster = self.known[rung].is_some_and(|cost| cost < WORTHWHILE * alone);
-            (self.alone, self.on_trial, self.rung, self.off_since) =
-                (Some(alone), None, is_faster.then_some(rung), now);
+            self.alone = Some(alone);
+            self.on_trial = None;
+            self.rung = is_faster.then_some(rung);
+            self.off_since = now;
         }
     }
 
@@ -123,6 +125,8 @@ impl Ladder {
             None => self.on_trial = last_resort.take_if(costs_frames).map(|(rung, _)| rung),
         }
         let next = first_to_fit.or(last_resort.map(|(rung, _)| rung));
-        (self.is_settled, self.rung, self.off_since) = (next == Some(rung), next, now);
+        self.is_settled = next == Some(rung);
+        self.rung = next;
+        self.off_since = now;
     }
 }

@@ -17,14 +17,17 @@ mod ladder;
 mod meter;
 mod pacer;
 mod phase_check;
+mod playhead;
 mod rate;
 mod reserve;
+mod seconds;
 mod sequencer;
 mod slew;
 mod stalls;
 mod vblank;
 
 pub use figures::{Figures, Spread};
+pub use playhead::Playhead;
 pub use rate::{ParseRateError, Rate};
 
 #[doc(hidden)]
@@ -41,6 +44,7 @@ pub use {
     meter::Meter,
     pacer::{Pacer, Tick, Vblank},
     reserve::Reserve,
+    seconds::parse_seconds,
     sequencer::{Conditions, Passage, REPLAYED, Sequencer, Visit},
     slew::slew,
     stalls::StallSearch,

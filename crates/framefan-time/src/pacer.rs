@@ -79,6 +79,11 @@ impl Pacer {
         }
     }
 
+    /// Names the fastest of the sources' own rates.
+    pub fn set_content(&mut self, content: Option<Rate>) {
+        self.content = content;
+    }
+
     /// Names the fastest refresh among the outputs, or `None` if none has a real one.
     pub fn set_refresh(&mut self, rate: Option<Rate>) {
         if rate != self.refresh.as_ref().map(|refresh| refresh.stated) {
@@ -99,7 +104,8 @@ impl Pacer {
     /// The vertical blanks to come are another window's, which may be on another monitor.
     pub fn change_monitor(&mut self) {
         if let Some(refresh) = &mut self.refresh {
-            (refresh.filter, refresh.check) = (VblankFilter::new(refresh.stated.period()), PhaseCheck::default());
+            refresh.filter = VblankFilter::new(refresh.stated.period());
+            refresh.check = PhaseCheck::default();
         }
     }
 
@@ -137,7 +143,8 @@ impl Pacer {
         };
         let error = self.error(blanks.at);
         let Some(refresh) = &mut self.refresh else { return false };
-        let (error, is_locked) = (wrap(error + refresh.offset), refresh.reported.replace(blanks).is_some());
+        let error = wrap(error + refresh.offset);
+        let is_locked = refresh.reported.replace(blanks).is_some();
         refresh.period = blanks.period;
         self.shift(if is_locked { PHASE_GAIN * error } else { error.rem_euclid(1.0) });
         true
@@ -192,7 +199,8 @@ impl Pacer {
             None => self.free_tick(last, now),
         };
         tick.time = tick.time.max(self.time);
-        (self.deadline, self.time) = (Some(tick.present_at), tick.time);
+        self.deadline = Some(tick.present_at);
+        self.time = tick.time;
         tick
     }
 

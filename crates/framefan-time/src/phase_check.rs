@@ -43,7 +43,8 @@ impl PhaseCheck {
         measured.iter_mut().for_each(|other| *other = error + wrap(*other - error));
         measured.sort_by(f64::total_cmp);
         // A flip is seen late or on time, never early.
-        let (error, spread) = (wrap(measured[MEASURED / 4]), measured[MEASURED / 2] - measured[1]);
+        let error = wrap(measured[MEASURED / 4]);
+        let spread = measured[MEASURED / 2] - measured[1];
         self.errors.clear();
         if let Some(tried) = self.tried.take().filter(|tried| wrap(error - tried).abs() < UNMOVED * tried.abs()) {
             self.retry.fail(now);

@@ -23,7 +23,8 @@ impl Rate {
 
     /// `frames` per `seconds`, or `None` if either is zero.
     pub fn new(frames: u32, seconds: u32) -> Option<Self> {
-        let (mut divisor, mut rest) = (frames, seconds);
+        let mut divisor = frames;
+        let mut rest = seconds;
         while rest != 0 {
             (divisor, rest) = (rest, divisor % rest);
         }

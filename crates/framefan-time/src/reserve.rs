@@ -39,7 +39,8 @@ impl Reserve {
 
     /// Says whether a frame is needed as soon as the one before it is shown.
     pub fn set_interpolates(&mut self, interpolates: bool, grid: Option<Rate>) {
-        (self.interpolates, self.grid) = (interpolates, grid);
+        self.interpolates = interpolates;
+        self.grid = grid;
     }
 
     /// The frames that were prepared are thrown away, so the next is for the coming tick.

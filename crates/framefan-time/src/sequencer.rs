@@ -78,7 +78,8 @@ impl Passage {
 impl Sequencer {
     /// One that is in `visit` at the show's time `now`.
     pub fn new(links: Vec<Passage>, visit: Visit, now: u64) -> Self {
-        let (exits, unseen) = (exits(&links, visit.clip), now.max(visit.entered + 1));
+        let exits = exits(&links, visit.clip);
+        let unseen = now.max(visit.entered + 1);
         Self { links, exits, current: visit, entry: None, free_at: now, unseen, now, cues: VecDeque::new() }
     }
 
@@ -172,7 +173,10 @@ impl Sequencer {
         while from < until {
             let middle = from.midpoint(until);
             match self.first_at(middle, None, conditions)? {
-                Some(earlier) => (link, until) = (earlier, middle),
+                Some(earlier) => {
+                    link = earlier;
+                    until = middle;
+                }
                 None => from = middle + 1,
             }
         }
@@ -193,7 +197,9 @@ impl Sequencer {
     fn fire(&mut self, link: usize, time: u64, conditions: &mut impl Conditions) {
         let Passage { to, at, fade, hold, .. } = self.links[link];
         let left = std::mem::replace(&mut self.current, Visit { clip: to, entered: time, at });
-        (self.entry, self.free_at, self.unseen) = (Some((link, left)), time + fade + hold, time + 1);
+        self.entry = Some((link, left));
+        self.free_at = time + fade + hold;
+        self.unseen = time + 1;
         self.exits = exits(&self.links, to);
         conditions.fired(link, self.current);
     }

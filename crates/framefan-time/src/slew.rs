@@ -7,7 +7,8 @@ const LARGEST_SLEWED: Duration = Duration::from_secs(10);
 
 /// The show's time after `elapsed` more of a steady clock, pulled towards the wall clock's `wanted`.
 pub fn slew(time: Duration, elapsed: Duration, wanted: Duration) -> Duration {
-    let (free, most) = (time + elapsed, elapsed.mul_f64(MOST_RATE));
+    let free = time + elapsed;
+    let most = elapsed.mul_f64(MOST_RATE);
     if time.is_zero() || free.abs_diff(wanted) > LARGEST_SLEWED {
         return wanted;
     }

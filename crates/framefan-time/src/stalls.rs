@@ -32,8 +32,8 @@ impl StallSearch {
     pub fn record_joint(&mut self, took: Duration, count: usize, period: Duration) {
         self.tolerated = self.tolerated.mul_f64(0.5f64.powf(took.max(period).div_duration_f64(HALF_LIFE)));
         if took > self.tolerated.max(period / 2 + PER_WINDOW * count as u32) {
-            (self.rounds_left, self.tolerated) =
-                (SEARCH_ROUNDS[usize::from(took >= LONG)], (2 * took).min(MOST_TOLERATED));
+            self.rounds_left = SEARCH_ROUNDS[usize::from(took >= LONG)];
+            self.tolerated = (2 * took).min(MOST_TOLERATED);
         }
     }
 

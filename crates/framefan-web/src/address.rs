@@ -1,4 +1,4 @@
-use crate::invalid;
+use crate::base::invalid;
 use framefan::Result;
 use std::net::{Ipv4Addr, SocketAddr};
 

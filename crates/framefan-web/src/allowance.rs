@@ -24,7 +24,8 @@ impl Allowance {
 
     pub(crate) fn take(&mut self, count: usize, now: Instant) -> bool {
         let earned = now.saturating_duration_since(self.filled_at).as_secs_f64() * self.per_second;
-        (self.left, self.filled_at) = ((self.left + earned).min(self.per_second * BURST_SECONDS), now);
+        self.left = (self.left + earned).min(self.per_second * BURST_SECONDS);
+        self.filled_at = now;
         let has_enough = self.left >= count as f64;
         self.left -= if has_enough { count as f64 } else { 0.0 };
         has_enough
@@ -51,12 +52,15 @@ mod tests {
     use std::time::Duration;
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::base::seeded())]
 
         #[test]
         fn a_flood_gets_its_rate_and_a_steady_peer_gets_everything(gaps in prop::collection::vec(0..20u64, 1..400)) {
-            let (start, mut allowances) = (Instant::now(), Allowances::new(10));
-            let (mut now, mut granted, mut steady_due) = (start, 0.0, start);
+            let start = Instant::now();
+            let mut allowances = Allowances::new(10);
+            let mut now = start;
+            let mut granted = 0.0;
+            let mut steady_due = start;
             for gap in gaps {
                 now += Duration::from_millis(gap);
                 granted += f64::from(allowances.take([10, 0, 0, 1].into(), 1, now));

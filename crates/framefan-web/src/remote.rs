@@ -1,12 +1,6 @@
-use crate::{Server, invalid};
-use framefan::{Engine, Result};
-use std::{
-    ffi::OsString,
-    fmt,
-    net::SocketAddr,
-    ops::RangeInclusive,
-    sync::{Arc, Mutex},
-};
+use crate::base::invalid;
+use framefan::Result;
+use std::{ffi::OsString, fmt, net::SocketAddr, ops::RangeInclusive};
 
 const TOKEN_LENGTHS: RangeInclusive<usize> = 12..=256;
 
@@ -19,7 +13,6 @@ pub struct Remote {
     pub(crate) hosts: Vec<String>,
     pub(crate) source: OsString,
     pub(crate) settings: Vec<(String, OsString)>,
-    pub(crate) others: Arc<Mutex<Vec<Arc<Engine>>>>,
 }
 
 impl Remote {
@@ -61,13 +54,6 @@ impl Remote {
         self
     }
 
-    /// The engines of a show's outputs that have sources of their own. Their outputs and errors
-    /// are reported with the main engine's.
-    #[doc(hidden)]
-    pub fn others(self, others: Arc<Mutex<Vec<Arc<Engine>>>>) -> Self {
-        Self { others, ..self }
-    }
-
     /// Fails as [`start`](Self::start) would on a wrong setting, without binding anything.
     pub fn check(&self) -> Result<()> {
         let is_plain = |text: &str, also: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || also.contains(c));
@@ -87,11 +73,6 @@ impl Remote {
             }
             _ => Ok(()),
         }
-    }
-
-    /// Binds the addresses, and serves on threads of its own.
-    pub fn start(&self, engine: &Arc<Engine>) -> Result<Server> {
-        self.check().and_then(|()| Server::start(self, engine))
     }
 }
 

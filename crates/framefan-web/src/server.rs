@@ -1,4 +1,4 @@
-use crate::{Remote, http, osc, spawn, traffic::Traffic};
+use crate::{base::spawn, http, osc, remote::Remote, traffic::Traffic};
 use framefan::{Engine, Error, ErrorKind, Result};
 use std::{
     io,
@@ -17,8 +17,15 @@ pub struct Server {
     threads: Vec<JoinHandle<()>>,
 }
 
+impl Remote {
+    /// Binds the addresses, and serves on threads of its own.
+    pub fn start(&self, engine: &Arc<Engine>) -> Result<Server> {
+        self.check().and_then(|()| Server::start(self, engine))
+    }
+}
+
 impl Server {
-    pub(crate) fn start(remote: &Remote, engine: &Arc<Engine>) -> Result<Self> {
+    fn start(remote: &Remote, engine: &Arc<Engine>) -> Result<Self> {
         let mut server = Self { web: None, osc: None, stop: watch::Sender::new(false), threads: Vec::new() };
         let traffic = Arc::<Traffic>::default();
         // Each has a thread, so that a cue never waits behind a frame on its way out.
@@ -37,10 +44,10 @@ impl Server {
                 listener.set_nonblocking(true)?;
                 Ok((listener.local_addr()?, tokio::net::TcpListener::from_std(listener)?))
             })?;
-            let (site, janitor) = http::Site::new(remote, address, engine, traffic)?;
+            let (site, remover) = http::Site::new(remote, address, engine, traffic)?;
             server.web = Some(address);
             server.run("framefan-web", runtime, http::serve(listener, Arc::new(site)))?;
-            server.threads.push(janitor);
+            server.threads.push(remover);
         }
         Ok(server)
     }

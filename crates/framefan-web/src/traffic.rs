@@ -1,9 +1,6 @@
-use crate::lock;
+use parking_lot::Mutex;
 use std::{
-    sync::{
-        Mutex,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
     time::SystemTime,
 };
 
@@ -40,7 +37,7 @@ impl Traffic {
     pub(crate) fn refuse_osc(&self, reason: String) {
         self.osc_refused.count();
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
-        let mut refusals = lock(&self.osc_refusals);
+        let mut refusals = self.osc_refusals.lock();
         if refusals.last().is_none_or(|(last, _)| (now - last).abs() >= SECONDS_BETWEEN_REFUSALS) {
             tracing::warn!("{}", reason.replace(char::is_control, " "));
             let surplus = refusals.len().saturating_sub(KEPT_REFUSALS - 1);

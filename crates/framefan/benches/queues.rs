@@ -2,7 +2,7 @@
 //!
 //! `cargo bench -p framefan --bench queues`
 
-use framefan::{Gpu, Size, internal as kit, wgpu};
+use framefan::{Gpu, Size, render, wgpu};
 use std::{
     sync::atomic::{AtomicBool, Ordering::SeqCst},
     time::{Duration, Instant},
@@ -20,15 +20,16 @@ const WGSL: &str = "
 
 /// A pass of adjustable cost, which returns how long it took to finish.
 fn pass(gpu: &Gpu, size: Size) -> impl Fn(u32) -> Duration + Sync + use<> {
-    let (gpu, target) = (gpu.clone(), kit::Target::new(gpu, "target", size, kit::CANVAS_FORMAT));
-    let pipeline = kit::pipeline(&gpu, &kit::shader(&gpu, "churn", WGSL), ["cover", "churn"], &[], kit::CANVAS_FORMAT);
-    let uniform = kit::uniform(&gpu, &[0u32; 4]);
-    let group = kit::bind(&gpu, &pipeline, &[uniform.as_entire_binding()]);
+    let (gpu, target) = (gpu.clone(), render::Target::new(gpu, "target", size, gpu.canvas_format()));
+    let pipeline =
+        render::pipeline(&gpu, &render::shader(&gpu, "churn", WGSL), ["cover", "churn"], &[], gpu.canvas_format());
+    let uniform = render::uniform(&gpu, &[0u32; 4]);
+    let group = render::bind(&gpu, &pipeline, &[uniform.as_entire_binding()]);
     move |rounds| {
         let started = Instant::now();
         gpu.queue().write_buffer(&uniform, 0, bytemuck::bytes_of(&[rounds; 4]));
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
-        kit::draw(&mut target.clear_pass(&mut encoder), &pipeline, &group, 3);
+        render::draw(&mut target.clear_pass(&mut encoder), &pipeline, &group, 3);
         let submission_index = gpu.queue().submit([encoder.finish()]);
         gpu.device().poll(wgpu::PollType::Wait { submission_index, timeout: None }).expect("a working GPU");
         started.elapsed()
@@ -45,15 +46,18 @@ fn devices_of_one_instance() -> [Gpu; 2] {
 }
 
 fn main() {
-    let ([first, second], apart) = (devices_of_one_instance(), Gpu::open().expect("an adapter"));
-    let (slow, mut rounds) = (pass(&first, Size::new(480, 270)), 8);
+    let [first, second] = devices_of_one_instance();
+    let apart = Gpu::open().expect("an adapter");
+    let slow = pass(&first, Size::new(480, 270));
+    let mut rounds = 8;
     slow(rounds);
     while slow(rounds) < SLOW_RENDER {
         rounds += rounds / 4;
     }
     println!("{}: a 160x90 pass beside a render of {:.0?}", first.adapter().name, slow(rounds));
     for (place, gpu) in [("the same device", &first), ("a second device", &second), ("a second instance", &apart)] {
-        let (small, done) = (pass(gpu, Size::new(160, 90)), AtomicBool::new(false));
+        let small = pass(gpu, Size::new(160, 90));
+        let done = AtomicBool::new(false);
         let mut waits: Vec<_> = std::thread::scope(|scope| {
             scope.spawn(|| std::iter::repeat_with(|| slow(rounds)).any(|_| done.load(SeqCst)));
             let waits = (0..100).map(|_| small(0)).inspect(|_| std::thread::sleep(Duration::from_millis(11))).collect();

@@ -22,7 +22,9 @@ impl Source for Triangle {
 
     fn prepare(&self, gpu: &Gpu) -> Result<wgpu::RenderPipeline> {
         let module = &gpu.device().create_shader_module(wgpu::include_wgsl!("triangle.wgsl"));
-        let (entry_point, compilation_options, targets) = (None, Default::default, &[Some(gpu.canvas_format().into())]);
+        let entry_point = None;
+        let compilation_options = Default::default;
+        let targets = &[Some(gpu.canvas_format().into())];
         Ok(gpu.device().create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             vertex: wgpu::VertexState { module, entry_point, compilation_options: compilation_options(), buffers: &[] },
             fragment: Some(wgpu::FragmentState {

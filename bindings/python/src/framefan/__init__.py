@@ -8,7 +8,7 @@ from ._choices import Fit, Format, Route, Size, Smoothing, Timing, Transport
 from ._engine import Engine, senders
 from ._errors import FramefanError, Status
 from ._mount import Mount
-from ._outputs import Reader, Sender, View
+from ._outputs import Outputs, Reader, Sender, View
 
 __all__ = [
     "Engine",
@@ -16,6 +16,7 @@ __all__ = [
     "Format",
     "FramefanError",
     "Mount",
+    "Outputs",
     "Reader",
     "Route",
     "Sender",

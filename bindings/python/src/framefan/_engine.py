@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from . import _frames
 from ._choices import Fit, Format, Route, Size, Smoothing, Timing, Transport, encoded, number_of, sides, unsigned
 from ._errors import FramefanError, Status
-from ._library import EngineOptions, ViewOptions, call, close_handle, open_handle, read_json
-from ._outputs import Reader, Sender, View
+from ._library import EngineOptions, OutputsOptions, ViewOptions, call, close_handle, open_handle, read_json
+from ._outputs import Outputs, Reader, Sender, View
 
 Value = str | os.PathLike[str] | bool | float | Sequence[float]
 
@@ -67,6 +67,31 @@ class Engine:
         )
         return View(self, open_handle("view_attach", self._handle, options))
 
+    def open_outputs(
+        self,
+        *,
+        windows: int | None = None,
+        fullscreen: Sequence[str] = (),
+        size: Size | None = None,
+        fit: Fit = "fit",
+        route: Route = "auto",
+        hud: bool = False,
+    ) -> Outputs:
+        """Runs it as `framefan show` does: in a show file's outputs, which follow its edits, or else in windows."""
+        monitors = [encoded(monitor) for monitor in ([fullscreen] if isinstance(fullscreen, str) else fullscreen)]
+        width, height = sides(size)
+        options = OutputsOptions(
+            fullscreen=(c_char_p * len(monitors))(*monitors),
+            fullscreen_count=len(monitors),
+            windows=unsigned(windows or 0),
+            width=width,
+            height=height,
+            fit=number_of(fit, Fit),
+            route=number_of(route, Route),
+            hud=hud,
+        )
+        return Outputs(self, open_handle("outputs_open", self._handle, options))
+
     def send(self, name: str, transport: Transport = "auto") -> Sender:
         """Offers the picture to other processes as the source `share:NAME`."""
         return Sender(self, open_handle("sender_start", self._handle, encoded(name), number_of(transport, Transport)))
@@ -94,6 +119,11 @@ class Engine:
     def blackout(self, black: bool = True) -> None:
         """Turns every output black, or brings the picture back."""
         call("engine_blackout", self._handle, bool(black))
+
+    def command(self, command: str, name: str | None = None, value: Value | None = None) -> None:
+        """Sends any command by the name that the HTTP API knows it by."""
+        parts = [None if name is None else encoded(name), None if value is None else _as_text(value)]
+        call("engine_command", self._handle, encoded(command), *parts)
 
     def error(self) -> FramefanError | None:
         """Why no new pictures are being made. The engine keeps its last one, and tries again by itself."""
@@ -123,7 +153,7 @@ class Engine:
         return not self._close.alive
 
     def close(self) -> None:
-        """Stops it, and closes its views, senders and readers. It may be called again."""
+        """Stops it, and closes its views, senders, readers and outputs. It may be called again."""
         self._close()
 
     def __enter__(self) -> Self:

@@ -46,6 +46,20 @@ class ViewOptions(_Versioned):
     )
 
 
+class OutputsOptions(_Versioned):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("fullscreen", POINTER(c_char_p)),
+        ("fullscreen_count", c_size_t),
+        ("windows", c_uint32),
+        ("width", c_uint32),
+        ("height", c_uint32),
+        ("fit", c_uint32),
+        ("route", c_uint32),
+        ("hud", c_uint32),
+    )
+
+
 class Frame(_Versioned):
     _fields_ = (
         ("struct_size", c_size_t),
@@ -66,6 +80,7 @@ _ARGUMENTS: dict[str, list[Any]] = {
     "engine_cue": [c_uint64, c_char_p],
     "engine_pause": [c_uint64, c_int32],
     "engine_blackout": [c_uint64, c_int32],
+    "engine_command": [c_uint64, c_char_p, c_char_p, c_char_p],
     "engine_check": [c_uint64],
     "engine_stats": [c_uint64, POINTER(c_char_p)],
     "engine_restart_stats": [c_uint64],
@@ -74,6 +89,9 @@ _ARGUMENTS: dict[str, list[Any]] = {
     "view_resize": [c_uint64, c_uint32, c_uint32],
     "view_size": [c_uint64, POINTER(c_uint32), POINTER(c_uint32)],
     "view_detach": [c_uint64],
+    "outputs_open": [c_uint64, POINTER(OutputsOptions), POINTER(c_uint64)],
+    "outputs_wait": [c_uint64, c_uint32],
+    "outputs_close": [c_uint64],
     "sender_start": [c_uint64, c_char_p, c_uint32, POINTER(c_uint64)],
     "sender_stop": [c_uint64],
     "senders": [POINTER(c_char_p)],

@@ -1,3 +1,4 @@
+import time
 from ctypes import c_uint32
 from typing import ClassVar, Self
 
@@ -5,7 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._choices import Size, sides, unsigned
+from ._errors import FramefanError, Status
 from ._library import call, close_handle
+
+# Between two such waits, Python handles Ctrl-C.
+_WAIT_MS = 100
 
 
 class _Output:
@@ -42,6 +47,27 @@ class View(_Output):
     def resize(self, size: Size | None) -> None:
         """Gives it a fixed size or, with `None`, makes it follow its parent."""
         call("view_resize", self._handle, *sides(size))
+
+
+class Outputs(_Output):
+    """The engine's own windows, monitors and senders, until this or it is closed. See `Engine.open_outputs`."""
+
+    _CLOSE = "outputs_close"
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Waits until the user ends the show. It returns `False` if that is still running after `timeout` seconds."""
+        deadline = None if timeout is None else time.monotonic() + timeout
+        while True:
+            left_ms = _WAIT_MS if deadline is None else max(0, round((deadline - time.monotonic()) * 1000))
+            try:
+                call("outputs_wait", self._handle, min(left_ms, _WAIT_MS))
+            except FramefanError as error:
+                if error.status != Status.TIMEOUT:
+                    raise
+                if left_ms == 0:
+                    return False
+            else:
+                return True
 
 
 class Sender(_Output):

@@ -1,4 +1,4 @@
-// Runs the check that its argument names. None needs a window.
+// Runs the check that its argument names.
 
 using System.Globalization;
 using System.Runtime.CompilerServices;
@@ -42,6 +42,18 @@ var checks = new Dictionary<string, Action>
         Reads(reader, 10, 10, 10, 255, 200, 200, 200, 255);
         sender.Dispose();
         Eventually(() => receiving.Error?.Status == Status.NoSignal);
+    },
+    ["a_show_runs_with_its_outputs"] = () =>
+    {
+        File.WriteAllText("show.toml", "version = 1\ncanvas = '64x36'\nclips.a.source = 'clock'\noutputs = [{ name = 'desk' }, { share = 'wall', source = 'testcard' }]");
+        using var engine = new Engine("show.toml");
+        var outputs = engine.OpenOutputs();
+        Eventually(() => engine.GetStatsJson().Contains("\"desk\"") && Engine.GetSendersJson().Contains("wall"));
+        Eventually(() => !outputs.Wait(TimeSpan.FromMilliseconds(10)));
+        engine.Command("blackout", value: "true");
+        Eventually(() => engine.GetStateJson().Contains("\"blackout\": true"));
+        outputs.Dispose();
+        Eventually(() => !engine.GetStatsJson().Contains("\"desk\"") && !Engine.GetSendersJson().Contains("wall"));
     },
     ["mistakes_and_stale_handles_are_exceptions"] = () =>
     {

@@ -46,7 +46,8 @@ fn list_works_with_no_display() {
 #[test]
 fn a_second_ctrl_c_ends_a_command_whose_output_nobody_reads() {
     use rustix::process::{Pid, Signal, kill_process};
-    let (folder, (mut reader, writer)) = (folder(), std::io::pipe().unwrap());
+    let folder = folder();
+    let (mut reader, writer) = std::io::pipe().unwrap();
     rustix::pipe::fcntl_setpipe_size(&writer, 4096).unwrap();
     let mut stuck = framefan(folder.path(), "completions bash").stdout(writer).spawn().unwrap();
     // Once it prints, it handles Ctrl-C.

@@ -145,17 +145,18 @@ fn two_hundred_windows_open_and_close_and_leave_nothing_behind() {
 fn a_show_that_was_suspended_for_a_minute_goes_on_and_so_does_its_receiver() {
     let (x, show) = start("clip.mp4", "--smooth auto");
     write_show(&x, "clip.mp4", "{ share = 'feed' }");
-    let receiver = x.framefan("show share:feed --size 160x90");
+    let _receiver = x.framefan("show share:feed --size 160x90");
     let window = x.window("window 1");
     x.run(&format!("xdotool windowmove {window} 800 400"));
     keeps_moving(|| x.look(window));
     show.signal(Signal::STOP);
+    let has_notice = || x.look(window).get_pixel(1, 1).0 == super::sharing::NOTICE;
+    eventually(has_notice);
     std::thread::sleep(Duration::from_secs(60));
+    assert!(has_notice());
     show.signal(Signal::CONT);
     all_move(&x);
-    eventually(|| {
-        receiver.printed().matches("receiving 'feed'").count() > 0 && x.look(window).get_pixel(2, 2).0 != [12, 14, 22]
-    });
+    eventually(|| !has_notice());
     keeps_moving(|| x.look(window));
     show.interrupt();
 }
@@ -168,7 +169,8 @@ fn a_full_disk_stops_no_show_and_harms_no_file() {
     checkerboard(x.path(), 320, 180);
     video(x.path(), 3);
     write_show(&x, "clip.mp4", "{ share = 'feed' }");
-    let (stats, film) = (disk.join("stats.json"), disk.join("film.mkv"));
+    let stats = disk.join("stats.json");
+    let film = disk.join("film.mkv");
     [&stats, &film].iter().for_each(|path| std::fs::write(path, "precious").unwrap());
     let on_disk = |arguments: &str, path: &Path| {
         let mut command = x.command(arguments);
@@ -244,8 +246,8 @@ fn a_window_that_gives_its_handle_only_on_its_own_thread_outlives_a_lost_device(
     let connection =
         x11rb::xcb_ffi::XCBConnection::connect(Some(&std::ffi::CString::new(&*x.name).unwrap())).unwrap().0;
     let window = Window(connection, id, std::thread::current().id());
-    let (gpu, settings) =
-        (framefan::Gpu::open().unwrap(), framefan::Settings::new().canvas(framefan::Size::new(320, 40)));
+    let gpu = framefan::Gpu::open().unwrap();
+    let settings = framefan::Settings::new().canvas(framefan::Size::new(320, 40));
     let engine = framefan::Engine::start(&gpu, framefan_show::open("clock").unwrap(), settings).unwrap();
     engine.add(framefan::Output::window(window, (320, 40)).route(framefan::Route::Gpu)).unwrap();
     keeps_moving(|| x.look(id));

@@ -130,7 +130,8 @@ fn cuts_fades_pages_and_receivers_make_the_render_thread_neither_wait_nor_compil
         let clips = [("a", "a.glsl"), ("b", "clip.mp4"), ("c", "board.png"), ("d", "testcard")];
         let mut file = "version = 1\ncanvas = '160x90'\n".to_owned();
         for (index, (name, source)) in clips.iter().enumerate() {
-            let (next, fade) = (clips[(index + 1) % clips.len()].0, 0.2 * (index % 2) as f64);
+            let next = clips[(index + 1) % clips.len()].0;
+            let fade = 0.2 * (index % 2) as f64;
             file += &format!("[clips.{name}]\nsource = '{source}'\nduration = 0.6\n");
             file += &format!("[[links]]\nfrom = '{name}'\nto = '{next}'\nfade = {fade}\n");
         }
@@ -256,7 +257,8 @@ fn a_failed_swapchain_is_reported_and_tried_again() {
         rig.adapter.end(Fault::NoSwapchain);
         rig.windows::<1>();
         assert_eq!(show.interrupt().matches("it gets no swapchain").count(), 1);
-        let (counted, presented) = (read_stats(rig.x.path()).overall.pictures, rig.calls("present").len());
+        let counted = read_stats(rig.x.path()).overall.pictures;
+        let presented = rig.calls("present").len();
         assert!((1..=presented as u64).contains(&counted), "{counted} were counted, and {presented} presented");
     }
 }

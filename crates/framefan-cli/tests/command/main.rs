@@ -41,7 +41,8 @@ fn eventually(mut holds: impl FnMut() -> bool) {
 /// Waits until `look` has given ten pictures that each differ from the one before.
 #[track_caller]
 fn keeps_moving(mut look: impl FnMut() -> RgbImage) {
-    let (mut last, mut changes) = (look(), 0);
+    let mut last = look();
+    let mut changes = 0;
     eventually(|| {
         changes += u32::from(std::mem::replace(&mut last, look()) != last);
         changes >= 10

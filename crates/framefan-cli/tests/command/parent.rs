@@ -77,7 +77,8 @@ fn resizing_shows_no_black_and_never_takes_the_picture_away() {
 #[test]
 fn a_size_is_kept_and_input_goes_to_the_parent() {
     let x = Xvfb::start();
-    let (board, parent) = (checkerboard(x.path(), 301, 201), host(&x, 303, 203));
+    let board = checkerboard(x.path(), 301, 201);
+    let parent = host(&x, 303, 203);
     let show = x.framefan(&format!("show board.png --parent {parent} --size 301x201"));
     eventually(|| crop_imm(&x.look(parent), 0, 0, 301, 201).to_image() == board);
     assert_eq!(x.look(parent).get_pixel(301, 201).0, BACKGROUND);

@@ -7,9 +7,8 @@ fn flat(colour: &str) -> String {
 #[test]
 fn saving_reloads_and_a_bad_save_leaves_the_last_good_version() {
     let x = Xvfb::start();
-    let (path, shows) = (x.path().join("a.glsl"), |colour| {
-        x.look(x.window("window 1")).get_pixel_checked(5, 5).is_some_and(|pixel| pixel.0 == colour)
-    });
+    let path = x.path().join("a.glsl");
+    let shows = |colour| x.look(x.window("window 1")).get_pixel_checked(5, 5).is_some_and(|pixel| pixel.0 == colour);
     std::fs::write(&path, flat("vec3(1, 0, 0)")).unwrap();
     let show = x.framefan("show a.glsl --canvas 64x64");
     eventually(|| shows([255, 0, 0]));

@@ -1,7 +1,7 @@
 use super::{process::run, xvfb::Xvfb, *};
 use rustix::process::Signal;
 
-const NOTICE: [u8; 3] = [170, 20, 30];
+pub(crate) const NOTICE: [u8; 3] = [170, 20, 30];
 
 pub(crate) fn send(folder: &Path, arguments: &str) -> Running {
     let sender = Running::start(&mut framefan(folder, &format!("send {arguments}")));

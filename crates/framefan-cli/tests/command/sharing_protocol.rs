@@ -23,7 +23,8 @@ use std::{
 const ADDRESS: &str = "senders/af63dc4c8601ec8c.address";
 
 fn say(stream: &UnixStream, message: &Value, file: Option<&File>) {
-    let (text, files) = (message.to_string(), Vec::from_iter(file.map(File::as_fd)));
+    let text = message.to_string();
+    let files = Vec::from_iter(file.map(File::as_fd));
     let mut space = [std::mem::MaybeUninit::uninit(); 64];
     let mut attached = SendAncillaryBuffer::new(&mut space);
     attached.push(SendAncillaryMessage::ScmRights(&files));
@@ -52,7 +53,8 @@ struct Mock {
 
 /// Renders from a sender of one orange pixel, after `spoil` has had its way with it.
 fn receive_from_mock(spoil: impl FnOnce(&mut Mock), statuses: &[i32]) -> (String, tempfile::TempDir) {
-    let (size, folder) = (json!({"width": 1, "height": 1}), folder());
+    let size = json!({"width": 1, "height": 1});
+    let folder = folder();
     let mut mock = Mock {
         welcome: json!({"type": "welcome", "version": 1, "name": "a", "process": 1, "canvas": size, "rate": "60", "receivers": 0, "offered": "shm", "transport": "shm", "added_later": 1}),
         frame: json!({"type": "frame", "number": 1, "slot": 2, "sequence": 2, "display_at": u64::MAX, "written_at": 0, "size": size, "colour": "srgb", "alpha": "premultiplied"}),

@@ -33,7 +33,8 @@ fn outputs_show_the_timeline_or_their_own_source_and_keys_fire_cues_and_show_nam
     let show = x.framefan("show show.toml --stats stats.json");
     let _receiver = x.framefan("show share:feed --size 64x36");
     [("program", RED), ("preview", BLUE), ("window 1", RED)].iter().for_each(|&(name, colour)| turns(&x, name, colour));
-    let (program, preview) = (x.window("program"), x.window("preview"));
+    let program = x.window("program");
+    let preview = x.window("preview");
     assert_eq!([program, preview].map(|window| x.area(window)), [(40, 50, 320, 180), (400, 0, 90, 160)]);
     x.press(program, "Right");
     ["program", "window 1"].iter().for_each(|name| turns(&x, name, BLUE));
@@ -98,6 +99,41 @@ fn an_edit_changes_the_outputs_and_keeps_the_windows_that_stay() {
     write_show(x.path(), "outputs = 3");
     eventually(|| show.printed().contains("the edit is not taken"));
     turns(&x, "new 1,1", RED);
+    show.interrupt();
+}
+
+#[test]
+fn a_show_that_began_with_no_window_opens_one_after_an_edit_and_outlives_it() {
+    let x = Xvfb::start();
+    let sender = "{ share = 'feed' }";
+    write_show(x.path(), &format!("{CLIPS}\noutputs = [{sender}]"));
+    let show = x.framefan("show show.toml");
+    eventually(|| run(x.path(), "list", 0).contains("share:feed"));
+    for _ in 0..2 {
+        write_show(x.path(), &format!("{CLIPS}\noutputs = [{sender}, {{ name = 'late', source = 'blue' }}]"));
+        turns(&x, "late", BLUE);
+        write_show(x.path(), &format!("{CLIPS}\noutputs = [{sender}]"));
+        eventually(|| !x.has_window("late"));
+    }
+    show.interrupt();
+}
+
+#[test]
+fn an_output_with_its_own_source_is_in_step_with_the_timeline_even_if_it_comes_late() {
+    let x = Xvfb::start();
+    let write = |more: &str| {
+        write_show(
+            x.path(),
+            &format!("clips.a.source = 'testcard'\noutputs = [{{ name = 'main', position = [0, 0] }}{more}]"),
+        )
+    };
+    write("");
+    let show = x.framefan("show show.toml");
+    keeps_moving(|| x.look(x.window("main")));
+    write(", { name = 'own', source = 'testcard', crop = [0, 0, 320, 180], position = [400, 0] }");
+    keeps_moving(|| x.look(x.window("own")));
+    x.press(x.window("main"), "space");
+    eventually(|| x.look(x.window("own")) == x.look(x.window("main")));
     show.interrupt();
 }
 

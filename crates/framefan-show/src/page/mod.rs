@@ -1,17 +1,19 @@
 //! What a browser's page needs to draw a source itself. Not part of the API.
 
-pub(crate) mod translate;
+mod shader;
+mod translate;
 
 use crate::{
     scenes::{
         Scene, clock, nebula,
         plan::{self, Setting},
     },
-    shader::{is_shader, page::PageShader},
+    shader::is_shader,
 };
 use framefan::{Error, ErrorKind, Result, Size};
 use naga::ShaderStage;
 use serde_json::{Value, json};
+use shader::PageShader;
 use std::{
     ffi::{OsStr, OsString},
     path::Path,
@@ -75,7 +77,8 @@ impl Kind {
         };
         let complete = |mut drawing: Drawing| {
             let present = plan::Program::new(include_str!("present.wgsl"), ["cover", "present"]);
-            (drawing.description["size"], drawing.description["present"]) = (json!(size), json!(program(&present)?));
+            drawing.description["size"] = json!(size);
+            drawing.description["present"] = json!(program(&present)?);
             Ok(drawing)
         };
         drawing.and_then(complete).map_err(|cause| Error::new(ErrorKind::Source, cause))
@@ -90,7 +93,8 @@ fn of_scene(scene: &Scene, size: Size) -> Result<Drawing, String> {
 }
 
 fn program(program: &plan::Program) -> Result<translate::Program, String> {
-    let (module, [vertex, fragment]) = (translate::parse(program.wgsl)?, program.entries.map(Some));
+    let module = translate::parse(program.wgsl)?;
+    let [vertex, fragment] = program.entries.map(Some);
     let stages = [
         translate::stage(&module, ShaderStage::Vertex, vertex)?,
         translate::stage(&module, ShaderStage::Fragment, fragment)?,

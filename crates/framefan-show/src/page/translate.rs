@@ -1,6 +1,6 @@
 //! From naga's modules to the GLSL of WebGL 2.
 
-use framefan::internal::COMMON_WGSL;
+use framefan::render::COMMON_WGSL;
 use naga::{
     GlobalVariable, Handle, Module, ShaderStage,
     back::glsl,

@@ -1,9 +1,10 @@
 //! The light scene: the show's time to 1/100 s, and a light that sweeps across.
 
+use super::dial::Dial;
 use super::{
     Scene,
     digits::{self, Character},
-    plan::{Dial, Draw, Plan, Program, Setting},
+    plan::{Draw, Plan, Program, Setting},
 };
 use framefan::Size;
 

@@ -1,7 +1,8 @@
 //! One line of digits in the middle of the picture, from glyphs set at their exact size.
 
-use super::plan::{Binding, Dial, Draw, Format, Plan, Program};
-use crate::text::{Ink, Typesetter};
+use super::dial::Dial;
+use super::plan::{Binding, Draw, Format, Plan, Program};
+use crate::base::text::{Ink, Typesetter};
 use framefan::Size;
 
 pub(super) const PROGRAM: Program = Program::new(include_str!("digits.wgsl"), ["place", "ink"]).blending();
@@ -17,14 +18,16 @@ pub(super) enum Character {
 
 /// Characters are `cell_width` pixels apart. `program` is where the scene lists [`PROGRAM`].
 pub(super) fn line(plan: &mut Plan, program: usize, canvas: Size, text: &[Character], cell_width: f32) -> Draw {
-    let (text, cell) = (&text[..text.len().min(LONGEST_LINE)], Typesetter::cell((cell_width as u32).clamp(1, 600)));
+    let text = &text[..text.len().min(LONGEST_LINE)];
+    let cell = Typesetter::cell((cell_width as u32).clamp(1, 600));
     let ink = Typesetter::new().set(GLYPHS, cell.width);
     let inked: Vec<_> = (0..GLYPHS.len() as u32).flat_map(|index| inked_box(&ink, cell, index)).collect();
     let [canvas, cell] = [canvas, cell].map(|size| [size.width as f32, size.height as f32]);
     let corner = [canvas[0] - text.len() as f32 * cell[0], canvas[1] - cell[1]].map(|spare| (spare / 2.0).floor());
 
     // `Line` in the shader.
-    let (mut values, mut dials) = ([&canvas[..], &corner, &cell, &[0.0; 2], &inked].concat(), Vec::new());
+    let mut values = [&canvas[..], &corner, &cell, &[0.0; 2], &inked].concat();
+    let mut dials = Vec::new();
     let first = values.len();
     values.resize(first + LONGEST_LINE, 0.0);
     for (index, character) in (first..).zip(text) {

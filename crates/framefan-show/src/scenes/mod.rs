@@ -1,7 +1,9 @@
 //! The built-in scenes. They use vertex and fragment stages only, as WebGL 2 has no others.
 
 pub(crate) mod clock;
+mod dial;
 mod digits;
+mod mountains;
 pub(crate) mod nebula;
 pub(crate) mod plan;
 mod player;

@@ -1,9 +1,8 @@
 //! A scene's passes as plain data, which the engine and browser pages both carry out.
 
-use super::nebula::Mountains;
+use super::{dial::Dial, mountains::Mountains};
 use framefan::Size;
 use serde::Serialize;
-use std::time::Duration;
 
 /// A vertex and a fragment entry of one WGSL text, which follows the engine's common WGSL.
 pub(crate) struct Program {
@@ -54,18 +53,6 @@ pub(crate) struct Uniform {
     pub values: Vec<f32>,
     /// The values that change, by index.
     pub dials: Vec<(usize, Dial)>,
-}
-
-#[derive(Clone, Copy, Serialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub(crate) enum Dial {
-    /// How far the time is through a repeating period, from 0 to 1. Unlike seconds in an `f32`,
-    /// it is as exact after a year as at the start.
-    Phase { period_ms: u64 },
-    /// Counts units of time from zero, and starts again at `base`.
-    TimeDigit { unit_ms: u64, base: u64 },
-    /// A decimal digit of the frame number.
-    FrameDigit { unit: u64 },
 }
 
 #[derive(Serialize)]
@@ -134,18 +121,5 @@ impl Plan {
 impl Draw {
     pub(crate) fn new(program: usize, vertices: u32, bindings: impl Into<Vec<Binding>>) -> Self {
         Self { program, vertices, bindings: bindings.into(), mesh: None }
-    }
-}
-
-impl Dial {
-    pub(super) fn read(self, time: Duration, number: u64) -> f32 {
-        match self {
-            Self::Phase { period_ms } => {
-                let period = u128::from(period_ms) * 1_000_000;
-                ((time.as_nanos() % period) as f64 / period as f64) as f32
-            }
-            Self::TimeDigit { unit_ms, base } => (time.as_millis() as u64 / unit_ms % base) as f32,
-            Self::FrameDigit { unit } => (number / unit % 10) as f32,
-        }
     }
 }

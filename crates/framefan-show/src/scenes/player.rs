@@ -2,12 +2,12 @@
 
 use super::{
     Scene,
-    nebula::Vertex,
+    mountains::Vertex,
     plan::{Binding, Draw, Format, Plan, Program, Setting, Texture},
 };
 use framefan::{
     Frame, Gpu,
-    internal::{self as kit, Target},
+    render::{self, Target},
     wgpu,
 };
 use std::collections::HashMap;
@@ -41,18 +41,21 @@ impl Player {
         })];
         let mut modules = HashMap::new();
         let pipeline = |program: &Program| {
-            let module = modules.entry(program.wgsl).or_insert_with(|| kit::shader(gpu, "scene", program.wgsl));
+            let module = modules.entry(program.wgsl).or_insert_with(|| render::shader(gpu, "scene", program.wgsl));
             let format = if program.onto_light { LIGHT_FORMAT } else { gpu.canvas_format() };
             let blend = program.blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
             let target = wgpu::ColorTargetState { blend, ..format.into() };
-            kit::pipeline(gpu, module, program.entries, if program.takes_mesh { &mesh } else { &[] }, target)
+            render::pipeline(gpu, module, program.entries, if program.takes_mesh { &mesh } else { &[] }, target)
         };
         let pipelines = scene.programs.iter().map(pipeline).collect();
         Self { scene, pipelines, staged: None, values: Vec::new(), vertices: Vec::new() }
     }
 
     pub(super) fn draw(&mut self, frame: &mut Frame<'_>) {
-        let (gpu, time, number, picture) = (frame.gpu(), frame.time(), frame.number(), frame.view());
+        let gpu = frame.gpu();
+        let time = frame.time();
+        let number = frame.number();
+        let picture = frame.view();
         let setting = Setting::new(frame.size(), number);
         self.staged.take_if(|staged| staged.setting != setting);
         let staged =
@@ -85,9 +88,12 @@ impl Player {
 impl Staged {
     fn new(gpu: &Gpu, setting: Setting, plan: Plan, pipelines: &[wgpu::RenderPipeline]) -> Self {
         let textures: Vec<_> = plan.textures.iter().map(|texture| create(gpu, texture)).collect();
-        let uniforms: Vec<_> =
-            plan.uniforms.iter().map(|uniform| kit::uniform_of(gpu, bytemuck::cast_slice(&uniform.values))).collect();
-        let sampler = kit::bilinear(gpu);
+        let uniforms: Vec<_> = plan
+            .uniforms
+            .iter()
+            .map(|uniform| render::uniform_of(gpu, bytemuck::cast_slice(&uniform.values)))
+            .collect();
+        let sampler = render::bilinear(gpu);
         let resource = |binding: &Binding| match *binding {
             Binding::Uniform(index) => uniforms[index].as_entire_binding(),
             Binding::Texture(index) => textures[index].binding(),
@@ -102,7 +108,7 @@ impl Staged {
                 mapped_at_creation: false,
             };
             (
-                (!resources.is_empty()).then(|| kit::bind(gpu, &pipelines[draw.program], &resources)),
+                (!resources.is_empty()).then(|| render::bind(gpu, &pipelines[draw.program], &resources)),
                 draw.mesh.is_some().then(|| gpu.device().create_buffer(&mesh)),
             )
         };

@@ -1,9 +1,10 @@
 //! A grid, colour bars, a grey ramp, one-pixel checks and the frame number, exact at any size.
 
+use super::dial::Dial;
 use super::{
     Scene,
     digits::{self, Character},
-    plan::{Dial, Draw, Plan, Program, Setting},
+    plan::{Draw, Plan, Program, Setting},
 };
 use framefan::Size;
 

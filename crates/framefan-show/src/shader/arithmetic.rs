@@ -1,6 +1,6 @@
 //! The expressions of `#if` and of ISF buffer sizes.
 
-use super::glsl::Token;
+use super::lex::Token;
 
 const DEEPEST: u32 = 100;
 /// From the loosest to the tightest.
@@ -17,7 +17,7 @@ const LEVELS: [&[&str]; 10] = [
     &["*", "/", "%"],
 ];
 
-pub(super) struct Arithmetic<'a> {
+pub(crate) struct Arithmetic<'a> {
     pub rest: &'a [Token],
     /// Whether division truncates.
     pub whole: bool,
@@ -41,7 +41,8 @@ impl Arithmetic<'_> {
         let mut a = self.binary(level + 1, depth)?;
         while let Some(operator) = self.take(operators) {
             let b = self.binary(level + 1, depth)?;
-            let (i, j) = (a as i64, b as i64);
+            let i = a as i64;
+            let j = b as i64;
             a = match operator {
                 "||" => (a != 0.0 || b != 0.0).into(),
                 "&&" => (a != 0.0 && b != 0.0).into(),

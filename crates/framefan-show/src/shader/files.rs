@@ -5,23 +5,24 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub(crate) const EXTENSIONS: &[&str] = &["wgsl", "glsl", "frag", "fs"];
 const LARGEST_FILE: u64 = 1 << 20;
 /// Of a longer line, only this much on either side of the fault is quoted.
 const QUOTED: usize = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Place {
+pub(crate) struct Place {
     pub file: usize,
     pub offset: usize,
 }
 
 #[derive(Debug)]
-pub(super) struct Problem {
+pub(crate) struct Problem {
     pub place: Option<Place>,
     pub message: String,
 }
 
-pub(super) type Checked<T> = Result<T, Problem>;
+pub(crate) type Checked<T> = Result<T, Problem>;
 
 impl Problem {
     pub(super) fn at(place: impl Into<Option<Place>>, message: impl Into<String>) -> Self {
@@ -31,7 +32,7 @@ impl Problem {
 
 /// The files of one shader. The first is the one that the user named.
 #[derive(Default)]
-pub(super) struct Files(Vec<(PathBuf, String)>);
+pub(crate) struct Files(Vec<(PathBuf, String)>);
 
 impl Files {
     pub(super) fn read(&mut self, path: &Path) -> Checked<usize> {
@@ -71,7 +72,8 @@ impl Files {
         let (path, text) = &self.0[file];
         let (before, after) = text.split_at(text.floor_char_boundary(offset));
         let left: Vec<_> = before.rsplit('\n').next().unwrap_or_default().chars().collect();
-        let (line, column) = (before.matches('\n').count() + 1, left.len() + 1);
+        let line = before.matches('\n').count() + 1;
+        let column = left.len() + 1;
         let left = &left[left.len().saturating_sub(QUOTED)..];
         let quoted = left.iter().copied().chain(after.chars().take_while(|&c| c != '\n').take(QUOTED));
         let quoted: String = quoted.map(|c| if c.is_control() { ' ' } else { c }).collect();
@@ -86,4 +88,8 @@ pub(super) fn neighbours(path: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = entries.map(|entry| path.with_file_name(entry.file_name())).collect();
     paths.sort();
     paths
+}
+
+pub(crate) fn is_shader(path: &Path) -> bool {
+    crate::base::has_extension(path, EXTENSIONS)
 }

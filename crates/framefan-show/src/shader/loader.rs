@@ -2,20 +2,17 @@
 
 use super::{
     dialects,
-    files::{Files, Problem},
-    is_shader,
+    files::{Files, Problem, is_shader},
+    pipelines::Pipelines,
     program::Program,
-    rig::Pipelines,
 };
 use crate::{
-    compiler::on_compiler_thread,
+    base::Openers,
+    base::compiler::on_compiler_thread,
+    base::watch::{Stamps, Watch},
     scenes::Testcard,
-    watch::{Stamps, Watch},
 };
-use framefan::{
-    Error, ErrorKind, Gpu, Parameter, Result,
-    internal::{Feed, PerDevice},
-};
+use framefan::{Error, ErrorKind, Gpu, NestedSource, Parameter, PerDevice, Result};
 use std::{
     collections::HashMap,
     ffi::OsString,
@@ -29,31 +26,32 @@ pub(super) struct Version {
     /// With what the user has set.
     pub parameters: Vec<Parameter>,
     /// For each input, and whether the user set it.
-    pub feeds: Vec<(Arc<Feed>, bool)>,
+    pub sources: Vec<(Arc<NestedSource>, bool)>,
     pub sweeps_progress: bool,
     pipelines: PerDevice<Arc<Pipelines>>,
 }
 
 pub(super) struct Loader {
+    openers: Openers,
     path: PathBuf,
     settings: Vec<(String, OsString)>,
     /// By source, so that a video plays on through a reload.
-    opened: HashMap<OsString, Weak<Feed>>,
+    opened: HashMap<OsString, Weak<NestedSource>>,
     stamps: Stamps,
     /// The two clips, if it is a show's transition.
-    ends: Option<[Arc<Feed>; 2]>,
+    ends: Option<[Arc<NestedSource>; 2]>,
 }
 
 /// Says what a valid shader has, or gives the error that showing it would.
-pub(crate) fn check(path: &Path) -> Result<String> {
-    let version = Loader::new(path, Vec::new()).load(None)?;
+pub(crate) fn check(path: &Path, openers: Openers) -> Result<String> {
+    let version = Loader::new(path, Vec::new(), openers).load(None)?;
     let names = version.program.names();
     Ok(format!("{}: valid; it takes {}", path.display(), if names.is_empty() { "no settings" } else { &names }))
 }
 
 /// A shader's parameters, with `settings` applied.
-pub(crate) fn parameters(path: &Path, settings: &[(String, OsString)]) -> Result<Vec<Parameter>> {
-    Ok(Loader::new(path, settings.to_vec()).load(None)?.parameters)
+pub(crate) fn parameters(path: &Path, settings: &[(String, OsString)], openers: Openers) -> Result<Vec<Parameter>> {
+    Ok(Loader::new(path, settings.to_vec(), openers).load(None)?.parameters)
 }
 
 impl Program {
@@ -70,28 +68,27 @@ impl Version {
         if let Some(known) = self.pipelines.get(gpu, |known| known.clone()) {
             return Ok(known);
         }
-        self.feeds.iter().try_for_each(|(feed, _)| feed.prepare(gpu))?;
-        let pipelines = Arc::new(on_compiler_thread(|| {
-            framefan::internal::checked(gpu, || Ok(Pipelines::new(gpu, &self.program)))
-        })??);
+        self.sources.iter().try_for_each(|(nested, _)| nested.prepare(gpu))?;
+        let pipelines = Arc::new(on_compiler_thread(|| gpu.checked(|| Ok(Pipelines::new(gpu, &self.program))))??);
         self.pipelines.insert(gpu, pipelines.clone());
         Ok(pipelines)
     }
 }
 
 impl Loader {
-    pub(super) fn new(path: &Path, settings: Vec<(String, OsString)>) -> Self {
-        Self { path: path.to_owned(), settings, opened: HashMap::new(), stamps: Stamps::default(), ends: None }
+    pub(super) fn new(path: &Path, settings: Vec<(String, OsString)>, openers: Openers) -> Self {
+        Self { openers, path: path.to_owned(), settings, opened: HashMap::new(), stamps: Stamps::default(), ends: None }
     }
 
-    pub(super) fn between(self, ends: [Arc<Feed>; 2]) -> Self {
+    pub(super) fn between(self, ends: [Arc<NestedSource>; 2]) -> Self {
         Self { ends: Some(ends), ..self }
     }
 
     /// A version that follows `previous` is ready on its GPUs, and may have lost a name that was set.
     pub(super) fn load(&mut self, previous: Option<&Version>) -> Result<Version> {
         self.stamps = Stamps::of(dialects::parts(&self.path));
-        let (mut files, path) = (Files::default(), self.path.clone());
+        let mut files = Files::default();
+        let path = self.path.clone();
         let compiled = on_compiler_thread(|| dialects::compile(&path, &mut files))
             .unwrap_or_else(|error| Err(Problem::at(None, error.to_string())));
         let explain = |problem| Error::new(ErrorKind::Source, files.explain(&path, problem));
@@ -101,7 +98,8 @@ impl Loader {
             return Err(explain(Problem::at(None, needs)));
         }
 
-        let (mut parameters, mut sources) = (program.parameters.clone(), HashMap::new());
+        let mut parameters = program.parameters.clone();
+        let mut chosen = HashMap::new();
         for (name, value) in &self.settings {
             let wrong = |message| Error::new(ErrorKind::Invalid, format!("{}: {message}", path.display()));
             let names = || {
@@ -116,7 +114,7 @@ impl Loader {
                     parameter.value =
                         parameter.parse(&value.to_string_lossy()).map_err(|cause| wrong(cause.to_string()))?;
                 }
-                (None, Some(input)) => drop(sources.insert(input, value.clone())),
+                (None, Some(input)) => drop(chosen.insert(input, value.clone())),
                 (None, None) if previous.is_some() => {}
                 (None, None) if program.names().is_empty() => {
                     return Err(wrong(format!("'{name}' cannot be set; it has no parameters or inputs")));
@@ -124,15 +122,15 @@ impl Loader {
                 (None, None) => return Err(wrong(format!("there is no '{name}' to set; it has {}", program.names()))),
             }
         }
-        let mut feeds = Vec::new();
+        let mut sources = Vec::new();
         for input in &program.inputs {
             let end =
                 [["from", "startImage"], ["to", "endImage"]].iter().position(|names| names.contains(&&*input.name));
             if let Some((ends, end)) = self.ends.as_ref().zip(end) {
-                feeds.push((ends[end].clone(), true));
+                sources.push((ends[end].clone(), true));
                 continue;
             }
-            let feed = match (sources.get(&input.name), &input.file) {
+            let nested = match (chosen.get(&input.name), &input.file) {
                 (Some(source), _) => self.open(source.clone())?,
                 // A shader that named shaders could name itself.
                 (None, Some((file, place))) if is_shader(file) => {
@@ -142,9 +140,9 @@ impl Loader {
                     .open(Path::new(".").join(file).into())
                     .map_err(|error| explain(Problem::at(*place, error.to_string())))?,
                 (None, None) if input.fitted => self.open("testcard".into())?,
-                (None, None) => Arc::new(Feed::new(Testcard.into()).frozen()),
+                (None, None) => Arc::new(NestedSource::new(Testcard.into()).frozen()),
             };
-            feeds.push((feed, sources.contains_key(&input.name)));
+            sources.push((nested, chosen.contains_key(&input.name)));
         }
 
         if previous.is_none() && program.takes_audio {
@@ -152,7 +150,7 @@ impl Loader {
         }
         let sweeps_progress =
             program.is_transition && !self.settings.iter().any(|(name, _)| name.eq_ignore_ascii_case("progress"));
-        let version = Version { program, parameters, feeds, sweeps_progress, pipelines: PerDevice::default() };
+        let version = Version { program, parameters, sources, sweeps_progress, pipelines: PerDevice::default() };
         let gpus = previous.map(|previous| previous.pipelines.devices()).unwrap_or_default();
         gpus.iter()
             .try_for_each(|gpu| version.pipelines(gpu).map(drop))
@@ -160,13 +158,13 @@ impl Loader {
         Ok(version)
     }
 
-    fn open(&mut self, source: OsString) -> Result<Arc<Feed>> {
-        if let Some(feed) = self.opened.get(&source).and_then(Weak::upgrade) {
-            return Ok(feed);
+    fn open(&mut self, source: OsString) -> Result<Arc<NestedSource>> {
+        if let Some(nested) = self.opened.get(&source).and_then(Weak::upgrade) {
+            return Ok(nested);
         }
-        let feed = Arc::new(Feed::new(crate::open(&source)?));
-        self.opened.insert(source, Arc::downgrade(&feed));
-        Ok(feed)
+        let nested = Arc::new(NestedSource::new(self.openers.open(&source, &[], Default::default())?));
+        self.opened.insert(source, Arc::downgrade(&nested));
+        Ok(nested)
     }
 
     pub(super) fn watch(mut self, mut latest: Arc<Version>) -> Result<Watch<Arc<Version>>> {

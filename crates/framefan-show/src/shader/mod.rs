@@ -3,25 +3,22 @@
 //! A dialect turns files into a [`program::Program`], which is plain data. One player runs them all.
 
 mod arithmetic;
-mod dialects;
-mod files;
+pub(crate) mod dialects;
+pub(crate) mod files;
 mod glsl;
+mod lex;
 mod loader;
-pub(crate) mod page;
 mod parameter;
+mod pipelines;
 mod player;
-mod program;
-mod rig;
+pub(crate) mod program;
+mod relay;
+mod resources;
 mod textures;
 
 pub(crate) use {
+    files::{EXTENSIONS, is_shader},
     loader::{check, parameters},
-    player::Shader,
+    player::{Shader, TIME_WRAP},
+    relay::Relay,
 };
-
-use std::path::Path;
-
-pub(crate) fn is_shader(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["wgsl", "glsl", "frag", "fs"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-}

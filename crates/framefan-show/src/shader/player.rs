@@ -2,16 +2,17 @@ use super::{
     loader::{Loader, Version},
     parameter,
     program::STANDARD_ROWS,
-    rig::Rig,
+    relay::Relay,
+    resources::ShaderResources,
 };
-use crate::{OFFLINE_DATE, timeline::Relay, watch::Watch};
-use framefan::{Frame, Gpu, Parameter, Picture, Result, Source, SourceInfo, Step, internal::Feed};
+use crate::base::{OFFLINE_DATE, Openers, watch::Watch};
+use framefan::{Frame, Gpu, NestedSource, Parameter, Picture, Playhead, Result, Source, SourceInfo, Step};
 use jiff::civil::DateTime;
 use std::{collections::HashMap, ffi::OsString, path::Path, sync::Arc, time::Duration};
 
 /// Shader time starts again after this long, while an `f32` still resolves half a millisecond.
 /// It is within 0.001 of 1130 whole turns, so most sines and fractions of time do not jump.
-pub(super) const TIME_WRAP: Duration = Duration::from_secs(7100);
+pub(crate) const TIME_WRAP: Duration = Duration::from_secs(7100);
 /// A transition shown by itself goes there and back in this time, with a rest at each end.
 const SWEEP_SECONDS: f64 = 5.0;
 
@@ -23,7 +24,8 @@ pub(crate) struct Shader {
     watch: Option<Watch<Arc<Version>>>,
     /// Until the first live step starts it watching.
     loader: Option<Loader>,
-    last_step: Option<(Duration, Duration)>,
+    /// With its distance from the one before.
+    last_step: Option<(Playhead, Duration)>,
     /// The show's time at which the calendar showed this.
     calendar: (Duration, DateTime),
     mouse: Mouse,
@@ -39,29 +41,46 @@ struct Mouse {
 }
 
 impl Shader {
-    pub(crate) fn open(path: &Path, settings: Vec<(String, OsString)>) -> Result<Self> {
-        Self::load(Loader::new(path, settings))
+    pub(crate) fn open(path: &Path, settings: Vec<(String, OsString)>, openers: Openers) -> Result<Self> {
+        Self::load(Loader::new(path, settings, openers))
     }
 
     /// Opens a transition that goes from the first of `ends` to the second.
-    pub(crate) fn open_between(path: &Path, settings: Vec<(String, OsString)>, ends: &[Relay; 2]) -> Result<Self> {
-        Self::load(Loader::new(path, settings).between(ends.clone().map(|end| Arc::new(Feed::new(end.into())))))
+    pub(crate) fn open_between(
+        path: &Path,
+        settings: Vec<(String, OsString)>,
+        openers: Openers,
+        ends: &[Relay; 2],
+    ) -> Result<Self> {
+        Self::load(
+            Loader::new(path, settings, openers)
+                .between(ends.clone().map(|end| Arc::new(NestedSource::new(end.into())))),
+        )
     }
 
     fn load(mut loader: Loader) -> Result<Self> {
         let version = Arc::new(loader.load(None)?);
-        let (calendar, (values, watch, last_step, mouse)) = ((Duration::ZERO, OFFLINE_DATE), Default::default());
-        Ok(Self { version, values, watch, loader: Some(loader), last_step, calendar, mouse })
+        let calendar = (Duration::ZERO, OFFLINE_DATE);
+        Ok(Self {
+            version,
+            values: Default::default(),
+            watch: Default::default(),
+            loader: Some(loader),
+            last_step: Default::default(),
+            calendar,
+            mouse: Default::default(),
+        })
     }
 
     /// The input that a filter or a transition takes its size and length from.
-    fn main_input(&self) -> Option<&Arc<Feed>> {
-        let mut inputs = self.version.program.inputs.iter().zip(&self.version.feeds);
-        inputs.find(|(input, (_, is_set))| *is_set && (input.fitted || !input.as_opengl)).map(|(_, (feed, _))| feed)
+    fn main_input(&self) -> Option<&Arc<NestedSource>> {
+        let mut inputs = self.version.program.inputs.iter().zip(&self.version.sources);
+        inputs.find(|(input, (_, is_set))| *is_set && (input.fitted || !input.as_opengl)).map(|(_, (nested, _))| nested)
     }
 
     fn rows(&self, frame: &Frame<'_>, parameters: &[Parameter]) -> Vec<[u32; 4]> {
-        let (time, (width, height)) = (frame.time(), (frame.size().width as f32, frame.size().height as f32));
+        let time = frame.time();
+        let (width, height) = (frame.size().width as f32, frame.size().height as f32);
         let wrapped = Duration::from_nanos((time.as_nanos() % TIME_WRAP.as_nanos()) as u64).as_secs_f32();
         let delta = self.last_step.map_or(0.0, |(_, delta)| delta.as_secs_f32());
         let date = self.calendar.1.saturating_add(time.saturating_sub(self.calendar.0));
@@ -91,21 +110,21 @@ impl Shader {
 }
 
 impl Source for Shader {
-    type Resources = Option<Rig>;
+    type Resources = Option<ShaderResources>;
 
     fn info(&self) -> SourceInfo {
-        let feeds: Vec<_> = self.version.feeds.iter().map(|(feed, _)| feed.info()).collect();
-        let keeps_state = self.version.program.keeps_state() || feeds.iter().any(|feed| feed.keeps_state);
-        let own = match self.main_input().map(|feed| feed.info()) {
+        let sources: Vec<_> = self.version.sources.iter().map(|(nested, _)| nested.info()).collect();
+        let keeps_state = self.version.program.keeps_state() || sources.iter().any(|nested| nested.keeps_state);
+        let own = match self.main_input().map(|nested| nested.info()) {
             Some(input) if self.version.program.is_transition => SourceInfo::new(input.size),
             Some(input) => SourceInfo::new(input.size).rate(input.rate).duration(input.duration),
             None => SourceInfo::new((1920, 1080)),
         };
         own.keeps_state(keeps_state)
-            .draws_ahead(!keeps_state && feeds.iter().all(|feed| feed.draws_ahead || feed.rate.is_none()))
+            .draws_ahead(!keeps_state && sources.iter().all(|nested| nested.draws_ahead || nested.rate.is_none()))
     }
 
-    fn prepare(&self, gpu: &Gpu) -> Result<Option<Rig>> {
+    fn prepare(&self, gpu: &Gpu) -> Result<Option<ShaderResources>> {
         self.version.pipelines(gpu).map(|_| None)
     }
 
@@ -121,33 +140,37 @@ impl Source for Shader {
             }
             self.calendar = (step.time(), jiff::Zoned::now().datetime());
         }
+        // No time passes in a seek.
+        let last =
+            self.last_step.map(|(last, _)| last).filter(|last| last.generation() == step.playhead().generation());
         self.last_step =
-            Some((step.time(), self.last_step.map_or(Duration::ZERO, |(last, _)| step.time().saturating_sub(last))));
+            Some((step.playhead(), last.map_or(Duration::ZERO, |last| step.time().saturating_sub(last.position()))));
         let pressed = step.pointer().filter(|pointer| pointer.pressed).map(|pointer| [pointer.x, pointer.y]);
         let mouse = &mut self.mouse;
-        (mouse.is_new, mouse.is_down) = (pressed.is_some() && !mouse.is_down, pressed.is_some());
-        (mouse.dragged_to, mouse.pressed_at) =
-            (pressed.or(mouse.dragged_to), pressed.filter(|_| mouse.is_new).unwrap_or(mouse.pressed_at));
+        mouse.is_new = pressed.is_some() && !mouse.is_down;
+        mouse.is_down = pressed.is_some();
+        mouse.dragged_to = pressed.or(mouse.dragged_to);
+        mouse.pressed_at = pressed.filter(|_| mouse.is_new).unwrap_or(mouse.pressed_at);
 
-        for (index, (feed, _)) in self.version.feeds.iter().enumerate() {
-            if self.version.feeds[..index].iter().any(|(earlier, _)| Arc::ptr_eq(earlier, feed)) {
+        for (index, (nested, _)) in self.version.sources.iter().enumerate() {
+            if self.version.sources[..index].iter().any(|(earlier, _)| Arc::ptr_eq(earlier, nested)) {
                 continue;
             }
-            let is_main = self.main_input().is_some_and(|main| Arc::ptr_eq(main, feed));
+            let is_main = self.main_input().is_some_and(|main| Arc::ptr_eq(main, nested));
             let mut unheard = step.clone();
-            feed.advance(if is_main { step } else { &mut unheard })?;
+            nested.advance(if is_main { step } else { &mut unheard })?;
         }
         Ok(Picture::Draw)
     }
 
-    fn draw(&self, rig: &mut Option<Rig>, frame: &mut Frame<'_>) -> Result<()> {
-        rig.take_if(|rig| !rig.is_for(&self.version));
-        let rig = match rig {
-            Some(rig) => rig,
-            None => rig.insert(Rig::new(frame.gpu(), &self.version)?),
+    fn draw(&self, resources: &mut Option<ShaderResources>, frame: &mut Frame<'_>) -> Result<()> {
+        resources.take_if(|resources| !resources.is_for(&self.version));
+        let resources = match resources {
+            Some(resources) => resources,
+            None => resources.insert(ShaderResources::new(frame.gpu(), &self.version)?),
         };
         let parameters = self.parameters();
-        rig.draw(frame, self.rows(frame, &parameters), &parameters)
+        resources.draw(frame, self.rows(frame, &parameters), &parameters)
     }
 
     fn parameters(&self) -> Vec<Parameter> {

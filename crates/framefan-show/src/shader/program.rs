@@ -3,8 +3,8 @@
 use super::{
     arithmetic::Arithmetic,
     files::{Checked, Place, Problem},
-    glsl,
 };
+use crate::shader::lex;
 use framefan::{Parameter, Size};
 use std::path::PathBuf;
 
@@ -19,7 +19,7 @@ const MOST_IMAGES: usize = 32;
 const MOST_PASSES: usize = 64;
 
 #[derive(Default)]
-pub(super) struct Program {
+pub(crate) struct Program {
     pub stages: Vec<Stage>,
     /// The picture is what the last one draws.
     pub passes: Vec<Pass>,
@@ -33,13 +33,13 @@ pub(super) struct Program {
     pub is_opengl: bool,
 }
 
-pub(super) struct Stage {
+pub(crate) struct Stage {
     /// Draws six vertices. Without one, a triangle covers the target.
     pub vertex: Option<naga::Module>,
     pub fragment: naga::Module,
 }
 
-pub(super) struct Pass {
+pub(crate) struct Pass {
     pub stage: usize,
     /// A buffer, or else the picture.
     pub target: Option<usize>,
@@ -48,7 +48,7 @@ pub(super) struct Pass {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Image {
+pub(crate) enum Image {
     Input(usize),
     Buffer(usize),
     /// Every channel is this many 255ths.
@@ -56,7 +56,7 @@ pub(super) enum Image {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Sampling {
+pub(crate) struct Sampling {
     pub repeat: bool,
     pub nearest: bool,
     pub mipmap: bool,
@@ -64,14 +64,14 @@ pub(super) struct Sampling {
 
 /// Its rows run from the bottom, as in OpenGL.
 #[derive(Default)]
-pub(super) struct Buffer {
+pub(crate) struct Buffer {
     pub float: bool,
     pub persistent: bool,
     /// Expressions for its width and height, where they are not the canvas's.
     pub sides: [Option<String>; 2],
 }
 
-pub(super) struct Input {
+pub(crate) struct Input {
     pub name: String,
     /// What it shows unless it is set, and where the shader says so.
     pub file: Option<(PathBuf, Option<Place>)>,
@@ -111,7 +111,7 @@ impl Buffer {
         let side = |expression: &Option<String>, otherwise: u32| {
             let Some(expression) = expression else { return Some(otherwise) };
             let value =
-                Arithmetic { rest: &glsl::generated(expression), whole: false, variable: &variable }.evaluate()?;
+                Arithmetic { rest: &lex::generated(expression), whole: false, variable: &variable }.evaluate()?;
             Some((value as u32).clamp(1, Size::MAX_SIDE))
         };
         Some(Size::new(side(&self.sides[0], canvas.width)?, side(&self.sides[1], canvas.height)?))

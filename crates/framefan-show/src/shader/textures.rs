@@ -2,8 +2,8 @@
 
 use super::program::{Input, Sampling};
 use framefan::{
-    Frame, Gpu, Result, Size,
-    internal::{self as kit, Feed, Mirror, Target},
+    Frame, Gpu, NestedSource, NestedTexture, Result, Size,
+    render::{self, Target},
     wgpu,
 };
 
@@ -16,9 +16,9 @@ pub(super) struct Converter {
 
 impl Converter {
     pub(super) fn new(gpu: &Gpu) -> Self {
-        let module = kit::shader(gpu, "convert", include_str!("textures.wgsl"));
+        let module = render::shader(gpu, "convert", include_str!("textures.wgsl"));
         let [to_opengl, halve] =
-            ["to_opengl", "halve"].map(|entry| kit::pipeline(gpu, &module, ["cover", entry], &[], FORMAT));
+            ["to_opengl", "halve"].map(|entry| render::pipeline(gpu, &module, ["cover", entry], &[], FORMAT));
         Self { to_opengl, halve }
     }
 }
@@ -26,7 +26,7 @@ impl Converter {
 /// An input's picture, made again only when its source has a new one.
 #[derive(Default)]
 pub(super) struct InputTexture {
-    mirror: Mirror,
+    picture: NestedTexture,
     converted: Option<Converted>,
 }
 
@@ -42,11 +42,13 @@ impl InputTexture {
         &mut self,
         frame: &mut Frame<'_>,
         input: &Input,
-        feed: &Feed,
+        nested: &NestedSource,
         converter: &Converter,
     ) -> Result<wgpu::TextureView> {
-        let (info, gpu) = (feed.info(), frame.gpu());
-        let (picture, is_new) = self.mirror.update(feed, frame, if input.fitted { frame.size() } else { info.size })?;
+        let info = nested.info();
+        let gpu = frame.gpu();
+        let (picture, is_new) =
+            self.picture.update(nested, frame, if input.fitted { frame.size() } else { info.size })?;
         if !input.as_opengl {
             return Ok(picture.view);
         }
@@ -55,7 +57,7 @@ impl InputTexture {
         let converted = self.converted.get_or_insert_with(|| Converted::new(gpu, &picture, with_mipmaps, converter));
         for (index, (level, group)) in converted.levels.iter().enumerate().filter(|_| is_new) {
             let mut pass = Target::pass_onto(level, frame.encoder(), wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
-            kit::draw(&mut pass, if index == 0 { &converter.to_opengl } else { &converter.halve }, group, 3);
+            render::draw(&mut pass, if index == 0 { &converter.to_opengl } else { &converter.halve }, group, 3);
         }
         Ok(converted.whole.clone())
     }
@@ -63,15 +65,15 @@ impl InputTexture {
 
 impl Converted {
     fn new(gpu: &Gpu, picture: &Target, with_mipmaps: bool, converter: &Converter) -> Self {
-        let plain = kit::plain_texture(
+        let plain = render::plain_texture(
             "input",
             picture.size(),
             FORMAT,
             wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
         );
         let mip_level_count = if with_mipmaps { plain.size.max_mips(plain.dimension) } else { 1 };
-        let (texture, sampler) =
-            (gpu.device().create_texture(&wgpu::TextureDescriptor { mip_level_count, ..plain }), kit::bilinear(gpu));
+        let texture = gpu.device().create_texture(&wgpu::TextureDescriptor { mip_level_count, ..plain });
+        let sampler = render::bilinear(gpu);
         let view = |base_mip_level| {
             texture.create_view(&wgpu::TextureViewDescriptor {
                 base_mip_level,
@@ -80,8 +82,8 @@ impl Converted {
             })
         };
         let group = |level: u32| match level.checked_sub(1) {
-            None => kit::bind(gpu, &converter.to_opengl, &[picture.binding()]),
-            Some(above) => kit::bind(
+            None => render::bind(gpu, &converter.to_opengl, &[picture.binding()]),
+            Some(above) => render::bind(
                 gpu,
                 &converter.halve,
                 &[wgpu::BindingResource::TextureView(&view(above)), wgpu::BindingResource::Sampler(&sampler)],

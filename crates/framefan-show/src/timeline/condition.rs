@@ -38,7 +38,8 @@ impl Condition {
             return Err(format!("it is past the limit of {LONGEST} characters"));
         }
         let tree = ENGINE.compile_expression(as_rhai(text)).map_err(|error| error.err_type().to_string())?;
-        let (mut names, mut fault) = (BTreeSet::new(), None);
+        let mut names = BTreeSet::new();
+        let mut fault = None;
         tree.walk(&mut |path| {
             match path.last() {
                 Some(ASTNode::Expr(Expr::FnCall(call, _))) if !call.is_operator_call() => {
@@ -62,7 +63,7 @@ impl Condition {
 
     /// Finds what would make it silently false for a clip with this `state`.
     pub(super) fn check(&self, state: &[Parameter]) -> Result<(), String> {
-        let facts = Facts { time: 1000, length: Some(2000), calendar: &|| crate::OFFLINE_DATE, state };
+        let facts = Facts { time: 1000, length: Some(2000), calendar: &|| crate::base::OFFLINE_DATE, state };
         if let Some(name) = self.state_names().find(|name| facts.value(name).is_none()) {
             return Err(format!("'{name}' has several components, and a condition takes single values"));
         }
@@ -139,8 +140,10 @@ fn variable(expression: &Expr) -> Option<&str> {
 
 /// Why comparing the variable `left` with `right` cannot do what its author means.
 fn misfit(operator: &str, left: &Expr, right: &Expr, facts: &Facts<'_>) -> Option<String> {
-    let (name, constant) = (variable(left)?, right.get_literal_value(None));
-    let (own, other) = (facts.value(name)?, constant.clone().or_else(|| facts.value(variable(right)?))?);
+    let name = variable(left)?;
+    let constant = right.get_literal_value(None);
+    let own = facts.value(name)?;
+    let other = constant.clone().or_else(|| facts.value(variable(right)?))?;
     let text = constant.and_then(|constant| constant.into_string().ok());
     let is_written = |is_good: fn(&str) -> bool| text.as_deref().is_none_or(is_good) && other.is_string();
     let is_equality = matches!(operator, "==" | "!=");

@@ -1,11 +1,10 @@
 //! Reads a show file, going on past each mistake so that all are found, and gives them lines.
 
 use super::{
-    Show, VERSION, nesting,
-    plan::Plan,
+    Show, VERSION,
     problems::{At, MOST_PROBLEMS, Problem, Problems, Weight, unknown},
 };
-use crate::unplayable;
+use crate::base::unplayable;
 use framefan::Result;
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
@@ -22,17 +21,17 @@ const HINTS: [(&[char], &str); 3] = [
     (&['\\'], "; write a path with / or in 'single quotes'"),
 ];
 
-pub(super) struct Reading {
+pub(crate) struct Reading {
     pub show: Show,
     pub problems: Problems,
     pub path: PathBuf,
     text: String,
     /// Whether there is a show to look into.
-    is_readable: bool,
+    pub is_readable: bool,
 }
 
-pub(super) fn read(path: &Path) -> Result<Reading> {
-    crate::open::check_file(path)?;
+pub(crate) fn read(path: &Path) -> Result<Reading> {
+    crate::base::check_file(path)?;
     let fail = |cause: &str| unplayable(path.display(), cause);
     if path.metadata().is_ok_and(|found| found.len() > LARGEST_FILE) {
         return Err(fail("a show file may have 2 MiB at most"));
@@ -43,7 +42,8 @@ pub(super) fn read(path: &Path) -> Result<Reading> {
     })?;
     let mut problems = Problems::default();
     let parsed = parse(&text, &mut problems);
-    let (is_readable, folder) = (parsed.is_some(), path.parent().unwrap_or(path).to_owned());
+    let is_readable = parsed.is_some();
+    let folder = path.parent().unwrap_or(path).to_owned();
     let show = Show { folder, ..parsed.unwrap_or_default() };
     Ok(Reading { show, problems, path: path.to_owned(), text, is_readable })
 }
@@ -132,13 +132,6 @@ fn locate(root: &Spanned<DeValue<'_>>, at: &At) -> usize {
 }
 
 impl Reading {
-    /// The show as far as it makes sense. What does not is added to the problems.
-    pub(super) fn plan(&mut self) -> Option<Plan> {
-        let plan = self.is_readable.then(|| Plan::new(&self.show, &mut self.problems))?;
-        nesting::check(&self.path, &self.show, &mut self.problems);
-        Some(plan)
-    }
-
     /// The problems that pass `filter`, as `file:line: message`, in the file's order.
     pub(super) fn lines(&self, filter: impl Fn(&Problem) -> bool) -> Vec<String> {
         let mut found: Vec<_> =
@@ -159,7 +152,7 @@ impl Reading {
         found.into_iter().map(describe).collect()
     }
 
-    pub(super) fn verdict(&self) -> Result<()> {
+    pub(crate) fn verdict(&self) -> Result<()> {
         self.refuse(|problem| problem.weight == Weight::Error)
     }
 

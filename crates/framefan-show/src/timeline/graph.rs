@@ -7,11 +7,14 @@ use std::fmt::Write;
 pub(super) fn of(show: &Show, cues: Vec<String>) -> Graph {
     let mut graph = Graph::default();
     let others = show.clips.keys().filter(|name| Some(*name) != show.start.as_ref());
-    (graph.clips, graph.cues) = (show.start.iter().chain(others).cloned().collect(), cues);
+    graph.clips = show.start.iter().chain(others).cloned().collect();
+    graph.cues = cues;
     for link in &show.links {
         for from in &link.from {
             let edge = graph.links.push_mut(Edge::default());
-            (edge.from, edge.to, edge.label) = (from.clone(), link.to.clone(), label(link));
+            edge.from = from.clone();
+            edge.to = link.to.clone();
+            edge.label = label(link);
         }
     }
     graph

@@ -38,7 +38,8 @@ pub(super) fn bind(
 ) -> HashMap<String, String> {
     let mut bound = HashMap::new();
     for (key, cue) in keys {
-        let (at, name) = (At::of("keys").and(key), if key == " " { "space".to_owned() } else { key.to_lowercase() });
+        let at = At::of("keys").and(key);
+        let name = if key == " " { "space".to_owned() } else { key.to_lowercase() };
         if key.chars().count() != 1 && !NAMED.contains(&name.as_str()) {
             problems.error(at, unknown("key", key, NAMED));
         } else if !cues.contains(cue) {

@@ -11,49 +11,43 @@
 //! # Ok::<(), framefan::Error>(())
 //! ```
 
+mod cache;
 mod condition;
-mod file;
+pub(crate) mod file;
 mod graph;
-mod installation;
 mod keys;
 mod mixer;
 mod model;
 mod nesting;
 mod outputs;
-mod plan;
-mod player;
+pub(crate) mod plan;
+pub(crate) mod player;
 mod playing;
 mod position;
-mod problems;
+pub(crate) mod problems;
+
+mod reading;
 mod recipe;
-mod review;
+pub(crate) mod review;
+mod show_file;
 mod state;
-mod store;
 mod value;
 
 pub use {
     model::{Clip, Inherit, Link, Show},
     outputs::{Blend, Destination, Output, Placement},
+    show_file::ShowFile,
     value::Value,
 };
 
-#[doc(hidden)]
-pub use {
-    installation::Installation,
-    review::{Review, review},
-};
+use crate::base::{Openers, has_extension};
+use std::ffi::OsStr;
 
-pub(crate) use mixer::Relay;
-
-use std::path::Path;
-
+pub(crate) const EXTENSIONS: &[&str] = &["toml"];
 /// The version of the show file's format that this release writes and reads.
 const VERSION: u32 = 1;
 
 /// Whether a source is a show file, by its name.
-#[doc(hidden)]
-pub fn is_show(path: impl AsRef<Path>) -> bool {
-    let path = path.as_ref();
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-        && crate::open::is_file(path.as_os_str())
+pub(crate) fn is_show(source: &OsStr, openers: Openers) -> bool {
+    has_extension(source.as_ref(), EXTENSIONS) && openers.is_file(source)
 }

@@ -1,21 +1,14 @@
 //! A show as its author writes it. The comments on fields are also what editors show.
 
 use super::{
-    Output, Placement, VERSION, Value, file,
-    plan::Plan,
-    player::Player,
-    problems::Problems,
+    Output, VERSION, Value,
     recipe::Factory,
     value::{Names, names, parsed},
 };
 use framefan::{AnySource, Rate, Result, Size};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 /// A Framefan show: a timeline of linked clips, and the outputs that show it.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -131,13 +124,6 @@ impl Show {
         Self { version: Some(VERSION), ..Self::default() }
     }
 
-    /// Reads a show file. To follow the file as it is saved, use [`open`](crate::open).
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let mut reading = file::read(path.as_ref())?;
-        reading.plan();
-        reading.verdict().map(|()| reading.show)
-    }
-
     /// Sets [`canvas`](Self::canvas).
     pub fn canvas(self, size: impl Into<Size>) -> Self {
         Self { canvas: Some(size.into()), ..self }
@@ -155,22 +141,6 @@ impl Show {
     pub fn link(mut self, link: Link) -> Self {
         self.links.push(link);
         self
-    }
-
-    /// Checks the show and opens its first clip. Cues and parameters reach it through the engine.
-    pub fn play(&self) -> Result<AnySource> {
-        Ok(Player::new(Arc::new(self.plan()?), None).into())
-    }
-
-    /// Its outputs, with each grid laid out, for a program that opens them.
-    pub fn placements(&self) -> Result<Vec<Placement>> {
-        Ok(self.plan()?.placements)
-    }
-
-    fn plan(&self) -> Result<Plan> {
-        let mut problems = Problems::default();
-        let plan = Plan::new(self, &mut problems);
-        problems.verdict(|problem| format!("{}: {}", problem.at, problem.message)).map(|()| plan)
     }
 }
 

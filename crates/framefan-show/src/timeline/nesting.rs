@@ -5,7 +5,7 @@ use super::{
     problems::{At, Problems},
     recipe::resolve,
 };
-use crate::unplayable;
+use crate::base::{Openers, unplayable};
 use framefan::Result;
 use std::{
     cell::RefCell,
@@ -55,7 +55,7 @@ impl Chain {
 }
 
 /// The shows that this one's picture is made of.
-pub(super) fn included(show: &Show) -> Vec<(At, PathBuf)> {
+pub(super) fn included(show: &Show, openers: Openers) -> Vec<(At, PathBuf)> {
     let mut named = vec![(At::of("fallback"), show.fallback.clone().unwrap_or_default())];
     for (name, clip) in &show.clips {
         let at = At::of("clips").and(name);
@@ -65,26 +65,27 @@ pub(super) fn included(show: &Show) -> Vec<(At, PathBuf)> {
         ]);
         named.extend(clip.set.iter().map(|(key, value)| (at.and("set").and(key), value.to_string())));
     }
-    named.retain(|(_, source)| is_show(source));
-    named.into_iter().map(|(at, source)| (at, resolve(&show.folder, &source).into())).collect()
+    named.retain(|(_, source)| is_show(source.as_ref(), openers));
+    named.into_iter().map(|(at, source)| (at, resolve(&show.folder, &source, openers).into())).collect()
 }
 
-pub(super) fn check(path: &Path, show: &Show, problems: &mut Problems) {
+pub(super) fn check(path: &Path, show: &Show, openers: Openers, problems: &mut Problems) {
     let (Ok(chain), mut sound) = (Chain::default().with(path), HashMap::new()) else { return };
-    for (at, inner) in included(show) {
-        problems.keep(at, descend(&chain, &inner, &mut sound));
+    for (at, inner) in included(show, openers) {
+        problems.keep(at, descend(&chain, &inner, openers, &mut sound));
     }
 }
 
 /// `sound` has the greatest depth at which each file has passed, so that few are read twice.
-fn descend(chain: &Chain, path: &Path, sound: &mut HashMap<PathBuf, usize>) -> Result<(), String> {
+fn descend(chain: &Chain, path: &Path, openers: Openers, sound: &mut HashMap<PathBuf, usize>) -> Result<(), String> {
     let chain = chain.with(path)?;
-    let (depth, path) = (chain.0.len(), chain.0.last().cloned().unwrap_or_default());
+    let depth = chain.0.len();
+    let path = chain.0.last().cloned().unwrap_or_default();
     if sound.get(&path).is_some_and(|&known| known >= depth) {
         return Ok(());
     }
-    for (_, inner) in file::read(&path).map(|reading| included(&reading.show)).unwrap_or_default() {
-        descend(&chain, &inner, sound)?;
+    for (_, inner) in file::read(&path).map(|reading| included(&reading.show, openers)).unwrap_or_default() {
+        descend(&chain, &inner, openers, sound)?;
     }
     sound.insert(path, depth);
     Ok(())

@@ -131,7 +131,7 @@ impl Placement {
         self.own_source.is_none()
     }
 
-    /// Whether one engine can serve both.
+    /// Whether one canvas can serve both.
     pub fn shows_same_as(&self, other: &Self) -> bool {
         self.own_source == other.own_source
     }
@@ -196,7 +196,8 @@ impl Blend {
 impl Output {
     /// Fails with the key at fault.
     fn check(&self, cells: usize, canvas: Size) -> Result<(), (&'static str, String)> {
-        let (is_grid, is_share) = (self.grid.is_some(), self.share.is_some());
+        let is_grid = self.grid.is_some();
+        let is_share = self.share.is_some();
         let is_window = !is_share && self.monitor.is_none() && self.monitors.is_empty();
         let is_negative = |gap: Option<[f64; 2]>| gap.is_some_and(|gap| !gap.iter().all(|pixels| *pixels >= 0.0));
         let rules = [
@@ -243,24 +244,26 @@ impl Output {
                 _ => (key, error.to_string()),
             })?;
         }
-        self.share
-            .as_deref()
-            .map_or(Ok(()), framefan::internal::check_sender_name)
-            .map_err(|error| ("share", error.to_string()))
+        self.share.as_deref().map_or(Ok(()), framefan::share::check_name).map_err(|error| ("share", error.to_string()))
     }
 
     fn cell(&self, name: &str, index: u32, canvas: Size) -> Placement {
         let grid = self.grid.unwrap_or(Size::new(1, 1));
-        let (cell, counts) = ([index % grid.width, index / grid.width], [grid.width, grid.height]);
+        let cell = [index % grid.width, index / grid.width];
+        let counts = [grid.width, grid.height];
         let sides = [canvas.width, canvas.height].map(f64::from);
         let whole = self.crop.unwrap_or([0.0, 0.0, sides[0], sides[1]]);
-        let (mut crop, mut blend, mut bezel) = ([0.0; 4], self.blend.widths(), [0.0; 2]);
+        let mut crop = [0.0; 4];
+        let mut blend = self.blend.widths();
+        let mut bezel = [0.0; 2];
         for axis in 0..2 {
             let overlap = self.overlap.unwrap_or_default()[axis];
-            let (gap, count) = (self.bezel.unwrap_or_default()[axis] - overlap, f64::from(counts[axis]));
+            let gap = self.bezel.unwrap_or_default()[axis] - overlap;
+            let count = f64::from(counts[axis]);
             let length = (whole[axis + 2] - gap * (count - 1.0)) / count;
             crop[axis] = (whole[axis] + f64::from(cell[axis]) * (length + gap)) / sides[axis];
-            (crop[axis + 2], bezel[axis]) = (length / sides[axis], gap.max(0.0) / length);
+            crop[axis + 2] = length / sides[axis];
+            bezel[axis] = gap.max(0.0) / length;
             for (edge, is_outer) in [(axis, cell[axis] == 0), (axis + 2, cell[axis] + 1 == counts[axis])] {
                 blend[edge] = if is_outer { blend[edge] } else { overlap } / length;
             }

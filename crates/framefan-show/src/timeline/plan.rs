@@ -8,6 +8,7 @@ use super::{
     recipe::Recipe,
     state::declare,
 };
+use crate::base::Openers;
 use framefan::{Graph, Parameter, Rate, Settings, Size};
 use framefan_time::Passage;
 use std::{
@@ -22,13 +23,13 @@ const MOST_STATE: usize = 256;
 /// A year.
 const MOST_SECONDS: f64 = 31_536_000.0;
 
-pub(super) struct Plan {
+pub(crate) struct Plan {
     pub canvas: Size,
     pub fps: Option<Rate>,
     pub start: usize,
     /// In the order of their names.
-    pub clips: Vec<Arc<ClipPlan>>,
-    pub links: Vec<LinkPlan>,
+    pub(super) clips: Vec<Arc<ClipPlan>>,
+    pub(super) links: Vec<LinkPlan>,
     pub keys: HashMap<String, String>,
     pub placements: Vec<Placement>,
     pub graph: Arc<Graph>,
@@ -52,6 +53,7 @@ pub(super) struct LinkPlan {
 }
 
 struct Planner<'a> {
+    openers: Openers,
     show: &'a Show,
     problems: &'a mut Problems,
     clips: Vec<ClipPlan>,
@@ -62,7 +64,7 @@ struct Planner<'a> {
 
 impl Plan {
     /// It can be played only if no error was added to `problems`.
-    pub(super) fn new(show: &Show, problems: &mut Problems) -> Self {
+    pub(crate) fn new(show: &Show, openers: Openers, problems: &mut Problems) -> Self {
         if show.version != Some(VERSION) {
             problems.error(At::of("version"), format!("a show file begins with version = {VERSION}"));
         }
@@ -76,15 +78,18 @@ impl Plan {
         let empty = Show::new();
         let show = if is_in_limits { show } else { &empty };
 
-        let mut planner = Planner { show, problems, clips: Vec::new(), cues: Vec::new(), parameters: HashMap::new() };
+        let mut planner =
+            Planner { openers, show, problems, clips: Vec::new(), cues: Vec::new(), parameters: HashMap::new() };
         planner.plan_clips();
         let start = show.start.as_ref().and_then(|name| planner.find(At::of("start"), name)).unwrap_or(0);
         let links = show.links.iter().enumerate().map(|(index, link)| planner.link(&At::of("links").and(index), link));
-        let (links, canvas) = (links.collect(), show.canvas.unwrap_or(DEFAULT_CANVAS));
+        let links = links.collect();
+        let canvas = show.canvas.unwrap_or(DEFAULT_CANVAS);
         let placements =
             outputs::place(&show.outputs, canvas, &mut planner, |planner, at, name| planner.source(at, name));
         let Planner { clips, cues, problems, .. } = planner;
-        let (keys, graph) = (keys::bind(&show.keys, &cues, problems), Arc::new(graph::of(show, cues)));
+        let keys = keys::bind(&show.keys, &cues, problems);
+        let graph = Arc::new(graph::of(show, cues));
         Self {
             canvas,
             fps: show.fps,
@@ -131,11 +136,14 @@ impl Planner<'_> {
     }
 
     fn clip(&mut self, name: &str, clip: &Clip, shared: &[Parameter]) -> ClipPlan {
-        let (at, folder) = (At::of("clips").and(name), &self.show.folder);
+        let at = At::of("clips").and(name);
+        let folder = &self.show.folder;
         self.problems.check_name(at.clone(), name);
         let recipe = match &clip.factory {
-            Some(factory) => Recipe { factory: Some(factory.clone()), ..Recipe::default() },
-            None => Recipe::new(folder, &clip.source, at.and("source"), self.problems).with(folder, &clip.set),
+            Some(factory) => Recipe { factory: Some(factory.clone()), ..Recipe::of("", self.openers) },
+            None => {
+                Recipe::new(folder, &clip.source, self.openers, at.and("source"), self.problems).with(folder, &clip.set)
+            }
         };
         if !clip.set.is_empty() && !recipe.is_shader() {
             self.problems.error(at.and("set"), "only a shader has something to set; other values go in `state`");
@@ -176,7 +184,7 @@ impl Planner<'_> {
     fn source(&mut self, at: At, name: &str) -> Recipe {
         match self.index(name) {
             Some(clip) => self.clips[clip].recipe.clone(),
-            None => Recipe::new(&self.show.folder, name, at, self.problems),
+            None => Recipe::new(&self.show.folder, name, self.openers, at, self.problems),
         }
     }
 
@@ -213,8 +221,9 @@ impl Planner<'_> {
             self.problems.keep(at.and("when"), condition)
         });
         let folder = &self.show.folder;
-        let transition = (link.transition.as_ref())
-            .map(|path| Recipe::new(folder, path, at.and("transition"), self.problems).with(folder, &link.set));
+        let transition = (link.transition.as_ref()).map(|path| {
+            Recipe::new(folder, path, self.openers, at.and("transition"), self.problems).with(folder, &link.set)
+        });
         match &transition {
             Some(recipe) if !recipe.is_shader() => {
                 self.problems
@@ -254,7 +263,7 @@ impl Planner<'_> {
         }
         let open = || {
             if recipe.is_shader() {
-                crate::shader::parameters(recipe.source.as_ref(), &recipe.settings).ok()
+                crate::shader::parameters(recipe.source.as_ref(), &recipe.settings, recipe.openers).ok()
             } else {
                 Some(Vec::new())
             }

@@ -73,7 +73,8 @@ impl Position {
             *self = Self::new(plan);
             return;
         }
-        let (now, old) = (milliseconds(step.time()), self.clip().clone());
+        let now = milliseconds(step.time());
+        let old = self.clip().clone();
         let visit = match plan.clip_named(&old.name) {
             Some(clip) => {
                 self.state.redeclare(&old.state, &plan.clips[clip].state);
@@ -85,7 +86,8 @@ impl Position {
                 Visit { clip: plan.start, entered: now, at: 0 }
             }
         };
-        (self.sequencer, self.plan) = (Sequencer::new(plan.passages(), visit, now), plan);
+        self.sequencer = Sequencer::new(plan.passages(), visit, now);
+        self.plan = plan;
     }
 }
 
@@ -101,7 +103,7 @@ impl World<'_> {
         let wall = match self.step.epoch() {
             Some(epoch) => epoch.checked_add(time),
             None if self.step.is_offline() => {
-                return crate::OFFLINE_DATE.saturating_add(SignedDuration::try_from(time).unwrap_or_default());
+                return crate::base::OFFLINE_DATE.saturating_add(SignedDuration::try_from(time).unwrap_or_default());
             }
             None => SystemTime::now().checked_sub(now.saturating_sub(time)),
         };
@@ -117,7 +119,8 @@ impl Conditions for World<'_> {
             None if condition.needs_length() => *self.lengths.get(&clip.recipe)?,
             length => length,
         };
-        let (calendar, state) = (&|| self.calendar(time), &self.state.parameters);
+        let calendar = &|| self.calendar(time);
+        let state = &self.state.parameters;
         Some(condition.evaluate(&Facts { time: time - visit.entered + visit.at, length, calendar, state }) == Ok(true))
     }
 

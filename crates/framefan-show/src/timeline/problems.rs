@@ -8,10 +8,10 @@ const LONGEST_NAME: usize = 200;
 
 /// The keys and indices that lead to a value.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct At(pub Vec<String>);
+pub(crate) struct At(pub Vec<String>);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Weight {
+pub(crate) enum Weight {
     Error,
     /// A file is not there. A show can still start, with the fallback in its place.
     Missing,
@@ -19,7 +19,7 @@ pub(super) enum Weight {
 }
 
 #[derive(Debug)]
-pub(super) struct Problem {
+pub(crate) struct Problem {
     pub at: At,
     /// Where it is in the text, if `at` does not tell.
     pub offset: Option<usize>,
@@ -28,7 +28,7 @@ pub(super) struct Problem {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Problems(pub Vec<Problem>);
+pub(crate) struct Problems(pub Vec<Problem>);
 
 impl At {
     pub(super) fn of(key: &str) -> Self {
@@ -89,7 +89,7 @@ impl Problems {
         count <= limit
     }
 
-    pub(super) fn verdict(&self, describe: impl Fn(&Problem) -> String) -> Result<()> {
+    pub(crate) fn verdict(&self, describe: impl Fn(&Problem) -> String) -> Result<()> {
         let errors: Vec<_> = self.0.iter().filter(|problem| problem.weight == Weight::Error).map(describe).collect();
         if errors.is_empty() { Ok(()) } else { Err(Error::new(ErrorKind::Source, errors.join("\n"))) }
     }
@@ -97,7 +97,8 @@ impl Problems {
 
 /// "there is no clip 'mian'; did you mean 'main'?"
 pub(super) fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let (lower, known) = (format!("{name:.80}").to_lowercase(), Vec::from_iter(known));
+    let lower = format!("{name:.80}").to_lowercase();
+    let known = Vec::from_iter(known);
     let likeness =
         |other: &&&str| (strsim::jaro_winkler(&lower, &format!("{other:.80}").to_lowercase()) * 1000.0) as u32;
     let hint = match known.iter().rev().max_by_key(likeness) {

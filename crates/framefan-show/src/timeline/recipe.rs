@@ -4,10 +4,7 @@ use super::{
     Value,
     problems::{At, Problems, Weight},
 };
-use crate::{
-    Options,
-    open::{check_file, is_file},
-};
+use crate::base::{Openers, check_file};
 use framefan::{AnySource, Result};
 use std::{
     collections::BTreeMap,
@@ -22,25 +19,30 @@ use std::{
 pub(super) struct Factory(pub Arc<dyn Fn() -> Result<AnySource> + Send + Sync>);
 
 /// Equal recipes give equal sources, so what is loaded outlasts an edit of the show.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Recipe {
     pub source: OsString,
     pub settings: Vec<(String, OsString)>,
     pub factory: Option<Factory>,
+    pub openers: Openers,
 }
 
 /// A source as seen from the show's folder.
-pub(super) fn resolve(folder: &Path, source: &str) -> OsString {
-    if is_file(source.as_ref()) { folder.join(source).into() } else { source.into() }
+pub(super) fn resolve(folder: &Path, source: &str, openers: Openers) -> OsString {
+    if openers.is_file(source.as_ref()) { folder.join(source).into() } else { source.into() }
 }
 
 impl Recipe {
+    pub(super) fn of(source: impl Into<OsString>, openers: Openers) -> Self {
+        Self { source: source.into(), settings: Vec::new(), factory: None, openers }
+    }
+
     /// Notes at `at` if the source is a file that is not there.
-    pub(super) fn new(folder: &Path, source: &str, at: At, problems: &mut Problems) -> Self {
-        let recipe = Self { source: resolve(folder, source), ..Self::default() };
+    pub(super) fn new(folder: &Path, source: &str, openers: Openers, at: At, problems: &mut Problems) -> Self {
+        let recipe = Self::of(resolve(folder, source, openers), openers);
         if source.is_empty() {
             problems.error(at, "it needs a source, such as source = \"intro.mp4\"");
-        } else if is_file(source.as_ref())
+        } else if openers.is_file(source.as_ref())
             && let Err(error) = check_file(recipe.source.as_ref())
         {
             problems.add(Weight::Missing, at, error);
@@ -54,7 +56,7 @@ impl Recipe {
             Path::new(text).extension().is_some_and(|end| end.to_string_lossy().contains(char::is_alphabetic))
         };
         let text = |value: &Value| match value {
-            Value::Text(text) if is_path(text) => resolve(folder, text),
+            Value::Text(text) if is_path(text) => resolve(folder, text, self.openers),
             value => value.to_string().into(),
         };
         self.settings = settings.iter().map(|(name, value)| (name.clone(), text(value))).collect();
@@ -62,17 +64,13 @@ impl Recipe {
     }
 
     pub(super) fn is_shader(&self) -> bool {
-        is_file(&self.source) && crate::shader::is_shader(self.source.as_ref())
+        self.openers.is_file(&self.source) && crate::shader::is_shader(self.source.as_ref())
     }
 
     pub(super) fn open(&self) -> Result<AnySource> {
         match &self.factory {
             Some(Factory(make)) => make(),
-            None => self
-                .settings
-                .iter()
-                .fold(Options::new(), |options, (name, value)| options.set(name, value))
-                .open(&self.source),
+            None => self.openers.open(&self.source, &self.settings, Default::default()),
         }
     }
 }

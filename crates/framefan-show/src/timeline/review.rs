@@ -1,15 +1,16 @@
 //! `check`: what playing a show would find only later, and what is probably not meant.
 
 use super::{
-    Inherit, Show, file, graph,
-    mixer::Relay,
-    nesting,
+    Inherit, Show, file, graph, nesting,
     plan::Plan,
     problems::{At, Problems, Weight, unknown},
     recipe::Recipe,
     state::converted,
 };
-use crate::shader::{self, Shader};
+use crate::{
+    base::{Openers, is_url},
+    shader::{self, Relay, Shader},
+};
 use framefan::{Error, ErrorKind, Parameter, Result};
 use std::{
     collections::{HashMap, HashSet},
@@ -26,9 +27,10 @@ pub struct Review {
 }
 
 /// Fails with every problem of a show file and of those that it includes, a line each.
-pub fn review(path: &Path) -> Result<Review> {
-    let (mut lines, mut seen) = (Vec::new(), HashSet::new());
-    let plan = look_into(path, &mut lines, &mut seen)?;
+pub(crate) fn review(path: &Path, openers: Openers) -> Result<Review> {
+    let mut lines = Vec::new();
+    let mut seen = HashSet::new();
+    let plan = look_into(path, openers, &mut lines, &mut seen)?;
     let plan = plan.ok_or_else(|| Error::new(ErrorKind::Source, lines.join("\n")))?;
     let counts = [
         (plan.clips.len(), "clip"),
@@ -50,10 +52,15 @@ impl Review {
 }
 
 /// `None` if it has a problem.
-fn look_into(path: &Path, lines: &mut Vec<String>, seen: &mut HashSet<PathBuf>) -> Result<Option<Plan>> {
+fn look_into(
+    path: &Path,
+    openers: Openers,
+    lines: &mut Vec<String>,
+    seen: &mut HashSet<PathBuf>,
+) -> Result<Option<Plan>> {
     let mut reading = file::read(path)?;
     seen.extend(path.canonicalize());
-    let plan = reading.plan();
+    let plan = reading.plan(openers);
     if let Some(plan) = plan.as_ref().filter(|plan| !plan.clips.is_empty()) {
         let is_whole = reading.verdict().is_ok();
         let parameters = check_shaders(plan, &mut reading.problems);
@@ -66,9 +73,9 @@ fn look_into(path: &Path, lines: &mut Vec<String>, seen: &mut HashSet<PathBuf>) 
     lines.extend(reading.lines(|_| true));
     let mut is_sound = reading.problems.0.iter().all(|problem| problem.weight == Weight::Warning);
     let can_descend = reading.verdict().is_ok();
-    for (_, inner) in nesting::included(&reading.show) {
+    for (_, inner) in nesting::included(&reading.show, openers) {
         if can_descend && inner.canonicalize().is_ok_and(|inner| !seen.contains(&inner)) {
-            let plan = look_into(&inner, lines, seen).map_err(|error| lines.push(error.to_string()));
+            let plan = look_into(&inner, openers, lines, seen).map_err(|error| lines.push(error.to_string()));
             is_sound &= matches!(plan, Ok(Some(_)));
         }
     }
@@ -81,8 +88,11 @@ fn check_shaders(plan: &Plan, problems: &mut Problems) -> Parameters {
     let is_there = |recipe: &&Recipe| recipe.is_shader() && Path::new(&recipe.source).is_file();
     let mut opened = Parameters::new();
     for clip in plan.clips.iter().filter(|clip| is_there(&&clip.recipe)) {
-        let (at, Recipe { source, settings, .. }) = (At::of("clips").and(&clip.name), &clip.recipe);
-        let own = opened.entry(clip.recipe.clone()).or_insert_with(|| shader::parameters(source.as_ref(), settings));
+        let at = At::of("clips").and(&clip.name);
+        let Recipe { source, settings, openers, .. } = &clip.recipe;
+        let own = opened
+            .entry(clip.recipe.clone())
+            .or_insert_with(|| shader::parameters(source.as_ref(), settings, *openers));
         let key = if own.as_ref().is_err_and(|error| error.kind() == ErrorKind::Invalid) { "set" } else { "source" };
         for parameter in problems.keep(at.and(key), own.clone()).unwrap_or_default() {
             if let Some(declared) = clip.state.iter().find(|declared| declared.name == parameter.name) {
@@ -96,6 +106,7 @@ fn check_shaders(plan: &Plan, problems: &mut Problems) -> Parameters {
             let opened = Shader::open_between(
                 recipe.source.as_ref(),
                 recipe.settings.clone(),
+                recipe.openers,
                 &[Relay::default(), Relay::default()],
             );
             problems.keep(At::of("links").and(index).and("transition"), opened);
@@ -168,11 +179,10 @@ fn warn(show: &Show, plan: &Plan, problems: &mut Problems) {
 
 /// As far as its name tells.
 fn is_endless(recipe: &Recipe) -> bool {
-    let is_scene_or_sender =
-        !crate::open::is_file(&recipe.source) && !crate::open::is_url(&recipe.source.to_string_lossy());
+    let is_scene_or_sender = !recipe.openers.is_file(&recipe.source) && !is_url(&recipe.source.to_string_lossy());
     let is_image = image::ImageFormat::from_path(&recipe.source).is_ok_and(|format| format.reading_enabled());
     is_scene_or_sender
         || is_image
-        || super::is_show(&recipe.source)
+        || super::is_show(&recipe.source, recipe.openers)
         || (recipe.is_shader() && recipe.settings.is_empty())
 }

@@ -69,7 +69,8 @@ impl State {
         let changed = |ours: &[Parameter], theirs: &[Parameter]| {
             Vec::from_iter(ours.iter().filter(|one| !theirs.contains(one)).cloned())
         };
-        let (gone, new) = (changed(before, after), changed(after, before));
+        let gone = changed(before, after);
+        let new = changed(after, before);
         self.parameters.retain(|parameter| gone.iter().chain(&new).all(|other| other.name != parameter.name));
         self.parameters.extend(new);
     }

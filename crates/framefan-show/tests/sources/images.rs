@@ -4,7 +4,8 @@ use image::{ImageEncoder, ImageFormat, RgbImage, RgbaImage};
 
 #[test]
 fn png_and_webp_keep_colour_and_alpha_whatever_they_are_called() {
-    let (folder, colours) = (folder(), [[200, 100, 50, 255], [200, 100, 50, 128], [0, 0, 0, 0]]);
+    let folder = folder();
+    let colours = [[200, 100, 50, 255], [200, 100, 50, 128], [0, 0, 0, 0]];
     for (name, format) in [("a.PNG", ImageFormat::Png), ("b.webp", ImageFormat::WebP), ("png.jpg", ImageFormat::Png)] {
         let path = folder.path().join(name);
         RgbaImage::from_fn(3, 1, |x, _| colours[x as usize].into()).save_with_format(&path, format).unwrap();
@@ -17,7 +18,8 @@ fn png_and_webp_keep_colour_and_alpha_whatever_they_are_called() {
 
 #[test]
 fn a_photo_is_turned_as_its_exif_says() {
-    let (folder, mut jpeg) = (folder(), Vec::new());
+    let folder = folder();
+    let mut jpeg = Vec::new();
     let turn_right = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
     let mut encoder = image::codecs::jpeg::JpegEncoder::new(&mut jpeg);
     encoder.set_exif_metadata(turn_right.to_vec()).unwrap();

@@ -49,7 +49,8 @@ fn the_test_card_has_exact_bars_and_one_pixel_checks() {
 #[test]
 fn generated_frames_of_a_shader_beat_its_enlarged_candidates_at_any_size() {
     use framefan::Smoothing::{Auto, Blend, Candidate, Off};
-    let (folder, pattern) = (folder(), "smoothstep(-.1, .1, sin(.3 * p.x + 18. * iTime) * sin(.23 * p.y))");
+    let folder = folder();
+    let pattern = "smoothstep(-.1, .1, sin(.3 * p.x + 18. * iTime) * sin(.23 * p.y))";
     std::fs::write(
         folder.path().join("a.glsl"),
         format!("void mainImage(out vec4 c, vec2 q) {{ vec2 p = q / iResolution.y * 90.; c += .2 + .6 * {pattern}; }}"),

@@ -158,10 +158,8 @@ fn isf_reads_images_every_way_and_the_test_card_when_unfed() {
 #[test]
 fn isf_passes_have_sized_persistent_float_buffers_in_both_versions() {
     let code = "void main() { gl_FragColor = PASSINDEX == 0 ? IMG_THIS_PIXEL(sum) + 100. : vec4(IMG_THIS_PIXEL(sum).r / 10., IMG_SIZE(sum), 255) / 255.; }";
-    let (input, sides) = (
-        r#""INPUTS": [{"NAME": "k", "TYPE": "float", "DEFAULT": 3}]"#,
-        r#""WIDTH": "max(floor($WIDTH / $k), 1.0)", "HEIGHT": 5, "FLOAT": true"#,
-    );
+    let input = r#""INPUTS": [{"NAME": "k", "TYPE": "float", "DEFAULT": 3}]"#;
+    let sides = r#""WIDTH": "max(floor($WIDTH / $k), 1.0)", "HEIGHT": 5, "FLOAT": true"#;
     for header in [
         format!(r#""PASSES": [{{"TARGET": "sum", "PERSISTENT": true, {sides}}}, {{}}]"#),
         format!(
@@ -253,13 +251,14 @@ fn errors_name_the_users_file_line_and_column() {
 
 #[test]
 fn the_examples_draw_and_no_cut_through_one_makes_the_compiler_panic() {
-    let (examples, folder) =
-        (std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/shaders"), folder());
+    let examples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/shaders");
+    let folder = folder();
     for name in ["aurora.wgsl", "halftone.fs", "shutters.glsl", "trails/Image.glsl"] {
         let picture =
             renderer(examples.join(name), Settings::new().canvas(Size::new(160, 90))).next_frame().unwrap().to_rgb();
         assert!(picture.iter().collect::<std::collections::HashSet<_>>().len() > 50, "{name}");
-        let (text, path) = (std::fs::read(examples.join(name)).unwrap(), folder.path().join(name.replace('/', "-")));
+        let text = std::fs::read(examples.join(name)).unwrap();
+        let path = folder.path().join(name.replace('/', "-"));
         for start in (0..text.len() - 9).step_by(23) {
             std::fs::write(&path, [&text[..start], &text[start + start % 9 + 1..]].concat()).unwrap();
             let outcome = framefan_show::check(&path);

@@ -142,7 +142,8 @@ fn film_on_sixty_hertz_runs_in_three_two_despite_jitter() {
     let folder = folder();
     let mut video =
         framefan_show::open(ffmpeg(folder.path(), "film.mp4", "-f lavfi -i testsrc=s=32x32:r=24:d=2")).unwrap();
-    let (period, mut changes) = (Rate::DEFAULT.period(), Vec::new());
+    let period = Rate::DEFAULT.period();
+    let mut changes = Vec::new();
     for tick in 0..100 {
         // The show's time is virtual. This only lets the decoder stay ahead of it.
         std::thread::sleep(Duration::from_millis(8));

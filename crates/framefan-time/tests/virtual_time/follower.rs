@@ -11,8 +11,12 @@ fn watch(sender: &str, seconds: u64, phase_micros: u64, follow: bool) -> (Vec<u6
         meant_for(frame)
             + Duration::from_micros((frame + phase_micros).wrapping_mul(0x9e37_79b9_7f4a_7c15).swap_bytes() % 4000)
     };
-    let (mut follower, mut waiting, mut next) = (Follower::default(), VecDeque::new(), 0);
-    let (mut shown, mut screen, mut waits) = (0, Vec::new(), Vec::new());
+    let mut follower = Follower::default();
+    let mut waiting = VecDeque::new();
+    let mut next = 0;
+    let mut shown = 0;
+    let mut screen = Vec::new();
+    let mut waits = Vec::new();
     // The first second, in which the delay is learnt, does not count.
     for now in (0..(seconds + 1) * 60).map(|number| Rate::DEFAULT.time_of(number)) {
         while arrival(next) <= now {

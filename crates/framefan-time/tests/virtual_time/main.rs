@@ -4,6 +4,7 @@ mod cadence;
 mod follower;
 mod meter;
 mod pacer;
+mod playhead;
 mod presenting;
 mod rate;
 mod sequencer;

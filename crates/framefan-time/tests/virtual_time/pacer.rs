@@ -104,7 +104,8 @@ fn phases(
     report: impl Fn(u64, Duration) -> Option<Duration>,
     flip: impl Fn(Duration) -> Option<Duration>,
 ) -> (Vec<f64>, Vec<Tick>) {
-    let (real, mut show) = (rate(real), Loop::new(Some("60"), None, None));
+    let real = rate(real);
+    let mut show = Loop::new(Some("60"), None, None);
     let mut one = |frame| {
         let tick = show.run(1, |_| 2.0)[0];
         report(frame, tick.present_at).map(|at| show.pacer.observe(Vblank { at }));
@@ -156,7 +157,8 @@ fn images_that_come_back_whenever_we_present_do_not_drag_the_rate() {
 
 #[test]
 fn slow_presenting_starts_sooner_and_gets_a_head_start() {
-    let (mut show, period) = (Loop::new(Some("60"), None, None), rate("60").period());
+    let mut show = Loop::new(Some("60"), None, None);
+    let period = rate("60").period();
     for (took, phase, head_start) in [(1.0, 0.125, 0.0), (12.0, 0.03, 7.8)] {
         let mut found = 0.0;
         for _ in 0..400 {

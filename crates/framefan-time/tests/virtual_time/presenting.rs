@@ -5,8 +5,10 @@ use proptest::prelude::*;
 /// A FIFO swapchain whose display misses the refreshes in `stalls`. Gives, for each refresh that it
 /// does not miss, the age of the picture that appears, and how many pictures were left out.
 fn fifo(stalls: &[u32], looks_full: impl Fn(usize) -> bool) -> (Vec<Option<u32>>, u32) {
-    let (mut backlog, mut queue, mut ages, mut skipped) =
-        (Backlog::default(), std::collections::VecDeque::new(), Vec::new(), 0);
+    let mut backlog = Backlog::default();
+    let mut queue = std::collections::VecDeque::new();
+    let mut ages = Vec::new();
+    let mut skipped = 0;
     for refresh in 0..3600 {
         if backlog.skips() {
             skipped += 1;
@@ -63,7 +65,10 @@ proptest! {
 /// Presents 600 rounds, where window 2 of 10 takes `took_ms(round)`. Gives the round in which it was
 /// found, and how many rounds had a call for each window.
 fn search(took_ms: impl Fn(u32) -> f64) -> (Option<u32>, u32) {
-    let (mut search, mut strikes, mut singly, period) = (StallSearch::default(), [0; 10], 0, ms(16.667));
+    let mut search = StallSearch::default();
+    let mut strikes = [0; 10];
+    let mut singly = 0;
+    let period = ms(16.667);
     for round in 0..600 {
         let took = |window| ms(if window == 2 { took_ms(round) } else { 0.1 });
         if !search.is_on() {
@@ -124,7 +129,10 @@ fn tries_grow_rarer_up_to_a_limit_and_only_the_first_failure_is_told() {
 
 #[test]
 fn a_driver_whose_first_call_waits_for_the_gpu_gets_no_window_blamed() {
-    let (mut search, mut strikes, mut joint, period) = (StallSearch::default(), [0; 4], 0, ms(16.667));
+    let mut search = StallSearch::default();
+    let mut strikes = [0; 4];
+    let mut joint = 0;
+    let period = ms(16.667);
     for _ in 0..3000 {
         if !search.is_on() {
             search.record_joint(ms(120.0), 4, period);

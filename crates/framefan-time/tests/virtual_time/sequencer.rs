@@ -51,7 +51,8 @@ proptest! {
         links in any_links(true),
         steps in prop::collection::vec((1..400u64, prop::option::weighted(0.2, 0..2usize)), 1..100),
     ) {
-        let ((mut sequencer, mut world), mut now) = (start(&links), 0);
+        let (mut sequencer, mut world) = start(&links);
+        let mut now = 0;
         for (step, cue) in steps {
             now += step;
             cue.map(|cue| sequencer.cue(cue, now));
@@ -59,7 +60,8 @@ proptest! {
             prop_assert!(sequencer.current().entered <= now);
         }
         for pair in world.fired.windows(2) {
-            let (earlier, later) = (&links[pair[0].0].0, &links[pair[1].0].0);
+            let earlier = &links[pair[0].0].0;
+            let later = &links[pair[1].0].0;
             prop_assert!(pair[1].1.entered >= pair[0].1.entered + earlier.fade + earlier.hold);
             prop_assert!(later.leaves(earlier.to));
         }
@@ -71,12 +73,15 @@ proptest! {
         for now in (0..8000).step_by(period).chain([8000]) {
             sequencer.advance(now, &mut world);
         }
-        let (mut visit, mut free_at, mut expected) = (Visit::default(), 0, Vec::new());
+        let mut visit = Visit::default();
+        let mut free_at = 0;
+        let mut expected = Vec::new();
         for now in 1..=8000 {
             let holds = |(link, after): &(Passage, u64)| link.leaves(visit.clip) && now - visit.entered + visit.at >= *after;
             if let Some(first) = links.iter().position(holds).filter(|_| now >= free_at) {
                 let Passage { to, at, fade, hold, .. } = links[first].0;
-                (visit, free_at) = (Visit { clip: to, entered: now, at }, now + fade + hold);
+                visit = Visit { clip: to, entered: now, at };
+                free_at = now + fade + hold;
                 expected.push((first, visit));
             }
         }
@@ -85,7 +90,8 @@ proptest! {
 
     #[test]
     fn a_late_starter_is_where_the_others_are(links in any_links(false), late in 0..300_000u64) {
-        let ((mut early, mut world), (mut joiner, mut its_world)) = (start(&links), start(&links));
+        let (mut early, mut world) = start(&links);
+        let (mut joiner, mut its_world) = start(&links);
         for now in (0..late).step_by(997).chain([late]) {
             early.advance(now, &mut world);
         }
@@ -128,7 +134,8 @@ fn an_unknown_length_holds_the_timeline_but_not_a_cue() {
     let (mut sequencer, mut world) = start(&[(link(0, 1, 0), 1000), (Passage { cue: Some(0), ..link(0, 2, 0) }, 0)]);
     world.is_unknown = true;
     assert!(!sequencer.advance(2000, &mut world));
-    let (mut cued, mut its_world) = (sequencer.clone(), world.clone());
+    let mut cued = sequencer.clone();
+    let mut its_world = world.clone();
     cued.cue(0, 2000);
     cued.advance(2000, &mut its_world);
     assert_eq!(cued.current().clip, 2);

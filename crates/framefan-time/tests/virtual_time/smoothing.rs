@@ -15,10 +15,14 @@ struct Outcome {
 /// A minute at 60 Hz on one GPU, where a candidate goes first and holds the main frame up.
 fn simulate(depth: u32, cost_ms: impl Fn(u64) -> f64, with_candidates: bool) -> Outcome {
     let period = SLICE * 167;
-    let (mut reserve, mut outcome, mut ready) = (Reserve::new(depth, false, None), Outcome::default(), Vec::new());
-    let (mut drawing, mut drawn) = (None::<(Duration, Duration, Duration)>, 0);
+    let mut reserve = Reserve::new(depth, false, None);
+    let mut outcome = Outcome::default();
+    let mut ready = Vec::new();
+    let mut drawing = None::<(Duration, Duration, Duration)>;
+    let mut drawn = 0;
     for tick in 0..3600 {
-        let (asked, candidate_cost) = (period * (tick + 1), Duration::from_secs_f64(cost_ms(u64::from(tick)) / 4000.0));
+        let asked = period * (tick + 1);
+        let candidate_cost = Duration::from_secs_f64(cost_ms(u64::from(tick)) / 4000.0);
         let mut candidate = None::<Duration>;
         for now in (0..167).map(|slice| period * tick + SLICE * slice) {
             let is_ready = ready.iter().any(|&(time, _)| time == asked);
@@ -29,7 +33,8 @@ fn simulate(depth: u32, cost_ms: impl Fn(u64) -> f64, with_candidates: bool) -> 
             if drawing.is_none()
                 && let Some(time) = reserve.next(asked, asked - now, period)
             {
-                (drawing, drawn) = (Some((time, now, Duration::from_secs_f64(cost_ms(drawn) / 1000.0))), drawn + 1);
+                drawing = Some((time, now, Duration::from_secs_f64(cost_ms(drawn) / 1000.0)));
+                drawn += 1;
             }
             let work = candidate.as_mut().filter(|left| !left.is_zero()).or(drawing.as_mut().map(|(.., left)| left));
             work.into_iter().for_each(|left| *left = left.saturating_sub(SLICE));
@@ -72,8 +77,10 @@ fn candidates_fill_every_refresh_under_overload_and_are_not_made_otherwise() {
 
 #[test]
 fn film_is_fetched_frame_by_frame_and_one_ahead() {
-    let (film, period) = (Rate::new(24, 1).unwrap(), Rate::DEFAULT.period());
-    let (mut reserve, mut fetched) = (Reserve::new(1, true, Some(film)), Vec::new());
+    let film = Rate::new(24, 1).unwrap();
+    let period = Rate::DEFAULT.period();
+    let mut reserve = Reserve::new(1, true, Some(film));
+    let mut fetched = Vec::new();
     for asked in (0..600).map(|tick| Rate::DEFAULT.time_of(tick)) {
         fetched.extend(std::iter::from_fn(|| reserve.next(asked, period, period)));
         assert!((asked..=asked + period + film.period()).contains(fetched.last().unwrap()));
@@ -117,7 +124,8 @@ fn a_step_that_is_no_faster_is_undone_and_off_beats_frames_as_dear_as_main_ones(
 fn a_rung_that_costs_frames_stays_only_if_the_source_alone_is_slower() {
     // Beside generated frames a main frame takes 200 ms, whatever it takes alone.
     for (alone, kept) in [(20.0, None), (27.0, None), (60.0, Some(0))] {
-        let (mut ladder, period) = (Ladder::new(2, Ladder::GENEROUS), Rate::DEFAULT.period());
+        let mut ladder = Ladder::new(2, Ladder::GENEROUS);
+        let period = Rate::DEFAULT.period();
         for now in (0..300).map(|tick| Rate::DEFAULT.time_of(tick)) {
             match ladder.rung(now) {
                 Some(_) => ladder.record(crate::ms(25.0), crate::ms(200.0), period, now),

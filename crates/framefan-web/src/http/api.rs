@@ -1,14 +1,15 @@
 //! Version 1 of the API, as `openapi.json` describes it.
 
-use super::{Refusal, Site};
-use crate::{invalid, lock};
+use super::Site;
+use crate::base::invalid;
+use crate::refusal::Refusal;
 use axum::{
     Json,
     body::Bytes,
     extract::{State, rejection::BytesRejection},
     http::StatusCode,
 };
-use framefan::{Command, Result, Stats};
+use framefan::{Command, CommandForm, Result, Stats};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::{
@@ -21,20 +22,11 @@ pub(super) const LARGEST_BODY: usize = 16 * 1024;
 /// Unknown fields are refused, since a misspelt `at` would fire a cue at once.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Order {
-    command: Verb,
+struct CommandRequest {
+    command: String,
     name: Option<String>,
     value: Option<Value>,
     at: Option<f64>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Verb {
-    Set,
-    Cue,
-    Pause,
-    Blackout,
 }
 
 pub(super) async fn health(State(site): State<Arc<Site>>) -> (StatusCode, Json<Value>) {
@@ -48,9 +40,9 @@ pub(super) async fn health(State(site): State<Arc<Site>>) -> (StatusCode, Json<V
 
 pub(super) async fn state(State(site): State<Arc<Site>>) -> Json<Value> {
     let state = site.engine.state();
-    let mut errors = lock(&site.traffic.osc_refusals).clone();
-    let of_others: Vec<_> = lock(&site.others).iter().flat_map(|other| other.state().errors).collect();
-    errors.extend(state.errors.iter().chain(&of_others).map(|error| (error.unix_time, error.message.clone())));
+    let mut errors = site.traffic.osc_refusals.lock().clone();
+
+    errors.extend(state.errors.iter().map(|error| (error.unix_time, error.message.clone())));
     errors.sort_by(|a, b| a.0.total_cmp(&b.0));
 
     let mut state = json!(state);
@@ -61,7 +53,7 @@ pub(super) async fn state(State(site): State<Arc<Site>>) -> Json<Value> {
 }
 
 pub(super) async fn stats(State(site): State<Arc<Site>>) -> Json<Stats> {
-    Json(site.stats())
+    Json(site.engine.stats())
 }
 
 pub(super) async fn command(
@@ -76,18 +68,18 @@ pub(super) async fn command(
 }
 
 fn read(body: &[u8]) -> Result<Command> {
-    let order: Order =
+    let request: CommandRequest =
         serde_json::from_slice(body).map_err(|cause| invalid(format!("it is not a command: {cause}")))?;
-    let command = match (order.command, order.name, order.value) {
-        (Verb::Set, Some(name), Some(value)) => Command::set(name, text(value)),
-        (Verb::Cue, Some(name), None) => Command::cue(name),
-        (Verb::Pause, None, Some(Value::Bool(paused))) => Command::pause(paused),
-        (Verb::Blackout, None, Some(Value::Bool(black))) => Command::blackout(black),
-        (Verb::Set, ..) => return Err(invalid("set takes a name and a value")),
-        (Verb::Cue, ..) => return Err(invalid("cue takes a name and no value")),
-        _ => return Err(invalid("pause and blackout take a value of true or false, and no name")),
+    let wrong = |takes| Err(invalid(format!("{} takes {takes}", request.command)));
+    let command = match (Command::form(&request.command)?, request.name, request.value) {
+        (CommandForm::NameAndValue(make), Some(name), Some(value)) => make(&name, &text(value)),
+        (CommandForm::NameAndValue(_), ..) => return wrong("a name and a value"),
+        (CommandForm::Name(make), Some(name), None) => make(&name),
+        (CommandForm::Name(_), ..) => return wrong("a name and no value"),
+        (CommandForm::Switch(make), None, Some(Value::Bool(on))) => make(on),
+        _ => return wrong("a value of true or false, and no name"),
     };
-    let Some(seconds) = order.at else { return Ok(command) };
+    let Some(seconds) = request.at else { return Ok(command) };
     let at = Duration::try_from_secs_f64(seconds).ok().and_then(|since| SystemTime::UNIX_EPOCH.checked_add(since));
     Ok(command.at(at.ok_or_else(|| invalid("at must be seconds since 1970"))?))
 }

@@ -1,7 +1,9 @@
 //! Checks every request's rate, `Host`, `Origin` and token before any route sees it.
 
-use super::{Connection, Refusal, Site};
-use crate::{Remote, allowance::Allowances, lock};
+use super::Site;
+use crate::connection::Connection;
+use crate::refusal::Refusal;
+use crate::{allowance::Allowances, remote::Remote};
 use axum::{
     Extension,
     extract::{Request, State},
@@ -9,9 +11,10 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Response},
 };
+use parking_lot::Mutex;
 use std::{
     net::{IpAddr, SocketAddr},
-    sync::{Arc, Mutex},
+    sync::Arc,
     time::{Duration, Instant},
 };
 use subtle::ConstantTimeEq;
@@ -45,7 +48,7 @@ impl Guard {
 
     /// Gives the cookie to set, if the token came in the URL.
     fn check(&self, uri: &Uri, headers: &HeaderMap, connection: &Connection) -> Result<Option<String>, Refusal> {
-        if !lock(&self.allowances).take(connection.peer, 1, Instant::now()) {
+        if !self.allowances.lock().take(connection.peer, 1, Instant::now()) {
             let message = format!("the limit is {REQUESTS_PER_SECOND} requests a second from one address");
             return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, message));
         }
@@ -176,11 +179,12 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::base::seeded())]
 
         #[test]
         fn only_the_whole_token_passes(offered in "(correct-horse|correct-hors|)[a-z]?") {
-            let (expected, host) = (if offered == TOKEN { 200 } else { 401 }, ("host", "localhost"));
+            let expected = if offered == TOKEN { 200 } else { 401 };
+            let host = ("host", "localhost");
             prop_assert_eq!(status(&format!("/?a=b&token={offered}"), &[host]), expected);
             prop_assert_eq!(status("/", &[host, ("authorization", &format!("Bearer {offered}"))]), expected);
             prop_assert_eq!(status("/", &[host, ("cookie", &format!("a=b; framefan-80={offered}"))]), expected);

@@ -1,13 +1,13 @@
 //! Accepts connections, up to the limits.
 
 use super::{Site, router};
+use crate::connection::Connection;
 use hyper::server::conn::http1;
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
 use std::{
-    net::IpAddr,
     sync::{Arc, Weak},
     time::Duration,
 };
@@ -20,14 +20,9 @@ const LARGEST_HEAD: usize = 32 * 1024;
 /// For a request's head, and for the silence between requests.
 const HEAD_PATIENCE: Duration = Duration::from_secs(10);
 
-/// It counts against the limits for as long as anything holds it, as a WebSocket does.
-pub(crate) struct Connection {
-    pub peer: IpAddr,
-    pub local: IpAddr,
-}
-
 pub(crate) async fn serve(listener: TcpListener, site: Arc<Site>) {
-    let (router, mut open) = (TowerToHyperService::new(router(site.clone())), Vec::<Weak<Connection>>::new());
+    let router = TowerToHyperService::new(router(site.clone()));
+    let mut open = Vec::<Weak<Connection>>::new();
     loop {
         let accepted = listener.accept().await.and_then(|(stream, peer)| Ok((stream.local_addr()?, peer, stream)));
         let Ok((local, peer, stream)) = accepted else {
@@ -35,7 +30,8 @@ pub(crate) async fn serve(listener: TcpListener, site: Arc<Site>) {
             tokio::time::sleep(Duration::from_millis(50)).await;
             continue;
         };
-        let (peer, local) = (peer.ip().to_canonical(), local.ip().to_canonical());
+        let peer = peer.ip().to_canonical();
+        let local = local.ip().to_canonical();
         open.retain(|connection| connection.strong_count() > 0);
         let from_peer = || open.iter().filter_map(Weak::upgrade).filter(|other| other.peer == peer).count();
         if open.len() >= MOST_CONNECTIONS || !peer.is_loopback() && from_peer() >= MOST_FROM_ONE_ADDRESS {
@@ -43,7 +39,8 @@ pub(crate) async fn serve(listener: TcpListener, site: Arc<Site>) {
             refuse(stream);
             continue;
         }
-        let (connection, router) = (Arc::new(Connection { peer, local }), router.clone());
+        let connection = Arc::new(Connection { peer, local });
+        let router = router.clone();
         open.push(Arc::downgrade(&connection));
         stream.set_nodelay(true).ok();
         let service = hyper::service::service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {

@@ -3,13 +3,22 @@
 use super::Site;
 use axum::{extract::State, http::header, response::IntoResponse};
 use framefan::{Figures, Spread, Stats};
-use std::{collections::HashSet, fmt::Write, sync::Arc};
+use prometheus_client::{
+    encoding::prometheus_text,
+    metrics::{counter::Counter, family::Family, gauge::Gauge},
+    registry::Registry,
+};
+use std::{
+    collections::HashSet,
+    sync::{Arc, atomic::AtomicU64},
+};
 
 /// A name after `framefan_`, and its help. Those that end in `_total` are counters.
-type Family = (&'static str, &'static str);
+type Metric = (&'static str, &'static str);
+type Labels = Vec<(&'static str, String)>;
 type Reading = fn(&Figures) -> f64;
 
-const FOR_EACH_OUTPUT: [(Family, Reading); 7] = [
+const FOR_EACH_OUTPUT: [(Metric, Reading); 7] = [
     (("output_fps", "New pictures a second in the latest 200 ms."), |figures| figures.fps_now),
     (("output_fps_mean", "New pictures a second since the warm-up."), |figures| figures.fps_mean),
     (("output_fps_p10", "The rate that nine samples in ten reached."), |figures| figures.fps_p10),
@@ -19,11 +28,12 @@ const FOR_EACH_OUTPUT: [(Family, Reading); 7] = [
     (("output_skips_total", "Pictures that were due and never displayed."), |figures| figures.skips as f64),
 ];
 
-#[derive(Default)]
-struct Exposition(String);
+struct Exposition(Registry);
 
 pub(super) async fn serve(State(site): State<Arc<Site>>) -> impl IntoResponse {
-    let (state, traffic, mut text) = (site.engine.state(), &site.traffic, Exposition::default());
+    let state = site.engine.state();
+    let traffic = &site.traffic;
+    let mut text = Exposition::new();
     text.single(("healthy", "1 unless the source or the GPU is failing."), site.failure().is_none().into());
     text.single(("show_time_seconds", "The show's time."), state.time);
     text.single(("paused", "1 while the show's time stands still."), state.paused.into());
@@ -35,8 +45,8 @@ pub(super) async fn serve(State(site): State<Arc<Site>>) -> impl IntoResponse {
         parameter.value.iter().enumerate().map(move |(index, &value)| (named(index), value))
     });
     text.family(("parameter", "A component of a parameter's value."), components);
-    text.stats(&site.stats());
-    text.single(("stream_sizes", "Distinct sizes and formats now streamed."), site.audience.feeds.count() as f64);
+    text.stats(&site.engine.stats());
+    text.single(("stream_sizes", "Distinct sizes and formats now streamed."), site.audience.encoders.count() as f64);
     for (family, counter) in [
         (("stream_frames_encoded_total", "Frames made ready for pages."), &traffic.frames_encoded),
         (("stream_frames_sent_total", "Frames sent to pages."), &traffic.frames_sent),
@@ -46,10 +56,20 @@ pub(super) async fn serve(State(site): State<Arc<Site>>) -> impl IntoResponse {
     ] {
         text.single(family, counter.total());
     }
-    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text.0)
+    ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text.finish())
 }
 
 impl Exposition {
+    fn new() -> Self {
+        Self(Registry::with_prefix("framefan"))
+    }
+
+    fn finish(self) -> String {
+        let mut text = String::new();
+        prometheus_text::encode(&mut text, &self.0).ok();
+        text
+    }
+
     fn stats(&mut self, stats: &Stats) {
         self.single(("frames_rendered_total", "Pictures made."), stats.frames_rendered as f64);
         self.single(("render_p99_seconds", "The 99th percentile of making a picture."), p99(stats.render_ms));
@@ -71,15 +91,21 @@ impl Exposition {
         }
     }
 
-    fn single(&mut self, family: Family, value: f64) {
-        self.family(family, [(String::new(), value)]);
+    fn single(&mut self, metric: Metric, value: f64) {
+        self.family(metric, [(Labels::new(), value)]);
     }
 
-    fn family(&mut self, (name, help): Family, series: impl IntoIterator<Item = (String, f64)>) {
-        let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
-        writeln!(self.0, "# HELP framefan_{name} {help}\n# TYPE framefan_{name} {kind}").ok();
-        for (labels, value) in series {
-            writeln!(self.0, "framefan_{name}{labels} {value}").ok();
+    /// The library puts back the suffix and the full stop.
+    fn family(&mut self, (name, help): Metric, series: impl IntoIterator<Item = (Labels, f64)>) {
+        let help = help.trim_end_matches('.');
+        if let Some(name) = name.strip_suffix("_total") {
+            let family = Family::<Labels, Counter>::default();
+            series.into_iter().for_each(|(labels, value)| _ = family.get_or_create(&labels).inc_by(value as u64));
+            self.0.register(name, help, family);
+        } else {
+            let family = Family::<Labels, Gauge<f64, AtomicU64>>::default();
+            series.into_iter().for_each(|(labels, value)| _ = family.get_or_create(&labels).set(value));
+            self.0.register(name, help, family);
         }
     }
 }
@@ -88,11 +114,8 @@ fn p99(milliseconds: Spread) -> f64 {
     milliseconds.p99 / 1000.0
 }
 
-fn labels(pairs: &[(&str, &str)]) -> String {
-    let escaped =
-        |text: &str| text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n").replace(char::is_control, " ");
-    let pairs: Vec<_> = pairs.iter().map(|(name, value)| format!("{name}=\"{}\"", escaped(value))).collect();
-    format!("{{{}}}", pairs.join(","))
+fn labels(pairs: &[(&'static str, &str)]) -> Labels {
+    pairs.iter().map(|&(name, value)| (name, value.replace(|c: char| c.is_control() && c != '\n', " "))).collect()
 }
 
 #[cfg(test)]
@@ -101,21 +124,27 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::base::seeded())]
 
         #[test]
         fn any_name_stays_one_quoted_value(name in r#"[a"\\\n{},= 幕]{0,12}"#) {
             // JSON has the same three escapes.
-            let written = labels(&[("clip", &name)]);
-            prop_assert_eq!(serde_json::from_str::<String>(&written["{clip=".len()..written.len() - 1]).unwrap(), name);
+            let mut text = Exposition::new();
+            text.family(("clip", "A clip."), [(labels(&[("name", &name)]), 1.0)]);
+            let text = text.finish();
+            let written = text.lines().find_map(|line| line.strip_prefix("framefan_clip{name=")?.rsplit_once('}')).unwrap().0;
+            prop_assert_eq!(serde_json::from_str::<String>(written).unwrap(), name);
         }
     }
 
     #[test]
     fn outputs_of_one_name_get_series_of_their_own() {
         let stats = serde_json::json!({ "outputs": [{ "name": "a", "skips": 1 }, { "name": "a", "skips": 2 }] });
-        let mut text = Exposition::default();
+        let mut text = Exposition::new();
         text.stats(&serde_json::from_value(stats).unwrap());
-        assert!(text.0.ends_with("{output=\"a\"} 1\nframefan_output_skips_total{output=\"a (2)\"} 2\n"), "{}", text.0);
+        let text = text.finish();
+        for series in [r#"{output="a"} 1"#, r#"{output="a (2)"} 2"#] {
+            assert!(text.contains(&format!("framefan_output_skips_total{series}")), "{text}");
+        }
     }
 }

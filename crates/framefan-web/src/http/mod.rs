@@ -5,16 +5,13 @@ mod assets;
 mod guard;
 mod listen;
 mod metrics;
-mod refusal;
 
-pub(crate) use {
-    listen::{Connection, serve},
-    refusal::Refusal,
-};
+pub(crate) use listen::serve;
 
 use crate::{
-    Remote, lock,
     pages::{self, Audience},
+    refusal::Refusal,
+    remote::Remote,
     traffic::Traffic,
 };
 use axum::{
@@ -24,21 +21,17 @@ use axum::{
     middleware,
     routing::{get, post},
 };
-use framefan::{Engine, Error, Result, Stats};
+use framefan::{Engine, Error, Result};
 use guard::Guard;
-use std::{
-    net::SocketAddr,
-    path::Path,
-    sync::{Arc, Mutex},
-    thread::JoinHandle,
-};
+
+use std::{net::SocketAddr, path::Path, sync::Arc, thread::JoinHandle};
 
 /// What every request can reach.
 pub(crate) struct Site {
     pub engine: Arc<Engine>,
     pub traffic: Arc<Traffic>,
-    pub audience: Audience,
-    others: Arc<Mutex<Vec<Arc<Engine>>>>,
+    pub audience: Arc<Audience>,
+
     /// The source's name, with no folder and no password.
     title: String,
     guard: Guard,
@@ -52,21 +45,18 @@ impl Site {
         engine: &Arc<Engine>,
         traffic: Arc<Traffic>,
     ) -> Result<(Self, JoinHandle<()>)> {
-        let (audience, janitor) = Audience::new(remote, engine, &traffic)?;
+        let (audience, remover) = Audience::new(remote, engine, &traffic)?;
         let title = match remote.source.to_string_lossy().split_once("://") {
             Some((scheme, _)) => format!("{scheme} stream"),
             None => Path::new(&remote.source).file_name().unwrap_or_default().to_string_lossy().into_owned(),
         };
-        let (others, guard) = (remote.others.clone(), Guard::new(remote, address));
-        Ok((Self { engine: engine.clone(), traffic, audience, others, title, guard }, janitor))
-    }
 
-    fn stats(&self) -> Stats {
-        self.engine.joint_stats(lock(&self.others).iter().map(|other| &**other))
+        let guard = Guard::new(remote, address);
+        Ok((Self { engine: engine.clone(), traffic, audience: Arc::new(audience), title, guard }, remover))
     }
 
     fn failure(&self) -> Option<Error> {
-        self.engine.error().or_else(|| lock(&self.others).iter().find_map(|other| other.error()))
+        self.engine.canvases().iter().find_map(|canvas| canvas.error())
     }
 }
 
@@ -77,8 +67,8 @@ fn router(site: Arc<Site>) -> Router {
         .route("/api/v1/state", get(api::state))
         .route("/api/v1/stats", get(api::stats))
         .route("/api/v1/commands", post(api::command))
-        .route("/page/stream", get(pages::stream))
-        .route("/page/draw", get(pages::draw))
+        .route("/page/stream", get(pages::stream).with_state(site.audience.clone()))
+        .route("/page/draw", get(pages::draw).with_state(site.audience.clone()))
         .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "there is no such route; see /api/v1/openapi.json"))
         .method_not_allowed_fallback(async || {
             Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "the route takes another method")

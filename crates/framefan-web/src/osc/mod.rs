@@ -13,7 +13,8 @@ use tokio::net::UdpSocket;
 const MESSAGES_PER_SECOND: u32 = 5000;
 
 pub(crate) async fn serve(socket: UdpSocket, engine: Arc<Engine>, traffic: Arc<Traffic>) {
-    let (mut buffer, mut allowances) = (vec![0; 1 << 16], Allowances::new(MESSAGES_PER_SECOND));
+    let mut buffer = vec![0; 1 << 16];
+    let mut allowances = Allowances::new(MESSAGES_PER_SECOND);
     loop {
         let Ok((length, peer)) = socket.recv_from(&mut buffer).await else {
             tokio::time::sleep(Duration::from_millis(10)).await;

@@ -1,6 +1,6 @@
 //! From a datagram to commands.
 
-use framefan::Command;
+use framefan::{Command, CommandForm};
 use rosc::{OscMessage, OscPacket, OscType};
 use std::time::{Duration, SystemTime};
 
@@ -71,21 +71,26 @@ fn time_of(tag: u64, now: SystemTime) -> Option<SystemTime> {
 /// `None` for a button's release.
 fn command(message: &OscMessage) -> Result<Option<Command>, String> {
     let unknown = || {
-        format!("'{:.80}' is unknown; addresses start with /framefan/ and set, cue, pause or blackout", message.addr)
+        format!(
+            "'{:.80}' is unknown; addresses start with /framefan/ and a command, such as /framefan/cue",
+            message.addr
+        )
     };
     let path = message.addr.strip_prefix("/framefan/").ok_or_else(unknown)?;
-    let (verb, name, arguments) = match (path.split_once('/'), &message.args[..]) {
-        (Some((verb, name)), arguments) => (verb, Some(name), arguments),
-        (None, [OscType::String(name), rest @ ..]) if matches!(path, "set" | "cue") => (path, Some(&**name), rest),
-        (None, arguments) => (path, None, arguments),
+    let (verb, name) = path.split_once('/').map_or((path, None), |(verb, name)| (verb, Some(name)));
+    let form = Command::form(verb).map_err(|error| error.to_string())?;
+    let (name, arguments) = match (form, name, &message.args[..]) {
+        (CommandForm::Name(_) | CommandForm::NameAndValue(_), None, [OscType::String(name), rest @ ..]) => {
+            (Some(&**name), rest)
+        }
+        (_, name, arguments) => (name, arguments),
     };
-    Ok(match (verb, name) {
-        ("set", Some(name)) => Some(Command::set(name, text(arguments)?)),
-        ("cue", Some(name)) => is_on(arguments)?.then(|| Command::cue(name)),
-        ("set" | "cue", None) => return Err(format!("/framefan/{verb} needs a name")),
-        ("pause", None) => Some(Command::pause(is_on(arguments)?)),
-        ("blackout", None) => Some(Command::blackout(is_on(arguments)?)),
-        _ => return Err(unknown()),
+    Ok(match (form, name) {
+        (CommandForm::NameAndValue(make), Some(name)) => Some(make(name, &text(arguments)?)),
+        (CommandForm::Name(make), Some(name)) => is_on(arguments)?.then(|| make(name)),
+        (CommandForm::Switch(make), None) => Some(make(is_on(arguments)?)),
+        (_, None) => return Err(format!("/framefan/{verb} needs a name")),
+        (_, Some(_)) => return Err(format!("/framefan/{verb} takes no name")),
     })
 }
 
@@ -182,7 +187,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::base::seeded())]
 
         #[test]
         fn a_damaged_bundle_never_panics_and_a_cut_one_gives_no_half_message(

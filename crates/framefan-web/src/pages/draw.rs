@@ -5,10 +5,7 @@ use super::{
     Audience, fitted,
     page::{self, End, Event, Page, Session},
 };
-use crate::{
-    http::{Connection, Site},
-    lock,
-};
+use crate::connection::Connection;
 use axum::{
     Extension,
     extract::{
@@ -40,16 +37,16 @@ struct Drawn {
 }
 
 pub(crate) async fn draw(
-    State(site): State<Arc<Site>>,
+    State(audience): State<Arc<Audience>>,
     Extension(connection): Extension<Arc<Connection>>,
     upgrade: WebSocketUpgrade,
 ) -> Response {
-    page::open(upgrade, site, connection, Drawn::default())
+    page::open(upgrade, audience, connection, Drawn::default())
 }
 
 impl Session for Drawn {
     async fn run(mut self, page: &mut Page) -> Result<(), End> {
-        let watcher = page.site.audience.watch_cueing();
+        let watcher = page.audience.watch_cueing();
         let mut cueing = watcher.subscribe();
         tell(page, None).await?;
         loop {
@@ -82,8 +79,9 @@ impl Drawn {
     /// Sends a drawing, unless the page has the right one.
     async fn update(&mut self, page: &mut Page) -> Result<(), End> {
         let Some(window) = page.size else { return Ok(()) };
-        let (size, sent) = (fitted(page.site.audience.canvas(), window), self.sent);
-        let mut drawable = page.site.audience.drawable.clone().lock_owned().await;
+        let size = fitted(page.audience.canvas(), window);
+        let sent = self.sent;
+        let mut drawable = page.audience.drawable.clone().lock_owned().await;
         let made = tokio::task::spawn_blocking(move || {
             let wanted = (size, drawable.refresh());
             (wanted, (sent != Some(wanted)).then(|| drawable.drawing(size)))
@@ -105,7 +103,7 @@ impl Drawn {
 }
 
 async fn tell(page: &mut Page, echo: Option<f64>) -> Result<(), End> {
-    let framefan::State { time, paused, blackout, parameters, .. } = page.site.engine.state();
+    let framefan::State { time, paused, blackout, parameters, .. } = page.audience.engine.state();
     let state = json!({ "time": time, "paused": paused, "blackout": blackout, "parameters": parameters });
     page.say(json!({ "state": state, "echo": echo })).await
 }
@@ -113,11 +111,12 @@ async fn tell(page: &mut Page, echo: Option<f64>) -> Result<(), End> {
 impl Audience {
     /// One task looks at the engine for all pages, for as long as any holds this.
     fn watch_cueing(&self) -> Arc<watch::Sender<Cueing>> {
-        let mut known = lock(&self.cueing);
+        let mut known = self.cueing.lock();
         known.upgrade().unwrap_or_else(|| {
             let sender = Arc::new(watch::Sender::new(Cueing::of(&self.engine)));
             *known = Arc::downgrade(&sender);
-            let (watched, engine) = (known.clone(), self.engine.clone());
+            let watched = known.clone();
+            let engine = self.engine.clone();
             tokio::spawn(async move {
                 while let Some(sender) = watched.upgrade() {
                     let now = Cueing::of(&engine);

@@ -1,16 +1,12 @@
 //! One page's WebSocket, and its line in the statistics.
 
-use super::{Audience, MOST_PAGES, janitor::Lease};
-use crate::{
-    allowance::Allowance,
-    http::{Connection, Site},
-    invalid,
-};
+use super::{Audience, MOST_PAGES, remover::OutputGuard};
+use crate::{allowance::Allowance, base::invalid, connection::Connection};
 use axum::{
     extract::ws::{Message, WebSocket, WebSocketUpgrade},
     response::Response,
 };
-use framefan::{Error, Size, internal::Viewer};
+use framefan::{Error, Size, Viewer};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::{
@@ -56,10 +52,10 @@ pub(super) enum End {
 }
 
 pub(super) struct Page {
-    pub site: Arc<Site>,
+    pub audience: Arc<Audience>,
     pub size: Option<Size>,
     socket: WebSocket,
-    listing: Option<(Viewer, Lease)>,
+    listing: Option<(Viewer, OutputGuard)>,
     heartbeat: Interval,
     allowance: Allowance,
     opened: Instant,
@@ -82,7 +78,7 @@ pub(super) trait Session: Send + 'static {
 
 pub(super) fn open(
     upgrade: WebSocketUpgrade,
-    site: Arc<Site>,
+    audience: Arc<Audience>,
     connection: Arc<Connection>,
     session: impl Session,
 ) -> Response {
@@ -90,13 +86,14 @@ pub(super) fn open(
     let upgrade =
         upgrade.read_buffer_size(LARGEST_MESSAGE).max_message_size(LARGEST_MESSAGE).max_frame_size(LARGEST_MESSAGE);
     upgrade.on_upgrade(async move |socket| {
-        let (seat, mut page) = (site.audience.seats.clone().try_acquire_owned(), Page::new(site, socket));
+        let seat = audience.seats.clone().try_acquire_owned();
+        let mut page = Page::new(audience, socket);
         let ended = match seat {
             Ok(_) => session.run(&mut page).await,
             Err(_) => Err(invalid(format!("there are {MOST_PAGES} pages already, which is the limit")).into()),
         };
         if let Err(End::Refused(error)) = ended {
-            page.site.traffic.http_refused.count();
+            page.audience.traffic.http_refused.count();
             page.say(json!({ "refused": error.to_string() })).await.ok();
             page.close().await;
         }
@@ -105,12 +102,13 @@ pub(super) fn open(
 }
 
 impl Page {
-    fn new(site: Arc<Site>, socket: WebSocket) -> Self {
-        let (mut heartbeat, now) = (interval(HEARTBEAT), Instant::now());
+    fn new(audience: Arc<Audience>, socket: WebSocket) -> Self {
+        let mut heartbeat = interval(HEARTBEAT);
+        let now = Instant::now();
         heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let allowance = Allowance::new(MESSAGES_PER_SECOND, now);
         Self {
-            site,
+            audience,
             size: None,
             socket,
             listing: None,
@@ -163,10 +161,10 @@ impl Page {
     /// Enters it in the statistics, once its size is known.
     pub(super) fn list(&mut self) -> Result<(), End> {
         if let (None, Some(size)) = (&self.listing, self.size) {
-            let Audience { engine, janitor, ever_listed, .. } = &self.site.audience;
+            let Audience { engine, remover, ever_listed, .. } = &*self.audience;
             let viewer = engine.add_viewer(format!("page {}", ever_listed.fetch_add(1, Relaxed) + 1), size)?;
-            let lease = janitor.lease(viewer.id());
-            self.listing = Some((viewer, lease));
+            let guard = remover.guard(viewer.id());
+            self.listing = Some((viewer, guard));
         }
         Ok(())
     }

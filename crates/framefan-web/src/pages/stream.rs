@@ -1,11 +1,12 @@
 //! The streamed viewer. A page asks for as many frames as it has room for, and gets the newest.
 
 use super::{
-    feeds::{Format, Shape, Subscription},
+    Audience,
+    encoders::{Format, StreamSpec, Subscription},
     fitted,
     page::{self, End, Event, Page, Session},
 };
-use crate::http::{Connection, Refusal, Site};
+use crate::{connection::Connection, refusal::Refusal};
 use axum::{
     Extension,
     body::Bytes,
@@ -48,7 +49,7 @@ struct Stream {
 }
 
 pub(crate) async fn stream(
-    State(site): State<Arc<Site>>,
+    State(audience): State<Arc<Audience>>,
     Extension(connection): Extension<Arc<Connection>>,
     wishes: Result<Query<Wishes>, QueryRejection>,
     upgrade: WebSocketUpgrade,
@@ -57,7 +58,7 @@ pub(crate) async fn stream(
     let format = wishes.format.unwrap_or(usual_format(&connection));
     let stream =
         Stream { format, is_listed: !wishes.preview, subscription: None, wanted: 0, last_sent: Instant::now() };
-    Ok(page::open(upgrade, site, connection, stream))
+    Ok(page::open(upgrade, audience, connection, stream))
 }
 
 fn usual_format(&Connection { peer, local }: &Connection) -> Format {
@@ -100,22 +101,23 @@ impl Stream {
 
     async fn subscribe(&mut self, page: &mut Page) -> Result<(), End> {
         let Some(window) = page.size.filter(|_| self.wanted > 0 || self.subscription.is_some()) else { return Ok(()) };
-        let shape = Shape { size: without_bars(page.site.audience.canvas(), window), format: self.format };
-        self.subscription.take_if(|subscription| subscription.shape != shape);
+        let spec = StreamSpec { size: without_bars(page.audience.canvas(), window), format: self.format };
+        self.subscription.take_if(|subscription| subscription.spec != spec);
         if self.subscription.is_none() {
-            self.subscription = Some(page.site.audience.feeds.subscribe(shape)?);
+            self.subscription = Some(page.audience.encoders.subscribe(spec)?);
             if self.is_listed {
                 page.list()?;
             }
-            page.say(json!({ "shape": shape })).await?;
+            page.say(json!({ "shape": spec })).await?;
         }
         Ok(())
     }
 
     async fn send(&mut self, (frame, missed): (Bytes, u64), page: &mut Page) -> Result<(), End> {
         page.skipped(missed);
-        page.site.traffic.frames_sent.count();
-        (self.wanted, self.last_sent) = (self.wanted - 1, Instant::now());
+        page.audience.traffic.frames_sent.count();
+        self.wanted -= 1;
+        self.last_sent = Instant::now();
         let mut sending = pin!(page.send(Message::Binary(frame)));
         match tokio::time::timeout(IDLE, &mut sending).await {
             Ok(sent) => sent,
@@ -150,12 +152,14 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::base::seeded())]
 
         #[test]
         fn trimming_takes_equal_bars_and_none_of_the_picture(sides in [1..8192u32, 1..8192, 1..8192, 1..8192]) {
-            let (canvas, window) = (Size::new(sides[0], sides[1]), Size::new(sides[2], sides[3]));
-            let (trimmed, picture) = (without_bars(canvas, window), fitted(canvas, window));
+            let canvas = Size::new(sides[0], sides[1]);
+            let window = Size::new(sides[2], sides[3]);
+            let trimmed = without_bars(canvas, window);
+            let picture = fitted(canvas, window);
             prop_assert_eq!(fitted(canvas, trimmed), picture);
             prop_assert_eq!([(window.width - trimmed.width) % 2, (window.height - trimmed.height) % 2], [0, 0]);
             prop_assert!(trimmed.width <= picture.width + 5 && trimmed.height <= picture.height + 5);

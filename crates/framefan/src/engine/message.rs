@@ -1,46 +1,71 @@
 //! What other threads tell the render thread.
 
-use crate::{Result, clock, source::Wake, stage::Change};
+use super::{CanvasId, distributor::Change};
+use crate::{
+    core::{Result, Waker, clock::Clock},
+    source::AnySource,
+};
 use std::{
     sync::{
         Arc,
-        mpsc::{Receiver, Sender},
+        mpsc::{Receiver, Sender, channel},
     },
     time::Duration,
 };
 
-/// Waiting on the message channel is too coarse for the last stretch before a deadline.
-const PRECISE_STRETCH: Duration = Duration::from_millis(if cfg!(windows) { 20 } else { 2 });
-/// Within that stretch, messages are looked for this often.
-const PRECISE_STEP: Duration = Duration::from_millis(1);
-
 pub(super) enum Message {
     Change(Change),
+    /// The source of a canvas that was added.
+    Play(CanvasId, Box<AnySource>),
+    /// Hands a canvas's source back, since dropping it may take a while.
+    Release(CanvasId, Sender<AnySource>),
+    StartClock,
     /// The oldest frame in flight was finished at this time.
     Finished(Duration, Result<()>),
-    /// The stage has bitmaps to hand out, or has done presenting.
+    /// The distributor has bitmaps to hand out, or has done presenting.
     Deliver,
-    /// A live source has a new picture.
-    Wake,
+    /// A canvas's live source has a new picture.
+    Wake(CanvasId),
     Stop,
 }
 
-impl Message {
-    pub(super) fn waker(messages: &Sender<Self>, message: fn() -> Self) -> Wake {
-        let messages = messages.clone();
-        Wake(Arc::new(move || messages.send(message()).unwrap_or(())))
-    }
+/// The render thread's end of the messages.
+pub(super) struct Inbox {
+    pub sender: Sender<Message>,
+    messages: Receiver<Message>,
 }
 
-/// The next message, or `None` at `deadline`, which it meets precisely.
-pub(super) fn receive_until(messages: &Receiver<Message>, deadline: Duration) -> Option<Message> {
-    let left = || deadline.saturating_sub(clock::now());
-    loop {
-        match messages.recv_timeout(left().saturating_sub(PRECISE_STRETCH)) {
-            Ok(message) => return Some(message),
-            Err(_) if left().is_zero() => return None,
-            Err(_) if left() > 2 * PRECISE_STEP => std::thread::sleep(PRECISE_STEP),
-            Err(_) => clock::sleep_until(deadline),
-        }
+impl Inbox {
+    pub(super) fn new() -> Self {
+        let (sender, messages) = channel();
+        Self { sender, messages }
+    }
+
+    pub(super) fn waker(&self, message: impl Fn() -> Message + Send + Sync + 'static) -> Waker {
+        let sender = self.sender.clone();
+        Waker(Arc::new(move || sender.send(message()).unwrap_or(())))
+    }
+
+    pub(super) fn receive(&self) -> Message {
+        self.messages.recv().unwrap_or(Message::Stop)
+    }
+
+    /// The next message, or `None` precisely at `deadline`.
+    pub(super) fn receive_until(&self, clock: &dyn Clock, deadline: Duration) -> Option<Message> {
+        let mut message = None;
+        clock.wait_until(deadline, &mut |span| self.poll(span, &mut message));
+        message
+    }
+
+    /// The next message, or `None` after about `span`.
+    pub(super) fn receive_within(&self, clock: &dyn Clock, span: Duration) -> Option<Message> {
+        let mut message = None;
+        clock.wait_for(span, &mut |span| self.poll(span, &mut message));
+        message
+    }
+
+    fn poll(&self, span: Duration, message: &mut Option<Message>) -> bool {
+        *message = self.messages.recv_timeout(span).ok();
+        message.is_some()
     }
 }

@@ -1,59 +1,49 @@
 use super::{
-    message::{Message, receive_until},
-    status::Status,
+    CanvasId, Settings,
+    distributor::{Distributor, OutputRegistry, RenderCounters},
+    message::{Inbox, Message},
+    player::{Player, RETRY_AFTER},
+    status::{Status, Waiting},
 };
 use crate::{
-    AnySource, Error, ErrorKind, Rate, Result, Settings, Step, clock,
-    gpu::contain,
-    lock,
-    share::Timing,
-    source::{Live, Wake},
-    stage::{Ledger, Stage},
+    core::{Error, ErrorKind, Playhead, Rate, Result, clock::Clock},
+    gpu::{Gpu, contain},
+    source::{Live, Step, Timing},
 };
 use framefan_time::{Delays, Flights, Pacer, Tick};
+use parking_lot::Mutex;
 use std::{
+    collections::BTreeMap,
     ops::ControlFlow,
-    sync::{
-        Arc, Mutex,
-        mpsc::{Receiver, Sender},
-    },
+    sync::Arc,
     time::{Duration, SystemTime},
 };
-
-/// A source that failed is left alone this long, so that it cannot flood the log.
-const RETRY_AFTER: Duration = Duration::from_millis(250);
 
 /// While a live source sends nothing, windows are still repainted this often.
 const IDLE_TICK: Duration = Duration::from_millis(50);
 /// On a tick, a live picture is taken this long before it would have to be.
 const LATCH_MARGIN: Duration = Duration::from_micros(1500);
 
-/// Submits a frame, waits for its deadline, hands it to every output, and submits the next. It
-/// hears from other threads when the GPU has finished one.
+/// Submits a frame of every canvas, waits for its deadline, hands it to every output, and submits
+/// the next. It hears from other threads when the GPU has finished one.
 pub(super) struct RenderLoop {
-    stage: Stage,
-    source: AnySource,
+    clock: Arc<dyn Clock>,
+    distributor: Distributor,
+    players: BTreeMap<CanvasId, Player>,
     pacer: Pacer,
-    messages: Receiver<Message>,
-    own_messages: Sender<Message>,
+    inbox: Inbox,
     /// Each with its step's number.
     flights: Flights<u64>,
-    /// The costs of the frames that were finished since the last step.
-    finished: Vec<(u64, Duration)>,
-    ledger: Arc<Mutex<Ledger>>,
+    counters: Arc<Mutex<RenderCounters>>,
     status: Arc<Mutex<Status>>,
-    show_time: Duration,
+    /// Anchored at the latest tick's display time.
+    playhead: Option<Playhead>,
     epoch: Option<SystemTime>,
-    /// A paused show is drawn once more, after a command or on a new device.
-    is_stale: bool,
-    /// The source has yet to be prepared for a new device.
-    unprepared: bool,
-    last_tick_time: Option<Duration>,
+    is_started: bool,
     steps: u64,
-    retry_at: Duration,
+    device_retry_at: Duration,
     is_capped: bool,
-    wake: Wake,
-    woken: bool,
+    is_woken: bool,
     /// The last step was left out, because the GPU had its fill of frames.
     is_step_owed: bool,
     /// About the most that a picture has cost lately.
@@ -62,83 +52,79 @@ pub(super) struct RenderLoop {
 
 impl RenderLoop {
     pub(super) fn new(
-        stage: Stage,
-        source: AnySource,
+        gpu: &Gpu,
+        registry: &OutputRegistry,
         settings: &Settings,
-        (own_messages, messages): (Sender<Message>, Receiver<Message>),
-        (ledger, status): (Arc<Mutex<Ledger>>, Arc<Mutex<Status>>),
-    ) -> Self {
-        let is_software = stage.is_software();
-        let render_loop = Self {
-            pacer: Pacer::new(settings.fps, source.info().rate),
-            stage,
-            source,
-            messages,
-            flights: Flights::new(is_software),
-            finished: Vec::new(),
-            ledger,
+        inbox: Inbox,
+        status: Arc<Mutex<Status>>,
+    ) -> Result<Self> {
+        Ok(Self {
+            clock: registry.clock.clone(),
+            distributor: Distributor::new(gpu, registry, inbox.waker(|| Message::Deliver))?,
+            players: BTreeMap::new(),
+            pacer: Pacer::new(settings.fps, None),
+            inbox,
+            flights: Flights::new(gpu.adapter().software),
+            counters: registry.counters.clone(),
             status,
-            show_time: Duration::ZERO,
+            playhead: None,
             epoch: settings.epoch,
-            is_stale: false,
-            unprepared: false,
-            last_tick_time: None,
+            is_started: false,
             steps: 0,
-            retry_at: Duration::ZERO,
+            device_retry_at: Duration::ZERO,
             is_capped: settings.fps.is_some(),
-            wake: Message::waker(&own_messages, || Message::Wake),
-            own_messages,
-            woken: false,
+            is_woken: false,
             is_step_owed: false,
             peak_cost: Duration::ZERO,
-        };
-        render_loop.publish(None);
-        render_loop
+        })
     }
 
-    pub(super) fn run(mut self) {
-        while self.turn().is_continue() {}
-    }
-
-    fn turn(&mut self) -> ControlFlow<()> {
-        while self.last_tick_time.is_none() && !self.stage.has_outputs() {
-            self.obey(self.messages.recv().unwrap_or(Message::Stop))?;
+    /// One tick. Before the first, it waits for the show's time to start.
+    pub(super) fn turn(&mut self) -> ControlFlow<()> {
+        while !self.is_started {
+            self.obey(self.inbox.receive())?;
         }
-        self.stage.guide(&mut self.pacer);
+        self.distributor.guide(&mut self.pacer);
         let (tick, mut live) = self.schedule()?;
         let delays = self.make_way(tick)?;
-        let made = contain(|| self.recover().and_then(|()| self.make_picture(tick, delays, &mut live)));
-        self.wait_until(
-            live.present_at.map_or(tick.present_at, |at| at + clock::now().saturating_sub(tick.present_at)),
-        )?;
-        let presented = contain(|| self.stage.present());
+        let made = contain(|| self.recover().and_then(|()| self.make_pictures(tick, delays, &mut live)));
+        let late = self.clock.now().saturating_sub(tick.present_at);
+        self.wait_until(live.present_at.map_or(tick.present_at, |at| at + late))?;
+        let presented = contain(|| self.distributor.present());
         if let Some(written_at) = live.written_at {
-            let ledger = self.ledger.clone();
-            self.stage.after_work(move |_| lock(&ledger).record_latency(clock::now().saturating_sub(written_at)));
+            let counters = self.counters.clone();
+            let clock = self.clock.clone();
+            self.distributor
+                .after_work(move |_| counters.lock().record_latency(clock.now().saturating_sub(written_at)));
         }
-        self.stage.take_troubles().iter().for_each(|error| self.record(error));
-        self.report(made.and_then(|is_new| presented.map(|()| is_new)));
+        self.distributor.take_troubles().iter().for_each(|error| record(&self.status, error));
+        self.report(&made.and(presented));
         ControlFlow::Continue(())
     }
 
-    /// Fixes the next tick. For a live source it returns only when it is time to take a picture.
+    /// Fixes the next tick. With a live source it returns only when it is time to take a picture.
     fn schedule(&mut self) -> ControlFlow<(), (Tick, Live)> {
-        let (info, (view, to_gpu)) = (self.source.info(), self.stage.demand());
-        let mut live = Live { wake: Some(self.wake.clone()), view, to_gpu: Some(to_gpu), ..Live::default() };
-        let Some(timing) = info.live else { return ControlFlow::Continue((self.pacer.next_tick(clock::now()), live)) };
+        let mut live = Live::default();
+        let mut lives = self.players.values().map(|player| player.source.info()).filter(|info| info.live.is_some());
+        let Some(info) = lives.next() else {
+            return ControlFlow::Continue((self.pacer.next_tick(self.clock.now()), live));
+        };
 
-        live.at_once = !self.is_capped && (timing == Timing::Latest || self.stage.refresh().is_none());
+        // One source cannot set the pace for others.
+        let is_alone = self.players.len() == 1 && !self.is_capped;
+        live.at_once = is_alone && (info.live == Some(Timing::Latest) || self.distributor.refresh().is_none());
         if live.at_once {
-            if !std::mem::take(&mut self.woken)
-                && let Ok(message) = self.messages.recv_timeout(IDLE_TICK)
+            if !std::mem::take(&mut self.is_woken)
+                && let Some(message) = self.inbox.receive_within(&*self.clock, IDLE_TICK)
             {
                 self.obey(message)?;
-                self.woken = false;
+                self.is_woken = false;
             }
-            let (now, period) = (clock::now(), info.rate.unwrap_or(Rate::DEFAULT).period());
+            let now = self.clock.now();
+            let period = info.rate.unwrap_or(Rate::DEFAULT).period();
             return ControlFlow::Continue((Tick { present_at: now, time: now, period }, live));
         }
-        let tick = self.pacer.next_tick(clock::now());
+        let tick = self.pacer.next_tick(self.clock.now());
         // In quarters of a tick, so that it seldom moves: a move would shift the cadence.
         let quarter = tick.period / 4;
         let lead = quarter * ((self.peak_cost + LATCH_MARGIN).div_duration_f64(quarter).ceil() as u32).min(4);
@@ -148,133 +134,150 @@ impl RenderLoop {
 
     /// Lets the frames before go ahead.
     fn make_way(&mut self, tick: Tick) -> ControlFlow<(), Delays> {
-        let started = clock::now();
-        self.wait_while(tick.present_at.saturating_sub(tick.period / 8), |this| this.stage.is_presenting())?;
-        let (queued, halfway) = (clock::now(), tick.present_at.saturating_sub(tick.period / 2));
+        let started = self.clock.now();
+        self.wait_while(tick.present_at.saturating_sub(tick.period / 8), |this| this.distributor.is_presenting())?;
+        let queued = self.clock.now();
+        let halfway = tick.present_at.saturating_sub(tick.period / 2);
         self.wait_until(halfway.min(started + self.pacer.head_start(tick.period)))?;
-        let delays = Delays { presents: queued - started, copies: clock::now() - queued };
+        let delays = Delays { presents: queued - started, copies: self.clock.now() - queued };
         self.wait_while(tick.present_at, |this| !this.flights.has_room())?;
         ControlFlow::Continue(delays)
     }
 
-    /// Moves to another device if this one is lost. The source, and so the show's position, stays.
+    /// Moves to another device if this one is lost. The sources, and so the show's position, stay.
     fn recover(&mut self) -> Result<()> {
-        let is_lost = self.stage.needs_device();
-        if !(is_lost || self.unprepared) || clock::now() < self.retry_at {
-            return Ok(());
+        if self.distributor.needs_device() && self.clock.now() >= self.device_retry_at {
+            self.device_retry_at = self.clock.now() + RETRY_AFTER;
+            self.distributor.replace_device()?;
+            self.device_retry_at = Duration::ZERO;
+            self.players.values_mut().for_each(Player::change_device);
+            record(&self.status, &Error::gpu("the device was lost, and a new one has taken over"));
         }
-        self.retry_at = clock::now() + RETRY_AFTER;
-        if is_lost {
-            self.stage.replace_device()?;
-            (self.is_stale, self.unprepared) = (true, true);
-            self.record(&Error::gpu("the device was lost, and a new one has taken over"));
-        }
-        self.source.prepare(&self.stage.canvas_and_shop()?.1.gpu)?;
-        (self.retry_at, self.unprepared) = (Duration::ZERO, false);
         Ok(())
     }
 
-    /// Moves the show's time to the tick's, and carries out the commands that are due. Returns
-    /// whether the show is paused.
-    fn move_on(&mut self, tick: Tick) -> bool {
-        let elapsed = tick.time.saturating_sub(self.last_tick_time.replace(tick.time).unwrap_or(tick.time));
-        let wall = SystemTime::now() + tick.time - clock::now();
-        let mut status = lock(&self.status);
-        let (due, paused, black) = (status.take_due(wall), status.state.paused, status.state.blackout);
+    /// Moves the playhead to the tick, and carries out the commands that are due.
+    fn move_on(&mut self, tick: Tick) -> Playhead {
+        let wall = self.clock.wall() + tick.time - self.clock.now();
+        let mut status = self.status.lock();
+        let due = status.take_due(wall);
+        let is_paused = status.show.paused;
+        self.distributor.is_black = status.show.blackout;
         drop(status);
+
         let since = |later: SystemTime, earlier| later.duration_since(earlier).unwrap_or_default();
-        self.show_time = match self.epoch {
-            _ if paused => self.show_time,
-            Some(epoch) => framefan_time::slew(self.show_time, elapsed, since(wall, epoch)),
-            None => self.show_time + elapsed,
-        };
-        self.stage.is_black = black;
-        for (at, action) in due {
+        let playhead = self.playhead.get_or_insert(Playhead::new(tick.time, Duration::ZERO));
+        let before = playhead.position();
+        playhead.set_rate(if is_paused { 0.0 } else { 1.0 });
+        playhead.advance(tick.time);
+        if let Some(epoch) = self.epoch.filter(|_| !is_paused) {
+            let elapsed = playhead.position() - before;
+            let wanted = framefan_time::slew(before, elapsed, since(wall, epoch));
+            if wanted.abs_diff(playhead.position()) > elapsed {
+                playhead.seek(wanted)
+            } else {
+                playhead.correct(wanted)
+            }
+        }
+        let now = playhead.position();
+        for Waiting { at, canvas, action } in due {
             // Under an epoch, every machine gives a timed cue the same show time.
-            let time = at.zip(self.epoch).map_or(self.show_time, |(at, epoch)| since(at, epoch).min(self.show_time));
-            self.source.obey(&action, time).unwrap_or_else(|error| self.record(&error));
-            self.is_stale = true;
+            let time = at.zip(self.epoch).map_or(now, |(at, epoch)| since(at, epoch).min(now));
+            let obeyed = self.players.get_mut(&canvas).map_or(Ok(()), |player| player.obey(&action, time));
+            obeyed.unwrap_or_else(|error| record(&self.status, &error));
         }
-        paused
+        *playhead
     }
 
-    fn publish(&self, shown_at: Option<Duration>) {
-        let (parameters, timeline) = (self.source.parameters(), self.source.timeline());
-        let mut status = lock(&self.status);
-        (status.state.parameters, status.state.timeline) = (parameters, timeline);
-        (status.state.time, status.shown_at) = (self.show_time.as_secs_f64(), shown_at);
-    }
-
-    fn record(&self, error: &Error) {
-        lock(&self.status).state.record(error);
-        match error.kind() {
-            ErrorKind::NoSignal => tracing::warn!("{error}"),
-            _ => tracing::error!("{error}"),
-        }
-    }
-
-    /// Returns whether there is a new picture.
-    fn make_picture(&mut self, tick: Tick, delays: Delays, live: &mut Live) -> Result<bool> {
-        let (started, serial) = (clock::now(), self.stage.canvas.serial());
-        let paused = self.move_on(tick);
-        let mut step = Step { epoch: self.epoch, ..Step::new(self.steps, self.show_time, tick.period) };
-        let mut updated = Ok(());
-        let is_due = (!paused || self.is_stale || serial == 0) && started >= self.retry_at;
-        self.is_step_owed = is_due && !self.flights.has_room();
-        if is_due && !self.is_step_owed {
-            live.tick = Some((tick.present_at, self.pacer.nominal_period()));
-            live.finished = std::mem::take(&mut self.finished);
-            (step.live, step.pointer) = (std::mem::take(live), self.stage.pointer);
-            updated = self
-                .stage
-                .canvas_and_shop()
-                .and_then(|(canvas, shop)| canvas.update(shop, &mut self.source, &mut step));
-            *live = std::mem::take(&mut step.live);
-            if live.costs_change {
+    /// Steps each source that is due, and sets about scaling. `live` gets what the sources answer.
+    fn make_pictures(&mut self, tick: Tick, delays: Delays, live: &mut Live) -> Result<()> {
+        let started = self.clock.now();
+        let playhead = self.move_on(tick);
+        let number = self.steps;
+        live.tick = Some((tick.present_at, self.pacer.nominal_period()));
+        self.is_step_owed = false;
+        let mut is_any_new = false;
+        for (&id, player) in &mut self.players {
+            let (view, to_gpu) = self.distributor.demand(id);
+            let Some((canvas, batch)) = self.distributor.canvas_and_batch(id) else { continue };
+            if !player.is_due(canvas, playhead.rate() == 0.0, started) {
+                continue;
+            }
+            if !self.flights.has_room() {
+                self.is_step_owed = true;
+                break;
+            }
+            let asked = Live {
+                view,
+                to_gpu: Some(to_gpu),
+                at_once: live.at_once,
+                latched_at: live.latched_at,
+                tick: live.tick,
+                ..Live::default()
+            };
+            let mut step = Step {
+                playhead,
+                epoch: self.epoch,
+                live: asked,
+                ..Step::new(number, playhead.position(), tick.period)
+            };
+            is_any_new |= player.step(canvas, batch, &mut step, started);
+            self.steps = number + 1;
+            live.present_at = live.present_at.or(step.live.present_at);
+            live.written_at = live.written_at.or(step.live.written_at);
+            if step.live.costs_change {
                 self.pacer.forget_costs();
             }
-            (self.steps, self.retry_at) = (self.steps + 1, Duration::ZERO);
-            self.is_stale &= updated.is_err() || live.is_pending;
+            if let Some(report) = &step.smoothing {
+                self.counters.lock().smoothing.get_or_insert_default().record(report);
+            }
+            step.errors.iter().for_each(|error| record(&self.status, error));
+            self.distributor.count_source_skips(id, step.skipped);
         }
-        self.publish(Some(tick.time));
-        step.errors.iter().for_each(|error| self.record(error));
+        self.publish();
         let nominal = if live.at_once { tick.period } else { self.pacer.nominal_period() };
-        self.stage.open_turns(tick.time, tick.period, nominal, step.skipped);
-        if let Some(report) = &step.smoothing {
-            lock(&self.ledger).smoothing.get_or_insert_default().record(report);
+        self.distributor.open_turns(tick.time, tick.period, nominal);
+        self.distributor.prepare()?;
+        if is_any_new {
+            self.flights.submit(delays, started, self.clock.now(), number);
+            let messages = self.inbox.sender.clone();
+            let clock = self.clock.clone();
+            self.distributor
+                .after_work(move |outcome| messages.send(Message::Finished(clock.now(), outcome)).unwrap_or(()));
         }
-        if updated.is_err() {
-            self.retry_at = started + RETRY_AFTER;
+        Ok(())
+    }
+
+    fn publish(&self) {
+        for (id, Player { source, .. }) in &self.players {
+            let parameters = source.parameters();
+            let timeline = source.timeline();
+            let mut status = self.status.lock();
+            status.playhead = self.playhead;
+            if let Some(own) = status.canvases.get_mut(id) {
+                own.parameters = parameters;
+                own.timeline = timeline;
+            }
         }
-        updated?;
-        self.stage.prepare()?;
-        if self.stage.canvas.serial() == serial {
-            return Ok(false);
-        }
-        self.flights.submit(delays, started, clock::now(), step.number);
-        let messages = self.own_messages.clone();
-        self.stage.after_work(move |outcome| messages.send(Message::Finished(clock::now(), outcome)).unwrap_or(()));
-        lock(&self.ledger).canvas = self.stage.canvas.size();
-        Ok(true)
     }
 
     fn finish_frame(&mut self, at: Duration, outcome: Result<()>) {
         let Some((cost, number)) = self.flights.finish(at) else { return };
-        self.woken |= self.is_step_owed;
+        self.is_woken |= self.is_step_owed;
         if outcome.is_err() {
-            return self.report(outcome.map(|()| false));
+            return self.report(&outcome);
         }
-        let presenting = self.stage.take_present_time().inspect(|&took| self.pacer.record_presenting(took));
-        self.pacer.record_cost(cost.tick.max(self.stage.copy_time()).max(presenting.unwrap_or_default()));
+        let presenting = self.distributor.take_present_time().inspect(|&took| self.pacer.record_presenting(took));
+        self.pacer.record_cost(cost.tick.max(self.distributor.copy_time()).max(presenting.unwrap_or_default()));
         self.peak_cost = cost.whole.max(self.peak_cost.mul_f64(0.995));
-        self.finished.push((number, cost.whole));
-        lock(&self.ledger).record_frame(cost.whole);
+        self.players.values_mut().for_each(|player| player.record_cost(number, cost.whole));
+        self.counters.lock().record_frame(cost.whole);
     }
 
     /// Obeys messages for as long as `is_blocked` says, and until `deadline` at most.
     fn wait_while(&mut self, deadline: Duration, is_blocked: impl Fn(&Self) -> bool) -> ControlFlow<()> {
         while is_blocked(self)
-            && let Some(message) = receive_until(&self.messages, deadline)
+            && let Some(message) = self.inbox.receive_until(&*self.clock, deadline)
         {
             self.obey(message)?;
         }
@@ -287,34 +290,57 @@ impl RenderLoop {
 
     fn obey(&mut self, message: Message) -> ControlFlow<()> {
         match message {
-            Message::Change(change) => self.stage.apply(change),
+            Message::Change(change) => {
+                self.distributor.apply(change);
+                self.is_started |= self.distributor.has_outputs();
+            }
+            Message::Play(id, source) => {
+                self.players.insert(id, Player::new(*source, self.inbox.waker(move || Message::Wake(id))));
+                self.follow_sources();
+            }
+            Message::Release(id, taker) => {
+                self.players.remove(&id).map(|player| taker.send(player.source).ok());
+                self.follow_sources();
+            }
+            Message::StartClock => self.is_started = true,
             Message::Finished(at, outcome) => self.finish_frame(at, outcome),
             Message::Deliver => {
-                if let Err(error) = contain(|| self.stage.deliver()) {
-                    self.report(Err(error));
+                if let failed @ Err(_) = contain(|| self.distributor.deliver()) {
+                    self.report(&failed);
                 }
             }
-            Message::Wake => (self.woken, self.retry_at) = (true, Duration::ZERO),
+            Message::Wake(id) => {
+                self.is_woken = true;
+                self.players.get_mut(&id).into_iter().for_each(Player::wake);
+            }
             Message::Stop => return ControlFlow::Break(()),
         }
         ControlFlow::Continue(())
     }
 
-    fn report(&self, outcome: Result<bool>) {
-        let mut status = lock(&self.status);
-        match outcome {
-            // A live source can be back with nothing new to show.
-            Ok(false) if self.retry_at.is_zero() => {
-                drop(status.error.take_if(|error| error.kind() == ErrorKind::NoSignal))
-            }
-            Ok(false) => {}
-            Ok(true) => status.error = None,
-            Err(error) => {
-                if status.error.replace(error.clone()).as_ref() != Some(&error) {
-                    drop(status);
-                    self.record(&error);
-                }
-            }
-        }
+    /// Where no display sets the pace, the fastest source does. One with no rate counts as the default.
+    fn follow_sources(&mut self) {
+        let rates: Vec<_> = self.players.values().map(|player| player.source.info().rate).collect();
+        let fastest = rates.iter().flatten().copied().max();
+        self.pacer.set_content(fastest.filter(|&rate| !rates.contains(&None) || rate > Rate::DEFAULT));
+    }
+
+    /// Gives each canvas its error, or takes that away. `shared` is the outcome of the work for all.
+    fn report(&mut self, shared: &Result<()>) {
+        let mut status = self.status.lock();
+        let reports =
+            self.players.iter_mut().filter_map(|(id, player)| player.report(shared, status.canvases.get_mut(id)?));
+        let mut news: Vec<_> = reports.collect();
+        drop(status);
+        news.dedup();
+        news.iter().for_each(|error| record(&self.status, error));
+    }
+}
+
+fn record(status: &Mutex<Status>, error: &Error) {
+    status.lock().show.record(error);
+    match error.kind() {
+        ErrorKind::NoSignal => tracing::warn!("{error}"),
+        _ => tracing::error!("{error}"),
     }
 }

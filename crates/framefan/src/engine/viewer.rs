@@ -1,4 +1,8 @@
-use crate::{OutputId, Rate, Route, Size, clock, lock, output::Link};
+use crate::{
+    core::{Rate, Size},
+    engine::OutputId,
+    sink::{OutputTracker, Route},
+};
 use std::{
     sync::{Arc, atomic::Ordering::SeqCst},
     time::Duration,
@@ -8,7 +12,7 @@ use std::{
 /// statistics until its id is removed from the engine.
 pub struct Viewer {
     pub(crate) id: OutputId,
-    pub(crate) link: Arc<Link>,
+    pub(crate) tracker: Arc<OutputTracker>,
 }
 
 impl Viewer {
@@ -19,17 +23,23 @@ impl Viewer {
 
     /// It displayed a new picture this long ago.
     pub fn shown(&self, ago: Duration) {
-        self.link.measured.store(true, SeqCst);
-        lock(&self.link.meter).shown(clock::now().saturating_sub(ago), Rate::DEFAULT.period());
+        self.tracker.measured.store(true, SeqCst);
+        self.tracker.meter.lock().shown(self.tracker.clock.now().saturating_sub(ago), Rate::DEFAULT.period());
     }
 
     /// It passed over `count` pictures.
     pub fn skipped(&self, count: u64) {
-        lock(&self.link.meter).skipped(count);
+        self.tracker.meter.lock().skipped(count);
     }
 
     /// It has a new size.
     pub fn resize(&self, size: Size) {
-        *lock(&self.link.chosen) = Some((size, Route::Bitmap));
+        *self.tracker.chosen.lock() = Some((size, Route::Bitmap));
+    }
+}
+
+impl std::fmt::Debug for Viewer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Viewer").field("id", &self.id).finish_non_exhaustive()
     }
 }

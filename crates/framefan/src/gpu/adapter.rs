@@ -1,6 +1,6 @@
 //! Finding and choosing adapters.
 
-use crate::{Error, ErrorKind, Result};
+use crate::core::{Error, ErrorKind, Result};
 use serde::{Deserialize, Serialize};
 use std::sync::OnceLock;
 

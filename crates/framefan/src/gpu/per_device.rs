@@ -1,6 +1,7 @@
 use super::Gpu;
-use crate::{Result, lock};
-use std::sync::{Arc, Mutex, TryLockError, Weak};
+use crate::core::Result;
+use parking_lot::Mutex;
+use std::sync::{Arc, Weak};
 
 static ALL: Mutex<Vec<Weak<dyn Release>>> = Mutex::new(Vec::new());
 
@@ -14,24 +15,21 @@ trait Release: Send + Sync {
 
 impl<T: Send> Release for Mutex<Vec<(Gpu, T)>> {
     fn release_lost(&self) {
-        let mut entries = match self.try_lock() {
-            Ok(entries) => entries,
-            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
-            Err(TryLockError::WouldBlock) => return,
-        };
+        let Some(mut entries) = self.try_lock() else { return };
         entries.retain(|(gpu, _)| !gpu.is_lost());
     }
 }
 
 /// Drops all that the process keeps for lost devices. What is in use is left for the next call.
 pub(crate) fn release_lost() {
-    let all: Vec<_> = lock(&ALL).iter().filter_map(Weak::upgrade).collect();
+    let all: Vec<_> = ALL.lock().iter().filter_map(Weak::upgrade).collect();
     all.iter().for_each(|entries| entries.release_lost());
 }
 
 impl<T: Send + 'static> Default for PerDevice<T> {
     fn default() -> Self {
-        let (entries, mut all) = (Arc::<Mutex<Vec<(Gpu, T)>>>::default(), lock(&ALL));
+        let entries = Arc::<Mutex<Vec<(Gpu, T)>>>::default();
+        let mut all = ALL.lock();
         all.retain(|known| known.strong_count() > 0);
         all.push(Arc::downgrade(&entries) as Weak<dyn Release>);
         Self(entries)
@@ -40,7 +38,7 @@ impl<T: Send + 'static> Default for PerDevice<T> {
 
 impl<T: Send + 'static> PerDevice<T> {
     /// With a value for one device.
-    pub fn of(gpu: &Gpu, value: T) -> Self {
+    pub(crate) fn of(gpu: &Gpu, value: T) -> Self {
         let all = Self::default();
         all.insert(gpu, value);
         all
@@ -48,7 +46,7 @@ impl<T: Send + 'static> PerDevice<T> {
 
     /// Lends the device's value, which `make` gives the first time. Other calls wait meanwhile.
     pub fn with<R>(&self, gpu: &Gpu, make: impl FnOnce() -> Result<T>, lend: impl FnOnce(&mut T) -> R) -> Result<R> {
-        let mut entries = lock(&self.0);
+        let mut entries = self.0.lock();
         entries.retain(|(known, _)| known.id == gpu.id || !known.is_lost());
         Ok(lend(match entries.iter().position(|(known, _)| known.id == gpu.id) {
             Some(index) => &mut entries[index].1,
@@ -58,7 +56,7 @@ impl<T: Send + 'static> PerDevice<T> {
 
     /// Lends the device's value, if it has one.
     pub fn get<R>(&self, gpu: &Gpu, lend: impl FnOnce(&mut T) -> R) -> Option<R> {
-        lock(&self.0).iter_mut().find(|(known, _)| known.id == gpu.id).map(|(_, value)| lend(value))
+        self.0.lock().iter_mut().find(|(known, _)| known.id == gpu.id).map(|(_, value)| lend(value))
     }
 
     /// Gives the device a value, unless it has one.
@@ -68,6 +66,6 @@ impl<T: Send + 'static> PerDevice<T> {
 
     /// The working devices that have a value, in the order in which they got it.
     pub fn devices(&self) -> Vec<Gpu> {
-        lock(&self.0).iter().map(|(gpu, _)| gpu).filter(|gpu| !gpu.is_lost()).cloned().collect()
+        self.0.lock().iter().map(|(gpu, _)| gpu).filter(|gpu| !gpu.is_lost()).cloned().collect()
     }
 }

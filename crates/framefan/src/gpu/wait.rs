@@ -1,7 +1,7 @@
 //! Waiting for the GPU, which only threads other than the render thread do.
 
 use super::Gpu;
-use crate::{Error, Result};
+use crate::core::{Error, Result};
 use std::{
     sync::{
         Arc,

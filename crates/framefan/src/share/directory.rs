@@ -1,7 +1,7 @@
 //! The folder in which senders claim names. A claim is a file lock, so it dies with its process.
 
 use super::{failure, os};
-use crate::{Error, Result};
+use crate::core::{Error, Result};
 use std::{
     fs::{self, File, TryLockError},
     io,

@@ -8,27 +8,29 @@ use super::{
     slots::{Ring, Sequence},
 };
 use crate::{
-    Rate, Size, clock,
-    external::{self, Textures},
-    gpu::PerDevice,
-    lock,
-    output::Link,
+    core::{Rate, Size, clock},
+    gpu::{
+        Gpu, PerDevice,
+        external::{self, Textures},
+    },
+    sink::OutputTracker,
 };
+use parking_lot::{Condvar, Mutex};
 use std::{
     collections::HashMap,
-    sync::{Arc, Condvar, Mutex, PoisonError, atomic::Ordering::SeqCst},
+    sync::{Arc, atomic::Ordering::SeqCst},
     time::Duration,
 };
 
-/// Where pixels go. A sender feeds each lane only while somebody listens on it.
+/// Where pixels go. A sender fills each medium only while somebody listens on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Lane {
+pub(super) enum Medium {
     Memory,
     Textures,
 }
 
 /// Three slots of one size.
-pub(super) struct Store {
+pub(super) struct SlotSet {
     /// The device that writes it.
     pub device: u64,
     pub pool: Pool,
@@ -44,7 +46,7 @@ pub(super) struct Stamp {
 }
 
 pub(super) struct Publication {
-    pub store: Arc<Store>,
+    pub slot_set: Arc<SlotSet>,
     pub note: FrameNote,
     pub fence: Option<Handle>,
 }
@@ -55,7 +57,7 @@ pub(super) struct Hub {
     pub software: bool,
     pub state: Mutex<State>,
     published: Condvar,
-    link: Arc<Link>,
+    tracker: Arc<OutputTracker>,
 }
 
 pub(super) struct State {
@@ -64,74 +66,85 @@ pub(super) struct State {
     pub rate: Rate,
     /// What a receiver's GPU must be, or why textures cannot be shared.
     pub gpu: Result<String, String>,
-    /// Each receiver's lane, and the size that it displays.
-    pub listeners: HashMap<u64, (Lane, Option<Size>)>,
-    feeds: HashMap<Lane, Feed>,
+    /// Each receiver's medium, and the size that it displays.
+    pub listeners: HashMap<u64, (Medium, Option<Size>)>,
+    channels: HashMap<Medium, Channel>,
 }
 
-struct Feed {
-    store: Arc<Store>,
+struct Channel {
+    slot_set: Arc<SlotSet>,
     ring: Ring,
     latest: Option<Arc<Publication>>,
 }
 
 impl Hub {
-    pub(super) fn new(name: String, transport: Transport, gpu: &crate::Gpu, canvas: Size, link: Arc<Link>) -> Self {
-        let (listeners, feeds) = Default::default();
-        let state =
-            State { closed: false, canvas, rate: Rate::DEFAULT, gpu: external::identity(gpu), listeners, feeds };
+    pub(super) fn new(
+        name: String,
+        transport: Transport,
+        gpu: &Gpu,
+        canvas: Size,
+        tracker: Arc<OutputTracker>,
+    ) -> Self {
+        let state = State {
+            closed: false,
+            canvas,
+            rate: Rate::DEFAULT,
+            gpu: external::identity(gpu),
+            listeners: Default::default(),
+            channels: Default::default(),
+        };
         Self {
             name,
             transport,
             software: gpu.adapter().software,
             state: Mutex::new(state),
             published: Condvar::new(),
-            link,
+            tracker,
         }
     }
 
     pub(super) fn close(&self) {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         state.closed = true;
-        state.feeds.clear();
+        state.channels.clear();
         self.published.notify_all();
     }
 
-    /// The lane's store if it has the right size, and the number of the picture last put there.
-    pub(super) fn store(&self, lane: Lane, size: Size) -> Option<(Arc<Store>, Option<u64>)> {
-        let state = lock(&self.state);
-        let feed = state.feeds.get(&lane).filter(|feed| feed.store.pool.size() == size)?;
-        Some((feed.store.clone(), feed.latest.as_ref().map(|latest| latest.note.number)))
+    /// The medium's slot set if it has the right size, and the number of the picture last put there.
+    pub(super) fn slot_set(&self, medium: Medium, size: Size) -> Option<(Arc<SlotSet>, Option<u64>)> {
+        let state = self.state.lock();
+        let channel = state.channels.get(&medium).filter(|channel| channel.slot_set.pool.size() == size)?;
+        Some((channel.slot_set.clone(), channel.latest.as_ref().map(|latest| latest.note.number)))
     }
 
-    pub(super) fn replace_store(&self, lane: Lane, store: &Arc<Store>) {
-        let mut state = lock(&self.state);
-        if state.has_listeners(lane) {
-            state.feeds.insert(lane, Feed { store: store.clone(), ring: Ring::default(), latest: None });
+    pub(super) fn replace_slot_set(&self, medium: Medium, slot_set: &Arc<SlotSet>) {
+        let mut state = self.state.lock();
+        if state.has_listeners(medium) {
+            state.channels.insert(medium, Channel { slot_set: slot_set.clone(), ring: Ring::default(), latest: None });
         }
     }
 
     /// A slot to write, marked as such.
-    pub(super) fn claim(&self, store: &Arc<Store>) -> Option<usize> {
-        let slot = lock(&self.state).feed_of(store)?.ring.claim(clock::now())?;
-        store.pool.sequence(slot).begin_write();
+    pub(super) fn claim(&self, slot_set: &Arc<SlotSet>) -> Option<usize> {
+        let slot = self.state.lock().channel_of(slot_set)?.ring.claim(clock::now())?;
+        slot_set.pool.sequence(slot).begin_write();
         Some(slot)
     }
 
-    pub(super) fn publish(&self, store: Arc<Store>, slot: usize, stamp: Stamp, fence: Option<Handle>) {
+    pub(super) fn publish(&self, slot_set: Arc<SlotSet>, slot: usize, stamp: Stamp, fence: Option<Handle>) {
         let note = FrameNote {
             number: stamp.number,
             slot,
-            sequence: store.pool.sequence(slot).end_write(),
+            sequence: slot_set.pool.sequence(slot).end_write(),
             display_at: stamp.display_at.as_nanos() as u64,
             written_at: clock::now().as_nanos() as u64,
-            size: store.pool.size(),
+            size: slot_set.pool.size(),
             colour: protocol::COLOUR.to_owned(),
             alpha: protocol::ALPHA.to_owned(),
         };
-        if let Some(feed) = lock(&self.state).feed_of(&store) {
-            feed.ring.publish(slot);
-            feed.latest = Some(Arc::new(Publication { store, note, fence }));
+        if let Some(channel) = self.state.lock().channel_of(&slot_set) {
+            channel.ring.publish(slot);
+            channel.latest = Some(Arc::new(Publication { slot_set, note, fence }));
         }
         self.published.notify_all();
     }
@@ -141,47 +154,50 @@ impl Hub {
     pub(super) fn next(
         &self,
         reader: u64,
-        lane: Lane,
+        medium: Medium,
         view: Option<Size>,
         last: Option<&Arc<Publication>>,
     ) -> Option<Option<Arc<Publication>>> {
-        let mut state = lock(&self.state);
-        state.listeners.insert(reader, (lane, view));
-        match state.feeds.get_mut(&lane) {
-            Some(feed) => feed.ring.release(reader),
+        let mut state = self.state.lock();
+        state.listeners.insert(reader, (medium, view));
+        match state.channels.get_mut(&medium) {
+            Some(channel) => channel.ring.release(reader),
             // A still picture would not be offered again by itself.
-            None => self.link.exposed.store(true, SeqCst),
+            None => self.tracker.exposed.store(true, SeqCst),
         }
-        let is_over = |state: &State| state.closed || (lane == Lane::Textures && state.gpu.is_err());
+        let is_over = |state: &State| state.closed || (medium == Medium::Textures && state.gpu.is_err());
         let fresh = |state: &State| {
-            state.feeds.get(&lane)?.latest.clone().filter(|latest| last.is_none_or(|last| !Arc::ptr_eq(last, latest)))
+            state
+                .channels
+                .get(&medium)?
+                .latest
+                .clone()
+                .filter(|latest| last.is_none_or(|last| !Arc::ptr_eq(last, latest)))
         };
-        let waited =
-            self.published.wait_timeout_while(state, HEARTBEAT, |state| !is_over(state) && fresh(state).is_none());
-        let mut state = waited.unwrap_or_else(PoisonError::into_inner).0;
+        self.published.wait_while_for(&mut state, |state| !is_over(state) && fresh(state).is_none(), HEARTBEAT);
         let frame = fresh(&state);
-        if let Some(feed) = state.feeds.get_mut(&lane).filter(|_| frame.is_some()) {
-            feed.ring.hold(reader, clock::now());
+        if let Some(channel) = state.channels.get_mut(&medium).filter(|_| frame.is_some()) {
+            channel.ring.hold(reader, clock::now());
         }
         (!is_over(&state)).then_some(frame)
     }
 
     pub(super) fn leave(&self, reader: u64) {
-        let mut state = lock(&self.state);
-        let Some((lane, _)) = state.listeners.remove(&reader) else { return };
-        state.feeds.values_mut().for_each(|feed| feed.ring.release(reader));
-        if !state.has_listeners(lane) {
-            state.feeds.remove(&lane);
+        let mut state = self.state.lock();
+        let Some((medium, _)) = state.listeners.remove(&reader) else { return };
+        state.channels.values_mut().for_each(|channel| channel.ring.release(reader));
+        if !state.has_listeners(medium) {
+            state.channels.remove(&medium);
         }
     }
 }
 
 impl State {
-    pub(super) fn has_listeners(&self, lane: Lane) -> bool {
-        self.listeners.values().any(|&(theirs, _)| theirs == lane)
+    pub(super) fn has_listeners(&self, medium: Medium) -> bool {
+        self.listeners.values().any(|&(theirs, _)| theirs == medium)
     }
 
-    fn feed_of(&mut self, store: &Arc<Store>) -> Option<&mut Feed> {
-        self.feeds.values_mut().find(|feed| Arc::ptr_eq(&feed.store, store))
+    fn channel_of(&mut self, slot_set: &Arc<SlotSet>) -> Option<&mut Channel> {
+        self.channels.values_mut().find(|channel| Arc::ptr_eq(&channel.slot_set, slot_set))
     }
 }

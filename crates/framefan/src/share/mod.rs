@@ -3,7 +3,7 @@
 //! [`Output::share`](crate::Output::share) sends, a [`Receiver`] is a source, and [`senders`]
 //! lists who is sending. `docs/sharing-protocol.md` describes what goes between them.
 
-pub(crate) mod directory;
+mod directory;
 mod hub;
 mod os;
 mod pool;
@@ -14,10 +14,10 @@ mod session;
 mod slots;
 mod subscription;
 
-pub use receiver::{Receiver, Timing};
 pub(crate) use sender::Sender;
+pub use {crate::source::Timing, directory::check_name, receiver::Receiver};
 
-use crate::{Error, ErrorKind, Rate, Result, Size};
+use crate::core::{Error, ErrorKind, Rate, Result, Size, spawn};
 use protocol::{Reply, Request};
 use serde::{Deserialize, Serialize};
 use std::{fmt, path::PathBuf, str::FromStr, time::Duration};
@@ -77,7 +77,7 @@ fn introductions(addresses: Vec<PathBuf>) -> Vec<SenderInfo> {
             let (Reply::Welcome(welcome), _) = protocol::receive(&mut stream).ok()? else { return None };
             answers.send(welcome.info()?).ok()
         };
-        crate::spawn("framefan-ask", ask).ok();
+        spawn("framefan-ask", ask).ok();
     }
     std::iter::from_fn(|| inbox.recv_timeout(INTRODUCTION).ok()).collect()
 }

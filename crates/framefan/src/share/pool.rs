@@ -4,11 +4,12 @@
 #![allow(unsafe_code, reason = "reads and writes memory that other processes map")]
 
 use super::{
+    os::damaged,
     os::{Handle, Memory},
-    protocol::{VERSION, check_version, damaged},
+    protocol::{VERSION, check_version},
     slots::SLOTS,
 };
-use crate::{Size, cpu::Rows};
+use crate::core::{Rows, Size};
 use std::{io, ptr, sync::atomic::AtomicU64};
 
 const MAGIC: [u8; 8] = *b"FRAMEFAN";
@@ -119,12 +120,16 @@ mod tests {
     fn none_of_100_000_frames_is_torn_though_the_writer_ignores_the_reader() {
         let size = Size::new(64, 16);
         let (written, handle) = Pool::create(size, true).unwrap();
-        let (mapped, done) = (Pool::open(&handle, true).unwrap(), AtomicBool::new(false));
-        let (mut whole, mut torn, mut copy) = (0, 0, [0; 64 * 16 * 4]);
+        let mapped = Pool::open(&handle, true).unwrap();
+        let done = AtomicBool::new(false);
+        let mut whole = 0;
+        let mut torn = 0;
+        let mut copy = [0; 64 * 16 * 4];
         std::thread::scope(|scope| {
             scope.spawn(|| {
                 for frame in (0..).take_while(|_| !done.load(SeqCst)) {
-                    let (slot, shade) = (frame % SLOTS, (frame / SLOTS + 1) as u8);
+                    let slot = frame % SLOTS;
+                    let shade = (frame / SLOTS + 1) as u8;
                     written.sequence(slot).begin_write();
                     written.write(slot, Rows::bgra(size, &[shade; 64 * 16 * 4], 64 * 4));
                     written.sequence(slot).end_write();
@@ -133,7 +138,8 @@ mod tests {
             for slot in (0..SLOTS).cycle() {
                 let published = mapped.sequence(slot).get();
                 if mapped.sequence(slot).read(published, || mapped.read(slot, &mut copy)).is_some() {
-                    (whole, torn) = (whole + 1, torn + u32::from(copy != [(published / 2) as u8; 64 * 16 * 4]));
+                    whole += 1;
+                    torn += u32::from(copy != [(published / 2) as u8; 64 * 16 * 4]);
                 }
                 if whole == 100_000 {
                     return done.store(true, SeqCst);

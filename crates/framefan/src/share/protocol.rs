@@ -2,9 +2,9 @@
 
 use super::{
     SenderInfo, Transport,
-    os::{Handle, Stream},
+    os::{Handle, Stream, damaged},
 };
-use crate::Size;
+use crate::core::Size;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{io, time::Duration};
 
@@ -90,11 +90,6 @@ pub(super) fn send(stream: &mut Stream, message: &impl Serialize, handles: &[&Ha
 pub(super) fn receive<T: DeserializeOwned>(stream: &mut Stream) -> io::Result<(T, Vec<Handle>)> {
     let (bytes, handles) = stream.receive()?;
     Ok((serde_json::from_slice(&bytes).map_err(|cause| damaged(format!("a message is damaged ({cause})")))?, handles))
-}
-
-/// The peer is there, but what it sends cannot be used.
-pub(super) fn damaged(cause: impl Into<String>) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, cause.into())
 }
 
 pub(super) fn check_version(version: u32) -> io::Result<()> {

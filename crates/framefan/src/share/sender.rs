@@ -2,35 +2,32 @@ use super::{
     Transport,
     directory::Claim,
     failure,
-    hub::{Hub, Lane, Stamp, Store},
+    hub::{Hub, Medium, SlotSet, Stamp},
     os::{Handle, Listener, Stream},
     pool::Pool,
     session,
     slots::SLOTS,
 };
 use crate::{
-    Fit, Gpu, Rate, Result, Route, Size,
-    bitmap::Bitmap,
-    clock,
-    cpu::Rows,
-    external::Textures,
-    gpu::PerDevice,
-    layout::Layout,
-    lock,
-    output::{Courier, Link, Receipt},
-    passes::{Readback, Workshop},
+    core::{Bitmap, Error, Fit, Layout, Rate, Result, Rows, Size, WorkerThread, clock, spawn},
+    gpu::{Gpu, PerDevice, Readback, external::Textures},
+    sink::{Conditions, Delivery, InFlightFrame, Intake, OutputTracker, Payload, Role, Route, Sink},
 };
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
+
+/// Frames on their way at once, each with a staging buffer of its own.
+const MOST_IN_FLIGHT: u32 = 3;
 
 /// The render thread's side of a shared output. It only records copies; a thread of its own
 /// sees them finish and publishes them.
 pub(crate) struct Sender {
     hub: Arc<Hub>,
     claim: Claim,
-    publisher: Courier<Job>,
+    tracker: Arc<OutputTracker>,
+    publisher: WorkerThread<Job>,
     staging: Arc<PerDevice<Vec<Readback>>>,
     memory_route: Route,
-    lanes: Vec<Lane>,
+    media: Vec<Medium>,
     size: Size,
 }
 
@@ -38,8 +35,8 @@ struct Job {
     gpu: Gpu,
     spare: Arc<PerDevice<Vec<Readback>>>,
     stamp: Stamp,
-    writes: Vec<(Arc<Store>, Write)>,
-    receipt: Receipt,
+    writes: Vec<(Arc<SlotSet>, Write)>,
+    in_flight: InFlightFrame,
 }
 
 enum Write {
@@ -53,115 +50,136 @@ enum Write {
 }
 
 impl Sender {
-    /// Frames on their way at once, each with a staging buffer of its own.
-    pub(crate) const DEPTH: u32 = 3;
-
     pub(crate) fn open(
         name: String,
         transport: Transport,
         route: Option<Route>,
         gpu: &Gpu,
         canvas: Size,
-        link: &Arc<Link>,
+        tracker: &Arc<OutputTracker>,
     ) -> Result<Self> {
         let claim = Claim::new(&name)?;
         let listener = Listener::bind(&claim.address)
             .map_err(|cause| failure(format!("cannot listen at {}: {cause}", claim.address.display())))?;
-        let (hub, staging) = (Arc::new(Hub::new(name, transport, gpu, canvas, link.clone())), Arc::default());
+        let hub = Arc::new(Hub::new(name, transport, gpu, canvas, tracker.clone()));
+        let staging = Arc::default();
         let published_by = hub.clone();
-        let publisher = Courier::new("framefan-publish", move |job| {
+        let publisher = WorkerThread::new("framefan-publish", move |job| {
             publish(job, &published_by).unwrap_or_else(|error| tracing::error!("{error}"));
         })?;
         let served = hub.clone();
-        crate::spawn("framefan-accept", move || session::accept(listener, &served))?;
+        spawn("framefan-accept", move || session::accept(listener, &served))?;
         let memory_route = route.unwrap_or(if gpu.adapter().software { Route::Bitmap } else { Route::Gpu });
-        Ok(Self { hub, claim, publisher, staging, memory_route, lanes: Vec::new(), size: Size::default() })
+        Ok(Self {
+            hub,
+            claim,
+            tracker: tracker.clone(),
+            publisher,
+            staging,
+            memory_route,
+            media: Vec::new(),
+            size: Size::default(),
+        })
     }
 
-    /// Empty while nobody listens, so that nothing is scaled or read back.
-    pub(crate) fn size(&self) -> Size {
-        self.size
-    }
-
-    pub(crate) fn route(&self) -> Route {
-        if self.lanes.contains(&Lane::Textures) { Route::Gpu } else { self.memory_route }
-    }
-
-    /// Takes in who is listening. Returns true if they need the picture again.
-    pub(crate) fn maintain(&mut self, canvas: Size, period: Duration) -> bool {
-        let mut state = lock(&self.hub.state);
-        (state.canvas, state.rate) =
-            (canvas, format!("{:.3}", period.as_secs_f64().recip()).parse().unwrap_or(Rate::DEFAULT));
-        let lanes: Vec<_> =
-            [Lane::Textures, Lane::Memory].into_iter().filter(|&lane| state.has_listeners(lane)).collect();
-        let size = match self.hub.transport {
-            _ if lanes.is_empty() => Size::default(),
-            Transport::Thumbnail => thumbnail(canvas, state.listeners.values().filter_map(|&(_, view)| view)),
-            _ => canvas,
-        };
-        let changed = (size, &lanes) != (self.size, &self.lanes);
-        (self.size, self.lanes) = (size, lanes);
-        changed
-    }
-
-    /// Takes the picture, which is a texture or a bitmap as [`route`](Self::route) says.
-    pub(crate) fn show(
-        &mut self,
-        shop: &mut Workshop,
-        picture: (Option<&wgpu::Texture>, Option<&Arc<Bitmap>>),
-        (number, display_at): (u64, Duration),
-        receipt: Receipt,
-    ) {
-        let (gpu, mut writes) = (shop.gpu.clone(), Vec::new());
-        for &lane in &self.lanes {
-            let Some(store) = self.store(&shop.gpu, lane, number) else { continue };
-            let write = match (&store.textures, picture) {
-                (Some(textures), (Some(texture), _)) => self.hub.claim(&store).and_then(|slot| {
-                    let write = |textures: &mut Textures| textures.write(shop, slot, texture);
-                    textures.get(&gpu, write).map(|done| Write::Texture { slot, done })
-                }),
-                (None, (_, Some(bitmap))) => Some(Write::Bitmap(bitmap.clone())),
-                (None, (Some(texture), _)) => {
-                    let spare = std::iter::from_fn(|| self.staging.get(&gpu, Vec::pop)?)
-                        .find(|spare| spare.size() == self.size);
-                    let mut readback = spare.unwrap_or_else(|| Readback::new(&shop.gpu, self.size));
-                    readback.record(shop, texture);
-                    readback.submit(shop);
-                    Some(Write::Staged(readback))
-                }
-                _ => None,
-            };
-            writes.extend(write.map(|write| (store, write)));
-        }
-        let spare = self.staging.clone();
-        self.publisher.send(Job { gpu, spare, stamp: Stamp { number, display_at }, writes, receipt });
-    }
-
-    /// `None` if the lane has picture `number` already, or cannot be had.
-    fn store(&self, gpu: &Gpu, lane: Lane, number: u64) -> Option<Arc<Store>> {
-        if let Some((store, latest)) = self.hub.store(lane, self.size)
-            && store.device == gpu.id
+    /// `None` if the medium has picture `number` already, or cannot be had.
+    fn slot_set(&self, gpu: &Gpu, medium: Medium, number: u64) -> Option<Arc<SlotSet>> {
+        if let Some((slot_set, latest)) = self.hub.slot_set(medium, self.size)
+            && slot_set.device == gpu.id
         {
-            return (latest != Some(number)).then_some(store);
+            return (latest != Some(number)).then_some(slot_set);
         }
         let create = || {
-            let (pool, memory) = Pool::create(self.size, lane == Lane::Memory).map_err(failure)?;
+            let (pool, memory) = Pool::create(self.size, medium == Medium::Memory).map_err(failure)?;
             let (exported, handles) =
-                (lane == Lane::Textures).then(|| Textures::export(gpu, self.size, SLOTS)).transpose()?.unzip();
+                (medium == Medium::Textures).then(|| Textures::export(gpu, self.size, SLOTS)).transpose()?.unzip();
             let textures = exported.map(|exported| PerDevice::of(gpu, exported));
-            Ok(Arc::new(Store {
+            Ok(Arc::new(SlotSet {
                 device: gpu.id,
                 pool,
                 textures,
                 handles: [memory].into_iter().chain(handles.into_iter().flatten()).collect(),
             }))
         };
-        let report = |error: &crate::Error| match lane {
+        let report = |error: &Error| match medium {
             // That ends their sessions, and they come back for shared memory.
-            Lane::Textures => lock(&self.hub.state).gpu = Err(error.to_string()),
-            Lane::Memory => tracing::error!("cannot share a {} picture: {error}", self.size),
+            Medium::Textures => self.hub.state.lock().gpu = Err(error.to_string()),
+            Medium::Memory => tracing::error!("cannot share a {} picture: {error}", self.size),
         };
-        create().inspect_err(report).ok().inspect(|store| self.hub.replace_store(lane, store))
+        create().inspect_err(report).ok().inspect(|slot_set| self.hub.replace_slot_set(medium, slot_set))
+    }
+}
+
+impl Sink for Sender {
+    fn role(&self) -> Role {
+        Role::Sender
+    }
+
+    fn intake(&self) -> Intake {
+        if self.media.contains(&Medium::Textures) || self.memory_route == Route::Gpu {
+            Intake::Texture
+        } else {
+            Intake::Bitmap
+        }
+    }
+
+    fn is_ready(&self) -> bool {
+        self.tracker.in_flight() < MOST_IN_FLIGHT
+    }
+
+    /// Empty while nobody listens, so that nothing is scaled or read back.
+    fn size(&self, _told: Size) -> Size {
+        self.size
+    }
+
+    /// Takes in who is listening.
+    fn maintain(&mut self, Conditions { canvas, period, .. }: Conditions) -> Result<bool> {
+        let mut state = self.hub.state.lock();
+        state.canvas = canvas;
+        state.rate = format!("{:.3}", period.as_secs_f64().recip()).parse().unwrap_or(Rate::DEFAULT);
+        let media: Vec<_> =
+            [Medium::Textures, Medium::Memory].into_iter().filter(|&medium| state.has_listeners(medium)).collect();
+        let size = match self.hub.transport {
+            _ if media.is_empty() => Size::default(),
+            Transport::Thumbnail => thumbnail(canvas, state.listeners.values().filter_map(|&(_, view)| view)),
+            _ => canvas,
+        };
+        let changed = (size, &media) != (self.size, &self.media);
+        self.size = size;
+        self.media = media;
+        drop(state);
+        if changed && !size.is_empty() {
+            *self.tracker.chosen.lock() = Some((size, self.intake().route()));
+        }
+        Ok(changed)
+    }
+
+    fn show(&mut self, Delivery { payload, number, time: display_at, new_picture, batch }: Delivery<'_>) {
+        let in_flight = self.tracker.begin(new_picture);
+        let gpu = batch.gpu.clone();
+        let mut writes = Vec::new();
+        for &medium in &self.media {
+            let Some(slot_set) = self.slot_set(&batch.gpu, medium, number) else { continue };
+            let write = match (&slot_set.textures, &payload) {
+                (Some(textures), Payload::Texture(texture)) => self.hub.claim(&slot_set).and_then(|slot| {
+                    let write = |textures: &mut Textures| textures.write(batch, slot, texture);
+                    textures.get(&gpu, write).map(|done| Write::Texture { slot, done })
+                }),
+                (None, &Payload::Bitmap(bitmap, _)) => Some(Write::Bitmap(bitmap.clone())),
+                (None, Payload::Texture(texture)) => {
+                    let spare = std::iter::from_fn(|| self.staging.get(&gpu, Vec::pop)?)
+                        .find(|spare| spare.size() == self.size);
+                    let mut readback = spare.unwrap_or_else(|| Readback::new(&batch.gpu, self.size));
+                    readback.record(batch, texture);
+                    readback.submit(batch);
+                    Some(Write::Staged(readback))
+                }
+                _ => None,
+            };
+            writes.extend(write.map(|write| (slot_set, write)));
+        }
+        let spare = self.staging.clone();
+        self.publisher.send(Job { gpu, spare, stamp: Stamp { number, display_at }, writes, in_flight });
     }
 }
 
@@ -173,11 +191,11 @@ impl Drop for Sender {
 }
 
 fn publish(job: Job, hub: &Hub) -> Result<()> {
-    for (store, write) in job.writes {
+    for (slot_set, write) in job.writes {
         let copy_in = |rows: Rows<'_>| {
-            if let Some(slot) = hub.claim(&store) {
-                store.pool.write(slot, rows);
-                hub.publish(store.clone(), slot, job.stamp, None);
+            if let Some(slot) = hub.claim(&slot_set) {
+                slot_set.pool.write(slot, rows);
+                hub.publish(slot_set.clone(), slot, job.stamp, None);
             }
         };
         match write {
@@ -189,11 +207,11 @@ fn publish(job: Job, hub: &Hub) -> Result<()> {
             }
             Write::Texture { slot, done } => {
                 let fence = done.or_else(|submission| job.gpu.wait_for(submission).map(|()| None))?;
-                hub.publish(store, slot, job.stamp, fence);
+                hub.publish(slot_set, slot, job.stamp, fence);
             }
         }
     }
-    job.receipt.estimate(clock::now());
+    job.in_flight.estimate(clock::now());
     Ok(())
 }
 

@@ -2,11 +2,11 @@
 
 use super::{
     Transport,
-    hub::{Hub, Lane, Publication},
+    hub::{Hub, Medium, Publication},
     os::{Listener, Stream},
     protocol::{self, Reply, Request, VERSION, Welcome},
 };
-use crate::lock;
+use crate::core::spawn;
 use std::{io, sync::Arc, time::Duration};
 
 const MOST_RECEIVERS: usize = 200;
@@ -16,7 +16,7 @@ pub(super) fn accept(mut listener: Listener, hub: &Arc<Hub>) {
     let sessions = Arc::new(());
     for reader in 0.. {
         let accepted = listener.accept();
-        if lock(&hub.state).closed {
+        if hub.state.lock().closed {
             return;
         }
         match accepted {
@@ -25,7 +25,8 @@ pub(super) fn accept(mut listener: Listener, hub: &Arc<Hub>) {
                 protocol::send(&mut stream, &Reply::Refused { reason }, &[]).ok();
             }
             Ok(mut stream) => {
-                let (hub, counted) = (hub.clone(), sessions.clone());
+                let hub = hub.clone();
+                let counted = sessions.clone();
                 let session = move || {
                     serve(&mut stream, &hub, reader)
                         .inspect_err(|error| tracing::debug!("a receiver left: {error}"))
@@ -33,7 +34,7 @@ pub(super) fn accept(mut listener: Listener, hub: &Arc<Hub>) {
                     hub.leave(reader);
                     drop(counted);
                 };
-                crate::spawn("framefan-session", session).ok();
+                spawn("framefan-session", session).ok();
             }
             // Out of descriptors, most likely, which a busy loop would not mend.
             Err(_) => std::thread::sleep(Duration::from_millis(20)),
@@ -45,19 +46,19 @@ fn serve(stream: &mut Stream, hub: &Hub, reader: u64) -> io::Result<()> {
     // A newer receiver learns our version from the welcome, and keeps to it.
     let (Request::Hello { gpu, .. }, _) = protocol::receive(stream)? else { return Ok(()) };
     let welcome = welcome(hub, gpu);
-    let lane = if welcome.transport == Transport::Gpu { Lane::Textures } else { Lane::Memory };
+    let medium = if welcome.transport == Transport::Gpu { Medium::Textures } else { Medium::Memory };
     protocol::send(stream, &Reply::Welcome(welcome), &[])?;
 
     let mut last: Option<Arc<Publication>> = None;
     while let (Request::Next { view, again }, _) = protocol::receive(stream)?
-        && let Some(frame) = hub.next(reader, lane, view, last.as_ref().filter(|_| !again))
+        && let Some(frame) = hub.next(reader, medium, view, last.as_ref().filter(|_| !again))
     {
         let Some(frame) = frame else {
             protocol::send(stream, &Reply::Idle, &[])?;
             continue;
         };
-        if last.is_none_or(|last| !Arc::ptr_eq(&last.store, &frame.store)) {
-            protocol::send(stream, &Reply::Pool, &Vec::from_iter(&frame.store.handles))?;
+        if last.is_none_or(|last| !Arc::ptr_eq(&last.slot_set, &frame.slot_set)) {
+            protocol::send(stream, &Reply::Pool, &Vec::from_iter(&frame.slot_set.handles))?;
         }
         protocol::send(stream, &Reply::Frame(frame.note.clone()), &Vec::from_iter(&frame.fence))?;
         last = Some(frame);
@@ -66,7 +67,7 @@ fn serve(stream: &mut Stream, hub: &Hub, reader: u64) -> io::Result<()> {
 }
 
 fn welcome(hub: &Hub, receivers_gpu: Option<String>) -> Welcome {
-    let state = lock(&hub.state);
+    let state = hub.state.lock();
     let (transport, fallback) = match (hub.transport, &state.gpu, receivers_gpu) {
         (Transport::Shm | Transport::Thumbnail, ..) => (hub.transport, None),
         // A software adapter's textures are memory too, only dearer to get at.

@@ -86,7 +86,8 @@ impl Ring {
 
     pub(super) fn publish(&mut self, slot: usize) {
         self.ages[slot] = self.published.map_or(0, |last| self.ages[last]) + 1;
-        (self.published, self.being_written[slot]) = (Some(slot), false);
+        self.published = Some(slot);
+        self.being_written[slot] = false;
     }
 
     /// Gives `reader` the published slot.

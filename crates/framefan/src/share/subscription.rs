@@ -2,90 +2,62 @@
 
 use super::{
     Transport, directory, failure,
+    os::damaged,
     os::{Handle, Stream},
     pool::Pool,
-    protocol::{self, FrameNote, Reply, Request, damaged},
+    protocol::{self, FrameNote, Reply, Request},
     slots::{SLOTS, Sequence},
 };
 use crate::{
-    Error, ErrorKind, Gpu, Pixels, Rate, Size,
-    bitmap::Bitmap,
-    clock,
-    external::{self, Textures},
-    geometry::Rect,
-    gpu::Loss,
-    lock,
-    passes::{
-        Readback, Workshop,
-        kit::{CANVAS_FORMAT, Target},
+    core::{Bitmap, BufferPool, Bytes, Error, ErrorKind, Pixels, Rate, Rect, Result, Size, clock},
+    gpu::{
+        CommandBatch, Gpu, Loss, Readback,
+        external::{self, Textures},
+        render::{CANVAS_FORMAT, Target},
     },
-    pixels::{Bytes, Recycler},
-    source::Wake,
+    source::{Arrival, Content, LiveQueue, VideoFrame},
 };
-use std::{
-    collections::VecDeque,
-    io,
-    sync::{Arc, Condvar, Mutex},
-    time::Duration,
-};
+use parking_lot::Mutex;
+use std::{io, sync::Arc, time::Duration};
 
 const RECONNECT_AFTER: Duration = Duration::from_millis(100);
-/// Older frames are dropped. Following a 240 Hz sender at 60 Hz needs this many.
-const QUEUE_FRAMES: usize = 8;
 
-pub(super) struct Arrival {
-    pub content: Content,
-    pub number: u64,
-    pub display_at: Duration,
-    pub written_at: Duration,
-    pub arrived_at: Duration,
-    /// The first of a connection may be a still picture from long ago.
-    pub is_first: bool,
-}
-
-pub(super) enum Content {
-    Pixels(Pixels),
-    Texture(Arc<Target>),
+/// What a receiver and its thread share.
+#[derive(Default)]
+pub(super) struct Shared {
+    pub frames: LiveQueue,
+    pub connection: Mutex<Connection>,
 }
 
 #[derive(Default)]
-pub(super) struct Inbox {
-    pub mail: Mutex<Mail>,
-    pub arrived: Condvar,
-}
-
-#[derive(Default)]
-pub(super) struct Mail {
-    pub frames: VecDeque<Arrival>,
-    pub trouble: Option<Error>,
+pub(super) struct Connection {
     pub last_heard: Duration,
     pub rate: Option<Rate>,
     pub view: Option<Size>,
     /// Whether shared textures are copied to textures, or straight to memory for bitmap outputs.
     pub to_gpu: bool,
-    pub wake: Option<Wake>,
     pub closed: bool,
 }
 
 pub(super) struct Subscription {
     name: String,
-    inbox: Arc<Inbox>,
-    shop: Option<Workshop>,
+    shared: Arc<Shared>,
+    batch: Option<CommandBatch>,
     loss: Option<Loss>,
-    bitmaps: Recycler<Bitmap>,
-    targets: Recycler<Target>,
+    bitmaps: BufferPool<Bitmap>,
+    targets: BufferPool<Target>,
     readback: Option<Readback>,
 }
 
 impl Subscription {
-    pub(super) fn new(name: String, inbox: Arc<Inbox>, gpu: Option<Gpu>) -> Self {
+    pub(super) fn new(name: String, shared: Arc<Shared>, gpu: Option<Gpu>) -> Self {
         Self {
             name,
-            inbox,
+            shared,
             loss: gpu.as_ref().map(|gpu| gpu.loss.clone()),
-            shop: gpu.map(Workshop::new),
-            bitmaps: Recycler::default(),
-            targets: Recycler::default(),
+            batch: gpu.map(CommandBatch::new),
+            bitmaps: BufferPool::default(),
+            targets: BufferPool::default(),
             readback: None,
         }
     }
@@ -99,19 +71,19 @@ impl Subscription {
                 }
                 _ => no_signal(name),
             };
-            lock(&self.inbox.mail).trouble = Some(trouble);
-            self.inbox.arrived.notify_all();
+            self.shared.frames.report(trouble);
             std::thread::sleep(RECONNECT_AFTER);
         }
     }
 
     /// Whether the receiver is dropped or the device is lost. On another device it subscribes anew.
     fn is_over(&self) -> bool {
-        let mut mail = lock(&self.inbox.mail);
+        let mut connection = self.shared.connection.lock();
         if self.loss.as_ref().is_some_and(Loss::has_happened) {
-            (mail.closed, mail.frames) = (true, VecDeque::new());
+            connection.closed = true;
+            self.shared.frames.clear();
         }
-        mail.closed
+        connection.closed
     }
 
     /// `Ok` once it is over.
@@ -121,35 +93,37 @@ impl Subscription {
         }
         let mut stream = Stream::connect(&directory::address(&self.name).map_err(|error| damaged(error.to_string()))?)?;
         let with_textures = self.greet(&mut stream)? == Transport::Gpu;
-        let (mut store, mut again, mut is_first) = (None, false, true);
+        let mut slot_set = None;
+        let mut again = false;
+        let mut is_first = true;
         loop {
             if self.is_over() {
                 return Ok(());
             }
-            let mut mail = lock(&self.inbox.mail);
-            let view = mail.view;
-            mail.last_heard = clock::now();
-            drop(mail);
+            let mut connection = self.shared.connection.lock();
+            let view = connection.view;
+            connection.last_heard = clock::now();
+            drop(connection);
             protocol::send(&mut stream, &Request::Next { view, again }, &[])?;
             let mut reply = protocol::receive(&mut stream)?;
             if let (Reply::Pool, handles) = reply {
-                store = Some(self.open(handles, with_textures)?);
+                slot_set = Some(self.open(handles, with_textures)?);
                 reply = protocol::receive(&mut stream)?;
             }
-            let (note, fence, store) = match (reply, &store) {
+            let (note, fence, slot_set) = match (reply, &slot_set) {
                 ((Reply::Idle, _), _) => continue,
-                ((Reply::Frame(note), fence), Some(store)) => (note, fence, store),
+                ((Reply::Frame(note), fence), Some(slot_set)) => (note, fence, slot_set),
                 _ => return Err(damaged("its messages come out of order")),
             };
             again = !fence.iter().all(external::await_fence);
-            if !again && let Some(content) = self.copy(store, &note)? {
+            if !again && let Some(content) = self.copy(slot_set, &note)? {
                 self.deliver(content, &note, std::mem::take(&mut is_first));
             }
         }
     }
 
     fn greet(&self, stream: &mut Stream) -> io::Result<Transport> {
-        let gpu = self.shop.as_ref().and_then(|shop| external::identity(&shop.gpu).ok());
+        let gpu = self.batch.as_ref().and_then(|batch| external::identity(&batch.gpu).ok());
         // A sender that is full has said so and hung up, and its reason is the better message.
         let sent = protocol::send(stream, &Request::Hello { version: protocol::VERSION, gpu }, &[]);
         let (reply, _): (serde_json::Value, _) = protocol::receive(stream)?;
@@ -159,11 +133,9 @@ impl Subscription {
             Ok(Reply::Refused { reason }) => return Err(damaged(reason)),
             _ => return Err(damaged("its welcome is damaged")),
         };
-        let mut mail = lock(&self.inbox.mail);
-        mail.rate = welcome.rate.parse().ok();
+        self.shared.connection.lock().rate = welcome.rate.parse().ok();
         // A sender whose frames are damaged would fill the log, ten times a second.
-        if mail.trouble.as_ref().is_none_or(|trouble| trouble.kind() == ErrorKind::NoSignal) {
-            drop(mail);
+        if self.shared.frames.trouble().is_none_or(|trouble| trouble.kind() == ErrorKind::NoSignal) {
             let why = welcome.fallback.map(|why| format!(", because {why}")).unwrap_or_default();
             tracing::info!("receiving '{}' through {}{why}", self.name, welcome.transport);
         }
@@ -175,16 +147,18 @@ impl Subscription {
             return Err(damaged("its shared memory did not arrive"));
         }
         let pool = Pool::open(&handles.remove(0), !with_textures)?;
-        (self.bitmaps, self.targets, self.readback) = Default::default();
-        let Some(shop) = self.shop.as_ref().filter(|_| with_textures) else { return Ok((pool, None)) };
+        self.bitmaps = Default::default();
+        self.targets = Default::default();
+        self.readback = Default::default();
+        let Some(batch) = self.batch.as_ref().filter(|_| with_textures) else { return Ok((pool, None)) };
         let textures =
-            Textures::import(&shop.gpu, pool.size(), handles).map_err(|error| self.give_up_textures(&error))?;
+            Textures::import(&batch.gpu, pool.size(), handles).map_err(|error| self.give_up_textures(&error))?;
         Ok((pool, Some(textures)))
     }
 
     fn give_up_textures(&mut self, error: &Error) -> io::Error {
         tracing::warn!("the textures of '{}' cannot be used: {error}", self.name);
-        self.shop = None;
+        self.batch = None;
         io::ErrorKind::ConnectionAborted.into()
     }
 
@@ -205,32 +179,32 @@ impl Subscription {
         copied.transpose()
     }
 
-    fn in_bitmap(&mut self, size: Size, fill: impl FnOnce(&mut [u8])) -> crate::Result<Content> {
+    fn in_bitmap(&mut self, size: Size, fill: impl FnOnce(&mut [u8])) -> Result<Content> {
         let mut bitmap = self.bitmaps.take_free().map_or_else(|| Bitmap::new(size), Ok)?;
         fill(bitmap.pixels_mut().as_flattened_mut());
         bitmap.content = Rect::all(size);
-        Ok(Content::Pixels(Pixels { size, yuv: None, bytes: Bytes::Bitmap(self.bitmaps.lend(bitmap)) }))
+        Ok(Content::Memory(Pixels::of(size, Bytes::Bitmap(self.bitmaps.lend(bitmap)))))
     }
 
-    fn copy_texture(&mut self, textures: &Textures, note: &FrameNote) -> crate::Result<Content> {
-        let shop = self.shop.as_mut().ok_or_else(|| failure("there is no GPU"))?;
-        let gpu = shop.gpu.clone();
-        if lock(&self.inbox.mail).to_gpu {
+    fn copy_texture(&mut self, textures: &Textures, note: &FrameNote) -> Result<Content> {
+        let batch = self.batch.as_mut().ok_or_else(|| failure("there is no GPU"))?;
+        let gpu = batch.gpu.clone();
+        if self.shared.connection.lock().to_gpu {
             let target =
                 self.targets.take_free().unwrap_or_else(|| Target::new(&gpu, "received", note.size, CANVAS_FORMAT));
-            textures.read(shop, note.slot, |shop, shared| {
-                shop.encoder().copy_texture_to_texture(
+            textures.read(batch, note.slot, |batch, shared| {
+                batch.encoder().copy_texture_to_texture(
                     shared.as_image_copy(),
                     target.texture.as_image_copy(),
                     shared.size(),
                 );
             });
-            shop.submit().map(|submission| gpu.wait_for(submission)).transpose()?;
+            batch.submit().map(|submission| gpu.wait_for(submission)).transpose()?;
             return Ok(Content::Texture(self.targets.lend(target)));
         }
         let mut readback = self.readback.take().unwrap_or_else(|| Readback::new(&gpu, note.size));
-        textures.read(shop, note.slot, |shop, shared| readback.record(shop, shared));
-        readback.submit(shop);
+        textures.read(batch, note.slot, |batch, shared| readback.record(batch, shared));
+        readback.submit(batch);
         readback.finish(&gpu)?;
         let content = readback.read(|rows| self.in_bitmap(note.size, |bytes| rows.copy_to(bytes)))??;
         self.readback = Some(readback);
@@ -239,23 +213,16 @@ impl Subscription {
 
     fn deliver(&self, content: Content, note: &FrameNote, is_first: bool) {
         let [display_at, written_at] = [note.display_at, note.written_at].map(Duration::from_nanos);
-        let mut mail = lock(&self.inbox.mail);
-        if mail.frames.len() == QUEUE_FRAMES {
-            mail.frames.pop_front();
-        }
-        mail.frames.push_back(Arrival {
-            content,
+        let arrived_at = clock::now();
+        self.shared.connection.lock().last_heard = arrived_at;
+        let frame = VideoFrame { content, time: Some(display_at) };
+        self.shared.frames.push(Arrival {
+            frame,
             number: note.number,
-            display_at,
-            written_at,
-            arrived_at: clock::now(),
+            arrived_at,
+            written_at: Some(written_at),
             is_first,
         });
-        (mail.trouble, mail.last_heard) = (None, clock::now());
-        let wake = mail.wake.clone();
-        drop(mail);
-        wake.inspect(|wake| wake.wake());
-        self.inbox.arrived.notify_all();
     }
 }
 

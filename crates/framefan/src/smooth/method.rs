@@ -1,7 +1,7 @@
 //! Which way frames are generated at the moment.
 
-use super::{Smoothing, maker::Main};
-use crate::{Settings, SourceInfo};
+use super::{Smoothing, SmoothingSettings, renderer::MainFrame};
+use crate::source::SourceInfo;
 use framefan_time::Ladder;
 use std::{collections::VecDeque, time::Duration};
 
@@ -39,10 +39,10 @@ pub(super) struct Method {
 }
 
 impl Method {
-    pub(super) fn new(source: &SourceInfo, settings: &Settings, is_live: bool, is_software: bool) -> Self {
+    pub(super) fn new(source: &SourceInfo, settings: &SmoothingSettings, is_live: bool, is_software: bool) -> Self {
         // Offline, a video's true frame stands in for a candidate, so that the methods can be judged.
         let has_candidates = !source.keeps_state && (source.draws_ahead || (!is_live && settings.main_every > 1));
-        let preferred = match settings.smoothing {
+        let preferred = match settings.method {
             Smoothing::Auto if has_candidates && source.draws_ahead => Smoothing::Candidate,
             Smoothing::Auto => Smoothing::Flow,
             Smoothing::Candidate | Smoothing::Blend if !has_candidates => {
@@ -51,15 +51,12 @@ impl Method {
             }
             asked => asked,
         };
-        let is_auto = settings.smoothing == Smoothing::Auto;
+        let is_auto = settings.method == Smoothing::Auto;
         let budget = if is_auto { Ladder::BALANCED } else { Ladder::GENEROUS };
         let mut method = Self {
             current: preferred,
             preferred,
-            on_cpu: is_software
-                && (is_live || is_auto)
-                && preferred == Smoothing::Candidate
-                && !settings.smoothing_overlay,
+            on_cpu: is_software && (is_live || is_auto) && preferred == Smoothing::Candidate && !settings.overlay,
             quarter_only: settings.quarter_candidates,
             rungs: Vec::new(),
             ladder: is_live.then(|| (Ladder::new(0, budget), budget)),
@@ -91,7 +88,8 @@ impl Method {
         if let Some((ladder, budget)) = &mut self.ladder {
             *ladder = Ladder::new(self.rungs.len(), *budget);
         }
-        (self.current, self.unfinished) = (method, VecDeque::new());
+        self.current = method;
+        self.unfinished = VecDeque::new();
     }
 
     pub(super) fn interpolates(&self) -> bool {
@@ -144,7 +142,7 @@ impl Method {
     }
 
     /// Learns from a main frame, of which there is one every `spacing` at most. Returns whether the method has changed.
-    pub(super) fn observe(&mut self, main: &Main, spacing: Duration, period: Duration, now: Duration) -> bool {
+    pub(super) fn observe(&mut self, main: &MainFrame, spacing: Duration, period: Duration, now: Duration) -> bool {
         if let Some((ladder, _)) = self.ladder.as_mut().filter(|_| main.begun >= self.quiet_from) {
             ladder.record_alone(main.took.max(spacing), now);
         }

@@ -1,20 +1,25 @@
 //! Fills the ticks that main frames miss. It wraps a source, and is a source itself.
 
+mod counters;
+mod detail;
 mod generator;
-mod lane;
-mod ledger;
-mod lender;
-mod maker;
+mod main_thread;
 mod method;
 mod passes;
+mod renderer;
+mod shared_source;
 mod smoother;
 mod software;
 
-pub(crate) use ledger::SmoothingLedger;
+pub(crate) use counters::SmoothingCounters;
 
-use crate::{AnySource, Error, Gpu, Result, Settings, Spread};
+use crate::{
+    core::{Error, Result, Size, Spread},
+    gpu::Gpu,
+    source::AnySource,
+};
 use serde::{Deserialize, Serialize};
-use std::{str::FromStr, time::Duration};
+use std::str::FromStr;
 
 /// How frames are generated when the source has none for a refresh. It parses from its name.
 ///
@@ -56,28 +61,30 @@ pub struct SmoothingStats {
     pub time_error_ms: Spread,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Main,
-    Generated,
-    Repeated,
+/// Smoothing's part of an engine's settings.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SmoothingSettings {
+    pub method: Smoothing,
+    pub depth: u32,
+    pub main_every: u32,
+    pub quarter_candidates: bool,
+    /// The threshold, and the share of the old weight that is retained.
+    pub blend: (f32, f32),
+    pub overlay: bool,
 }
 
-/// What one tick got.
-#[derive(Clone, Debug)]
-pub(crate) struct Report {
-    pub kind: Kind,
-    pub step: &'static str,
-    pub reserve: usize,
-    pub added_latency: Duration,
-    pub time_error: Duration,
-}
-
-/// The source as it is played. `is_live` gives main frames a thread and a device of their own.
-pub(crate) fn wrap(gpu: &Gpu, source: AnySource, settings: &Settings, is_live: bool) -> Result<AnySource> {
-    match settings.smoothing {
+/// The source as it is played, at `canvas` or else at its own size.
+/// `is_live` gives main frames a thread and a device of their own.
+pub(crate) fn wrap(
+    gpu: &Gpu,
+    source: AnySource,
+    canvas: Option<Size>,
+    settings: &SmoothingSettings,
+    is_live: bool,
+) -> Result<AnySource> {
+    match settings.method {
         Smoothing::Off if is_live || settings.main_every == 1 => Ok(source),
-        _ => smoother::Smoother::new(gpu, source, settings, is_live).map(Into::into),
+        _ => smoother::Smoother::new(gpu, source, canvas, settings, is_live).map(Into::into),
     }
 }
 

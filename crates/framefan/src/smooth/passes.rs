@@ -1,14 +1,16 @@
 //! The shaders of smoothing. They all share one layout.
 
-use super::smoother::GRAPHED;
 use crate::{
-    Gpu, Size,
-    passes::{
-        Workshop,
-        kit::{self, Target},
+    core::Size,
+    gpu::{
+        CommandBatch, Gpu,
+        render::{self, Target},
     },
 };
 use std::collections::HashMap;
+
+/// Costs in the debug overlay's graph.
+pub(super) const GRAPHED: usize = 60;
 
 pub(super) const FIELD_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 /// The weight is filtered over many frames, which half floats would band.
@@ -39,18 +41,18 @@ pub(super) struct Passes {
 
 impl Passes {
     pub(super) fn new(gpu: &Gpu) -> Self {
-        let images = [kit::texture_type(true); IMAGES];
-        let types: Vec<_> = [kit::UNIFORM_TYPE, kit::SAMPLER_TYPE]
+        let images = [render::texture_type(true); IMAGES];
+        let types: Vec<_> = [render::UNIFORM_TYPE, render::SAMPLER_TYPE]
             .into_iter()
             .chain(images)
-            .chain([kit::texture_type(false)])
+            .chain([render::texture_type(false)])
             .collect();
         Self {
             cheap: false,
-            uniform: kit::uniform(gpu, &<Job as bytemuck::Zeroable>::zeroed()),
-            sampler: kit::bilinear(gpu),
+            uniform: render::uniform(gpu, &<Job as bytemuck::Zeroable>::zeroed()),
+            sampler: render::bilinear(gpu),
             blank: Target::new(gpu, "blank", Size::new(1, 1), FIELD_FORMAT),
-            layout: kit::layout(gpu, &types),
+            layout: render::layout(gpu, &types),
             modules: HashMap::new(),
             pipelines: HashMap::new(),
             groups: HashMap::new(),
@@ -82,9 +84,9 @@ impl Passes {
                 include_str!("overlay.wgsl"),
             ];
             let module = self.modules.entry(cheap).or_insert_with(|| {
-                kit::shader(gpu, "smoothing", &format!("const CHEAP = {cheap};\n{}", parts.concat()))
+                render::shader(gpu, "smoothing", &format!("const CHEAP = {cheap};\n{}", parts.concat()))
             });
-            kit::pipeline_of(
+            render::pipeline_of(
                 gpu,
                 Some(&self.layout),
                 [(module, Some("cover")), (module, Some(entry))],
@@ -98,25 +100,26 @@ impl Passes {
     /// Draws `entry` over all of `onto`, or for the overlay over its lowest quarter.
     pub(super) fn run(
         &mut self,
-        shop: &mut Workshop,
+        batch: &mut CommandBatch,
         entry: &'static str,
         images: &[&Target],
         state: Option<&Target>,
         onto: &Target,
     ) {
-        let (gpu, pipeline) = (&shop.gpu, &self.pipeline(&shop.gpu, entry, self.cheap, onto.texture.format()));
+        let gpu = &batch.gpu;
+        let pipeline = &self.pipeline(&batch.gpu, entry, self.cheap, onto.texture.format());
         let bound: [_; IMAGES + 1] = std::array::from_fn(|index| {
             if index == IMAGES { state } else { images.get(index).copied() }.unwrap_or(&self.blank)
         });
         let group = self.groups.entry(bound.map(|target| target.texture.clone())).or_insert_with(|| {
             let shared = [self.uniform.as_entire_binding(), wgpu::BindingResource::Sampler(&self.sampler)];
-            kit::bind(gpu, pipeline, &Vec::from_iter(shared.into_iter().chain(bound.map(Target::binding))))
+            render::bind(gpu, pipeline, &Vec::from_iter(shared.into_iter().chain(bound.map(Target::binding))))
         });
-        let mut pass = onto.pass(shop.encoder(), wgpu::LoadOp::Load);
+        let mut pass = onto.pass(batch.encoder(), wgpu::LoadOp::Load);
         if entry == "overlay" {
             let (width, height) = (onto.size().width as f32, onto.size().height as f32);
             pass.set_viewport(0.0, 0.8 * height, width, 0.2 * height, 0.0, 1.0);
         }
-        kit::draw(&mut pass, pipeline, group, 3);
+        render::draw(&mut pass, pipeline, group, 3);
     }
 }

@@ -1,51 +1,48 @@
 use super::{
-    Kind, Report, Smoothing,
-    generator::{Generator, Order, Recipe},
-    lane::Lane,
-    lender::{Lender, Loan},
-    maker::{Controls, Image, Main, Maker},
+    Smoothing, SmoothingSettings,
+    generator::{DrawRequest, Generator, Recipe},
+    main_thread::MainFrameThread,
     method::{Method, Rung},
+    passes::GRAPHED,
+    renderer::{Controls, Image, MainFrame, MainFrameRenderer},
+    shared_source::{SharedSource, SourceGuard},
     software::SoftwareGenerator,
 };
 use crate::{
-    AnySource, Frame, Gpu, Parameter, Picture, Rate, Result, Settings, Size, Source, SourceInfo, Step, Timeline, clock,
-    control::Action, gpu::PerDevice, lock,
+    core::{Action, Parameter, Rate, Result, Size, Timeline, clock},
+    gpu::{Gpu, PerDevice},
+    source::{AnySource, Frame, FrameKind, Picture, SmoothingReport, Source, SourceInfo, Step},
 };
-use std::{
-    collections::VecDeque,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use parking_lot::Mutex;
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 /// A frame this near to a tick's time is that tick's, even where others are interpolated.
 const SAME_TIME: Duration = Duration::from_micros(600);
-/// Costs in the debug overlay's graph.
-pub(super) const GRAPHED: usize = 60;
 
 /// A main frame that is being recorded gives the source back within this share of a tick.
-const LOAN_PATIENCE: f64 = 0.125;
+const BORROW_PATIENCE: f64 = 0.125;
 
 enum Supply {
-    Live(Lane),
+    Live(MainFrameThread),
     /// With how many frames apart the main ones are.
     Offline(u32),
 }
 
 pub(super) struct Smoother {
     supply: Supply,
-    maker: Arc<Maker>,
+    renderer: Arc<MainFrameRenderer>,
     inner: SourceInfo,
     size: Size,
-    settings: Settings,
+    settings: SmoothingSettings,
     method: Method,
     rung_name: &'static str,
     software: PerDevice<SoftwareGenerator>,
     /// The last whose time has come, then those that wait for theirs.
-    mains: VecDeque<Main>,
+    mains: VecDeque<MainFrame>,
     /// The main frame on screen, if it is one, and the time of what is on screen.
     shown: (Option<u64>, Duration),
     /// What to draw, with the source if that takes candidates.
-    order: Mutex<Option<(Order, Option<Loan>)>>,
+    request: Mutex<Option<(DrawRequest, Option<SourceGuard>)>>,
     costs: VecDeque<f32>,
     origin: Option<Duration>,
     /// As of the latest main frame or command.
@@ -56,47 +53,51 @@ pub(super) struct Smoother {
 }
 
 impl Smoother {
-    pub(super) fn new(gpu: &Gpu, source: AnySource, settings: &Settings, is_live: bool) -> Result<Self> {
+    pub(super) fn new(
+        gpu: &Gpu,
+        source: AnySource,
+        canvas: Option<Size>,
+        settings: &SmoothingSettings,
+        is_live: bool,
+    ) -> Result<Self> {
         let controls = Controls { parameters: source.parameters(), timeline: source.timeline() };
         let inner = source.info();
-        let size = settings.canvas.unwrap_or(inner.size);
+        let size = canvas.unwrap_or(inner.size);
         let method = Method::new(&inner, settings, is_live, gpu.adapter().software);
-        let maker = Arc::new(Maker::new(Lender::new(source), size));
+        let renderer = Arc::new(MainFrameRenderer::new(SharedSource::new(source), size));
         let supply = if is_live {
-            let lane = Lane::start(maker.clone(), settings.depth)?;
-            lane.set_interpolates(method.interpolates(), inner.rate);
-            Supply::Live(lane)
+            let main_thread = MainFrameThread::start(renderer.clone(), settings.depth)?;
+            main_thread.set_interpolates(method.interpolates(), inner.rate);
+            Supply::Live(main_thread)
         } else {
             Supply::Offline(settings.main_every)
         };
-        let (commands, last_time) = Default::default();
-        let (rung_name, software, mains, shown, order, costs, origin) = Default::default();
-        let settings = settings.clone();
+        let settings = *settings;
         Ok(Self {
             supply,
-            maker,
+            renderer,
             inner,
             size,
             settings,
             method,
-            rung_name,
-            software,
-            mains,
-            shown,
-            order,
-            costs,
-            origin,
+            rung_name: Default::default(),
+            software: Default::default(),
+            mains: Default::default(),
+            shown: Default::default(),
+            request: Default::default(),
+            costs: Default::default(),
+            origin: Default::default(),
             controls,
-            commands,
-            last_time,
+            commands: Default::default(),
+            last_time: Default::default(),
         })
     }
 
     /// Throws away the main frames that are prepared ahead.
     fn start_anew(&mut self) {
         self.mains.truncate(1);
-        if let Supply::Live(lane) = &self.supply {
-            lane.discard();
+        if let Supply::Live(main_thread) = &self.supply {
+            main_thread.discard();
         }
     }
 
@@ -106,9 +107,9 @@ impl Smoother {
         self.costs.truncate(GRAPHED - 1);
         self.costs.push_front(0.0);
         match &self.supply {
-            Supply::Live(lane) => {
+            Supply::Live(main_thread) => {
                 let (due, nominal) = step.live.tick.unwrap_or((now + step.period, step.period));
-                let (mains, main_cost) = lane.collect(step, due);
+                let (mains, main_cost) = main_thread.collect(step, due);
                 // A video's frames cost nothing, yet anything faster than their rate is a gain.
                 let spacing = self.inner.rate.map(Rate::period).unwrap_or_default();
                 for &frame in &step.live.finished {
@@ -118,31 +119,33 @@ impl Smoother {
                 }
                 for main in mains? {
                     if self.method.observe(&main, spacing, nominal, now) {
-                        lane.set_interpolates(self.method.interpolates(), self.inner.rate);
+                        main_thread.set_interpolates(self.method.interpolates(), self.inner.rate);
                     }
                     self.mains.push_back(main);
                 }
                 self.mains.retain(|main| !main.image.is_lost());
             }
             Supply::Offline(every) => {
-                if self.mains.front().is_some_and(|main| main.step.time > step.time + SAME_TIME) {
-                    (self.mains, self.origin) = Default::default();
+                if self.mains.front().is_some_and(|main| main.step.time() > step.time() + SAME_TIME) {
+                    self.mains = Default::default();
+                    self.origin = Default::default();
                 }
                 let slower = self.inner.rate.filter(|rate| rate.period() > step.period + SAME_TIME / 100);
-                let (first, spacing) = slower.map_or((step.time, step.period), |rate| {
-                    (rate.time_of(rate.frame_at(step.time + SAME_TIME)), rate.period())
+                let (first, spacing) = slower.map_or((step.time(), step.period), |rate| {
+                    (rate.time_of(rate.frame_at(step.time() + SAME_TIME)), rate.period())
                 });
-                let (origin, spacing) = (*self.origin.get_or_insert(first), spacing * *every);
-                let index = (step.time + SAME_TIME).saturating_sub(origin).div_duration_f64(spacing).floor();
+                let origin = *self.origin.get_or_insert(first);
+                let spacing = spacing * *every;
+                let index = (step.time() + SAME_TIME).saturating_sub(origin).div_duration_f64(spacing).floor();
                 let at = |index: f64| origin + spacing.mul_f64(index);
-                let is_between = self.method.interpolates() && step.time > at(index) + SAME_TIME;
+                let is_between = self.method.interpolates() && step.time() > at(index) + SAME_TIME;
                 for time in [at(index)].into_iter().chain(is_between.then(|| at(index + 1.0))) {
-                    if self.mains.back().is_none_or(|last| last.step.time + SAME_TIME < time) {
+                    if self.mains.back().is_none_or(|last| last.step.time() + SAME_TIME < time) {
                         let number =
-                            step.number + time.saturating_sub(step.time).div_duration_f64(step.period).round() as u64;
-                        let time = if time.abs_diff(step.time) <= SAME_TIME { step.time } else { time };
-                        let own = Step { epoch: step.epoch, ..Step::new(number, time, spacing).offline() };
-                        self.mains.extend(self.maker.make(own, Duration::ZERO)?);
+                            step.number + time.saturating_sub(step.time()).div_duration_f64(step.period).round() as u64;
+                        let time = if time.abs_diff(step.time()) <= SAME_TIME { step.time() } else { time };
+                        let own = step.at(number, time, spacing).offline();
+                        self.mains.extend(self.renderer.make(own, Duration::ZERO)?);
                     }
                 }
             }
@@ -151,19 +154,20 @@ impl Smoother {
     }
 
     /// `None` if the main frame is shown as it is.
-    fn recipe(&self, step: &mut Step, main: &Main, rung: Rung) -> Result<Option<(Recipe, Option<Loan>)>> {
+    fn recipe(&self, step: &mut Step, main: &MainFrame, rung: Rung) -> Result<Option<(Recipe, Option<SourceGuard>)>> {
         if self.method.interpolates() {
             let next = self.mains.get(1).filter(|next| next.id != main.id && next.step.ended == main.step.ended);
-            let phase = |next: &Main| {
-                step.time.saturating_sub(main.step.time).div_duration_f32(next.step.time - main.step.time)
+            let phase = |next: &MainFrame| {
+                step.time().saturating_sub(main.step.time()).div_duration_f32(next.step.time() - main.step.time())
             };
             return Ok(next.map(|next| (Recipe::Between { phase: phase(next), next: Box::new(next.clone()) }, None)));
         }
-        let Some(mut source) = self.maker.source.try_borrow(step.period.mul_f64(LOAN_PATIENCE)) else {
+        let Some(mut source) = self.renderer.source.try_borrow(step.period.mul_f64(BORROW_PATIENCE)) else {
             return Ok(None);
         };
         let picture = if self.inner.draws_ahead { Picture::Draw } else { source.advance(step)? };
-        let (divisor, blends) = (rung.divisor, self.method.current == Smoothing::Blend);
+        let divisor = rung.divisor;
+        let blends = self.method.current == Smoothing::Blend;
         let is_new = !matches!(picture, Picture::Unchanged);
         let recipe = Recipe::Candidate { picture, divisor, blends, redraws_main: self.inner.draws_ahead };
         Ok(is_new.then_some((recipe, Some(source))))
@@ -179,33 +183,30 @@ impl Source for Smoother {
     }
 
     fn prepare(&self, gpu: &Gpu) -> Result<Generator> {
-        let (is_live, &Method { preferred, on_cpu, .. }) = (matches!(self.supply, Supply::Live(_)), &self.method);
-        *lock(&self.order) = None;
+        let is_live = matches!(self.supply, Supply::Live(_));
+        let &Method { preferred, on_cpu, .. } = &self.method;
+        *self.request.lock() = None;
         match &self.supply {
             // What is prepared ahead was lost with the last device, if there was one.
-            Supply::Live(lane) => self.maker.work_beside(gpu).map(|()| lane.discard())?,
-            Supply::Offline(_) => self.maker.work_on(gpu)?,
+            Supply::Live(main_thread) => self.renderer.work_beside(gpu).map(|()| main_thread.discard())?,
+            Supply::Offline(_) => self.renderer.work_on(gpu)?,
         }
         if preferred != Smoothing::Flow {
-            self.maker.source.borrow().prepare(gpu)?;
+            self.renderer.source.borrow().prepare(gpu)?;
         }
         if on_cpu {
             self.software.insert(gpu, SoftwareGenerator::new(gpu));
         }
         let mut generator = Generator::new(gpu, self.settings.blend);
         if is_live {
-            generator.precompile(
-                gpu,
-                if on_cpu { Smoothing::Flow } else { preferred },
-                self.settings.smoothing_overlay,
-            );
+            generator.precompile(gpu, if on_cpu { Smoothing::Flow } else { preferred }, self.settings.overlay);
         }
         Ok(generator)
     }
 
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
-        *lock(&self.order) = None;
-        let is_paused = self.last_time.replace(step.time) == Some(step.time) && !step.offline;
+        *self.request.lock() = None;
+        let is_paused = self.last_time.replace(step.time()) == Some(step.time()) && !step.offline;
         if is_paused && std::mem::replace(&mut self.commands.1, self.commands.0) != self.commands.0 {
             self.start_anew();
         }
@@ -223,68 +224,68 @@ impl Source for Smoother {
             }
         }
         let on_own_grid = step.offline || (self.method.interpolates() && self.inner.rate.is_some());
-        let now = step.time + if on_own_grid { SAME_TIME } else { step.period / 2 };
-        while self.mains.get(1).is_some_and(|next| next.step.time <= now) {
+        let now = step.time() + if on_own_grid { SAME_TIME } else { step.period / 2 };
+        while self.mains.get(1).is_some_and(|next| next.step.time() <= now) {
             self.mains.pop_front();
         }
         step.live.is_pending = self.mains.front().is_none_or(|main| main.obeyed < self.commands.1);
         let Some(main) = self.mains.front().cloned() else { return Ok(Picture::Unchanged) };
-        let is_on_time = main.step.time + (now - step.time) >= step.time;
+        let is_on_time = main.step.time() + (now - step.time()) >= step.time();
         let recipe = rung.filter(|_| !is_on_time).map(|rung| self.recipe(step, &main, rung)).transpose()?.flatten();
-        let (recipe, mut loan) = recipe.map_or((None, None), |(recipe, loan)| (Some(recipe), loan));
-        step.ended |= main.step.ended || self.inner.duration.is_some_and(|end| step.time + SAME_TIME >= end);
+        let (recipe, mut borrowed) = recipe.map_or((None, None), |(recipe, borrowed)| (Some(recipe), borrowed));
+        step.ended |= main.step.ended || self.inner.duration.is_some_and(|end| step.time() + SAME_TIME >= end);
 
         let goes_on = !step.offline || (rung.is_some() && !self.method.interpolates());
         let kind = match recipe {
-            Some(_) => Kind::Generated,
+            Some(_) => FrameKind::Generated,
             // A main frame that is older than what is on screen would be a step back.
-            None if self.shown.0 == Some(main.id) || (!is_on_time && self.shown.1 > main.step.time && goes_on) => {
-                Kind::Repeated
+            None if self.shown.0 == Some(main.id) || (!is_on_time && self.shown.1 > main.step.time() && goes_on) => {
+                FrameKind::Repeated
             }
-            None => Kind::Main,
+            None => FrameKind::Main,
         };
         match kind {
-            Kind::Generated => self.shown = (None, step.time),
-            Kind::Repeated if self.shown.0.is_none() => {}
-            _ => self.shown = (Some(main.id), main.step.time),
+            FrameKind::Generated => self.shown = (None, step.time()),
+            FrameKind::Repeated if self.shown.0.is_none() => {}
+            _ => self.shown = (Some(main.id), main.step.time()),
         }
-        step.smoothing = Some(Report {
+        step.smoothing = Some(SmoothingReport {
             kind,
             step: name,
             reserve: self.mains.len() - 1,
             added_latency: main.lead,
-            time_error: step.time.abs_diff(self.shown.1),
+            time_error: step.time().abs_diff(self.shown.1),
         });
-        if kind == Kind::Generated {
+        if kind == FrameKind::Generated {
             self.method.begin(step.number, clock::now());
         }
         if let (Some(gpu), Some(Recipe::Candidate { divisor, .. }), Image::Memory(pixels)) =
             (self.software.devices().pop(), &recipe, &main.image)
-            && let Some(source) = loan.take()
+            && let Some(source) = borrowed.take()
         {
             let generate =
                 |software: &mut SoftwareGenerator| software.generate(source, (&main, pixels), step, *divisor);
             return Ok(self.software.get(&gpu, generate).transpose()?.map_or(Picture::Unchanged, Picture::Pixels));
         }
         // The ticks up to the next main frame need this one drawn small, and this tick has the time for it.
-        let is_alone = self.mains.get(1).is_none_or(|next| next.step.time > now + step.period);
+        let is_alone = self.mains.get(1).is_none_or(|next| next.step.time() > now + step.period);
         let rung_ahead =
-            rung.filter(|_| kind == Kind::Main && is_alone && self.method.is_drawing_candidates(clock::now()));
+            rung.filter(|_| kind == FrameKind::Main && is_alone && self.method.is_drawing_candidates(clock::now()));
         let recipe = recipe.or_else(|| {
             let divisor = rung_ahead?.divisor;
-            loan = Some(self.maker.source.try_borrow(Duration::ZERO)?);
+            borrowed = Some(self.renderer.source.try_borrow(Duration::ZERO)?);
             Some(Recipe::Ahead { divisor })
         });
         match (kind, &main.image) {
-            (Kind::Repeated, _) => return Ok(Picture::Unchanged),
-            (Kind::Main, Image::Memory(pixels)) if recipe.is_none() && !self.settings.smoothing_overlay => {
+            (FrameKind::Repeated, _) => return Ok(Picture::Unchanged),
+            (FrameKind::Main, Image::Memory(pixels)) if recipe.is_none() && !self.settings.overlay => {
                 return Ok(Picture::Pixels(pixels.clone()));
             }
             _ => {}
         }
-        let overlay = self.settings.smoothing_overlay.then(|| (self.costs.clone(), self.mains.len() - 1));
-        let order = Order { main, recipe, cheap: rung.is_some_and(|rung| rung.cheap), overlay };
-        *lock(&self.order) = Some((order, loan));
+        let overlay = self.settings.overlay.then(|| (self.costs.clone(), self.mains.len() - 1));
+        let request = DrawRequest { main, recipe, cheap: rung.is_some_and(|rung| rung.cheap), overlay };
+        *self.request.lock() = Some((request, borrowed));
         Ok(Picture::Draw)
     }
 
@@ -293,8 +294,8 @@ impl Source for Smoother {
     }
 
     fn set(&mut self, name: &str, value: &[f64]) {
-        self.commands.0 = self.maker.source.send(Action::Set(name.to_owned(), value.to_vec()), Duration::ZERO);
-        match self.maker.source.try_borrow(Duration::ZERO) {
+        self.commands.0 = self.renderer.source.send(Action::Set(name.to_owned(), value.to_vec()), Duration::ZERO);
+        match self.renderer.source.try_borrow(Duration::ZERO) {
             Some(source) => self.controls.parameters = source.parameters(),
             None => {
                 let known = self.controls.parameters.iter_mut().filter(|known| known.name == name);
@@ -308,15 +309,15 @@ impl Source for Smoother {
     }
 
     fn cue(&mut self, name: &str, time: Duration) {
-        self.commands.0 = self.maker.source.send(Action::Cue(name.to_owned()), time);
+        self.commands.0 = self.renderer.source.send(Action::Cue(name.to_owned()), time);
         self.start_anew();
     }
 
     fn draw(&self, generator: &mut Generator, frame: &mut Frame<'_>) -> Result<()> {
-        let Some((order, mut loan)) = lock(&self.order).take() else { return Ok(()) };
-        let drawn = generator.draw(&order, loan.as_deref_mut(), frame);
+        let Some((request, mut borrowed)) = self.request.lock().take() else { return Ok(()) };
+        let drawn = generator.draw(&request, borrowed.as_deref_mut(), frame);
         generator.take_import_failure().map_or(drawn, |cause| {
-            self.maker.go_through_memory(&cause);
+            self.renderer.go_through_memory(&cause);
             Ok(())
         })
     }

@@ -1,38 +1,49 @@
 use super::{Frame, Picture, Source, SourceInfo, Step};
-use crate::{Error, ErrorKind, Gpu, Parameter, Result, Timeline, control::Action, gpu::PerDevice};
-use std::{
-    fmt,
-    panic::{AssertUnwindSafe, catch_unwind},
-    time::Duration,
+use crate::{
+    core::{Action, Command, Error, ErrorKind, Parameter, Result, Timeline},
+    gpu::{Gpu, PerDevice},
 };
+use std::{cell::RefCell, fmt, time::Duration};
 
 /// A [`Source`] of any type, with its resources. Its panics come back as errors.
-pub struct AnySource(Box<dyn Erased>);
+pub struct AnySource {
+    source: Box<dyn Erased>,
+    /// The last that it gave.
+    info: RefCell<SourceInfo>,
+    /// A panic in [`Source::info`], until a call that can fail has told of it.
+    info_failure: RefCell<Option<Error>>,
+}
 
 impl AnySource {
-    /// See [`Source::info`].
+    /// See [`Source::info`]. If that panics, this gives its last answer, and the next
+    /// [`prepare`](Self::prepare) or [`advance`](Self::advance) fails.
     pub fn info(&self) -> SourceInfo {
-        self.0.info()
+        let mut failure = self.info_failure.borrow_mut();
+        if failure.is_none() {
+            *failure = contain(|| Ok(self.source.info())).map(|info| self.info.replace(info)).err();
+        }
+        self.info.borrow().clone()
     }
 
     /// Runs [`Source::prepare`] for `gpu` unless that is done, so that the first draw is quick.
     pub fn prepare(&mut self, gpu: &Gpu) -> Result<()> {
-        contain(|| self.0.prepare(gpu))
+        self.info();
+        self.info_failure.take().map_or_else(|| contain(|| self.source.prepare(gpu)), Err)
     }
 
     /// See [`Source::advance`].
     pub fn advance(&mut self, step: &mut Step) -> Result<Picture> {
-        contain(|| self.0.advance(step))
+        self.info_failure.take().map_or_else(|| contain(|| self.source.advance(step)), Err)
     }
 
     /// See [`Source::draw`].
     pub fn draw(&mut self, frame: &mut Frame<'_>) -> Result<()> {
-        contain(|| self.0.draw(frame))
+        contain(|| self.source.draw(frame))
     }
 
     /// See [`Source::parameters`].
     pub fn parameters(&self) -> Vec<Parameter> {
-        contain(|| Ok(self.0.parameters())).unwrap_or_default()
+        contain(|| Ok(self.source.parameters())).unwrap_or_default()
     }
 
     /// See [`Source::set`].
@@ -42,7 +53,7 @@ impl AnySource {
 
     /// See [`Source::timeline`].
     pub fn timeline(&self) -> Option<Timeline> {
-        contain(|| Ok(self.0.timeline())).unwrap_or_default()
+        contain(|| Ok(self.source.timeline())).unwrap_or_default()
     }
 
     /// See [`Source::cue`].
@@ -50,14 +61,23 @@ impl AnySource {
         self.obey(&Action::Cue(name.to_owned()), time)
     }
 
+    /// Sets a parameter or fires a cue at once, at the show's `time`. An unknown name or a bad value fails.
+    pub fn send(&mut self, command: &Command, time: Duration) -> Result<()> {
+        self.obey(&command.resolve(&self.parameters(), self.timeline().as_ref())?, time)
+    }
+
     pub(crate) fn obey(&mut self, action: &Action, time: Duration) -> Result<()> {
-        contain(|| self.0.obey(action, time))
+        contain(|| self.source.obey(action, time))
     }
 }
 
 impl<S: Source> From<S> for AnySource {
     fn from(source: S) -> Self {
-        Self(Box::new(Prepared { source, resources: PerDevice::default() }))
+        Self {
+            source: Box::new(Prepared { source, resources: PerDevice::default() }),
+            info: SourceInfo::new((1, 1)).into(),
+            info_failure: RefCell::default(),
+        }
     }
 }
 
@@ -68,18 +88,7 @@ impl fmt::Debug for AnySource {
 }
 
 fn contain<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
-        Err(Error::new(ErrorKind::Source, format!("the source panicked: {}", panic_text(&*panic))))
-    })
-}
-
-/// The message of a panic that was caught.
-pub fn panic_text(panic: &(dyn std::any::Any + Send)) -> &str {
-    panic
-        .downcast_ref::<String>()
-        .map(String::as_str)
-        .or_else(|| panic.downcast_ref::<&str>().copied())
-        .unwrap_or("no message")
+    Error::catch_panic(ErrorKind::Source, "the source panicked", call)?
 }
 
 trait Erased: Send {
@@ -132,9 +141,7 @@ impl<S: Source> Erased for Prepared<S> {
         match action {
             Action::Set(name, value) => self.source.set(name, value),
             Action::Cue(name) => self.source.cue(name, time),
-            Action::Pause(_) | Action::Blackout(_) => {
-                return Err(Error::invalid("only an engine pauses or blacks out"));
-            }
+            _ => return Err(Error::invalid("only an engine pauses or blacks out")),
         }
         Ok(())
     }

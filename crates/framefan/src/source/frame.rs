@@ -1,6 +1,7 @@
 use crate::{
-    Gpu, Size, Step,
-    passes::{Workshop, kit::Target},
+    core::Size,
+    gpu::{CommandBatch, Gpu, render::Target},
+    source::Step,
 };
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use std::time::Duration;
 #[derive(Debug)]
 pub struct Frame<'a> {
     pub(crate) gpu: &'a Gpu,
-    pub(crate) shop: &'a mut Workshop,
+    pub(crate) batch: &'a mut CommandBatch,
     pub(crate) target: &'a Target,
     pub(crate) step: &'a Step,
 }
@@ -28,7 +29,7 @@ impl<'a> Frame<'a> {
 
     /// The show's time at which the picture will be displayed.
     pub fn time(&self) -> Duration {
-        self.step.time
+        self.step.time()
     }
 
     /// The [`Step::number`] of the latest step.
@@ -43,12 +44,12 @@ impl<'a> Frame<'a> {
 
     /// Begins a pass onto the picture, cleared to transparent black.
     pub fn pass(&mut self) -> wgpu::RenderPass<'_> {
-        self.target.clear_pass(self.shop.encoder())
+        self.target.clear_pass(self.batch.encoder())
     }
 
     /// The encoder, for any other passes.
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.shop.encoder()
+        self.batch.encoder()
     }
 
     /// The picture, in [`Gpu::canvas_format`]. What it held before is undefined.

@@ -1,5 +1,16 @@
-use crate::{Rate, Size, share::Timing};
+use crate::core::{Rate, Size};
 use std::time::Duration;
+
+/// When a [`Receiver`](crate::share::Receiver) shows the frames that it gets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Timing {
+    /// Evenly, in the sender's cadence, for up to one refresh of latency.
+    #[default]
+    Cadence,
+    /// As soon as each arrives, with all the jitter of its way.
+    Latest,
+}
 
 /// What a [`Source`](crate::Source) says of itself.
 #[derive(Clone, Debug, PartialEq, Eq)]

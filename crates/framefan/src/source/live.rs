@@ -1,11 +1,11 @@
-use crate::Size;
-use std::{fmt, sync::Arc, time::Duration};
+use crate::core::{Size, Waker};
+use std::time::Duration;
 
 /// What a step carries between the engine and a source whose pictures come by another clock.
 /// Times are the engine's own clock's.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Live {
-    pub wake: Option<Wake>,
+    pub waker: Option<Waker>,
     /// The largest output.
     pub view: Option<Size>,
     /// Whether any output takes its picture from the GPU.
@@ -28,18 +28,19 @@ pub(crate) struct Live {
     pub written_at: Option<Duration>,
 }
 
-/// Tells the render thread that there is something for it.
-#[derive(Clone)]
-pub(crate) struct Wake(pub Arc<dyn Fn() + Send + Sync>);
-
-impl Wake {
-    pub(crate) fn wake(&self) {
-        self.0();
-    }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FrameKind {
+    Main,
+    Generated,
+    Repeated,
 }
 
-impl fmt::Debug for Wake {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Wake")
-    }
+/// What one tick got from smoothing.
+#[derive(Clone, Debug)]
+pub(crate) struct SmoothingReport {
+    pub kind: FrameKind,
+    pub step: &'static str,
+    pub reserve: usize,
+    pub added_latency: Duration,
+    pub time_error: Duration,
 }

@@ -1,21 +1,38 @@
+//! Where pictures come from.
+
 mod any;
+mod canvas;
 mod frame;
 mod info;
 mod live;
+mod live_input;
+mod live_queue;
+mod nested;
 mod pointer;
 mod step;
+mod video_frame;
 
 pub use {
-    any::{AnySource, panic_text},
+    any::AnySource,
     frame::Frame,
-    info::SourceInfo,
+    info::{SourceInfo, Timing},
+    live_input::LiveInput,
+    nested::{NestedSource, NestedTexture},
     pointer::Pointer,
     step::Step,
+    video_frame::VideoFrame,
+};
+pub(crate) use {
+    canvas::Canvas,
+    live::{FrameKind, Live, SmoothingReport},
+    live_queue::{Arrival, LiveQueue},
+    video_frame::Content,
 };
 
-pub(crate) use live::{Live, Wake};
-
-use crate::{Gpu, Parameter, Pixels, Result, Timeline};
+use crate::{
+    core::{Parameter, Pixels, Result, Timeline},
+    gpu::Gpu,
+};
 use std::time::Duration;
 
 /// Something that has a picture for any given time.

@@ -1,11 +1,15 @@
 use super::{Live, Pointer};
-use crate::{Error, smooth::Report};
+use crate::{
+    core::{Error, Playhead},
+    source::SmoothingReport,
+};
 use std::time::{Duration, SystemTime};
 
 /// One move forward in time, handed to [`Source::advance`](crate::Source::advance).
 #[derive(Clone, Debug)]
 pub struct Step {
-    pub(crate) time: Duration,
+    /// Anchored at the step, so that its position is the step's time.
+    pub(crate) playhead: Playhead,
     pub(crate) period: Duration,
     pub(crate) number: u64,
     pub(crate) offline: bool,
@@ -13,7 +17,7 @@ pub struct Step {
     pub(crate) ended: bool,
     pub(crate) live: Live,
     pub(crate) is_candidate: bool,
-    pub(crate) smoothing: Option<Report>,
+    pub(crate) smoothing: Option<SmoothingReport>,
     pub(crate) pointer: Option<Pointer>,
     pub(crate) epoch: Option<SystemTime>,
     pub(crate) errors: Vec<Error>,
@@ -24,7 +28,7 @@ impl Step {
     /// own; this is for driving a source directly, as in its tests.
     pub fn new(number: u64, time: Duration, period: Duration) -> Self {
         Self {
-            time,
+            playhead: Playhead::new(time, time),
             period,
             number,
             offline: false,
@@ -39,6 +43,19 @@ impl Step {
         }
     }
 
+    /// Another step of the same show, with nothing reported yet.
+    pub(crate) fn at(&self, number: u64, time: Duration, period: Duration) -> Self {
+        let mut playhead = self.playhead;
+        playhead.correct(time);
+        Self {
+            playhead,
+            offline: self.offline,
+            pointer: self.pointer,
+            epoch: self.epoch,
+            ..Self::new(number, time, period)
+        }
+    }
+
     /// Makes it a step of an offline render.
     pub fn offline(self) -> Self {
         Self { offline: true, ..self }
@@ -47,10 +64,14 @@ impl Step {
     /// Advances an inner source that has a `time` of its own. Its errors and skips are passed on,
     /// and its end is not.
     pub fn nested<T>(&mut self, time: Duration, advance: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = (std::mem::replace(&mut self.time, time), self.ended, self.live.present_at);
-        self.ended = false;
+        let playhead = self.playhead;
+        let present_at = self.live.present_at;
+        let ended = std::mem::take(&mut self.ended);
+        self.playhead.correct(time);
         let result = advance(self);
-        (self.time, self.ended, self.live.present_at) = outer;
+        self.playhead = playhead;
+        self.live.present_at = present_at;
+        self.ended = ended;
         result
     }
 
@@ -62,7 +83,12 @@ impl Step {
 
     /// The show's time at which the picture will be displayed.
     pub fn time(&self) -> Duration {
-        self.time
+        self.playhead.position()
+    }
+
+    /// The [`time`](Self::time), with how fast it runs and whether it has jumped.
+    pub fn playhead(&self) -> Playhead {
+        self.playhead
     }
 
     /// The usual distance between steps.

@@ -34,7 +34,8 @@ impl Source for Dial {
 type Steps = Receiver<(Duration, f64)>;
 
 fn dial(settings: Settings) -> (Engine, Steps, impl Fn([u8; 3])) {
-    let ((stepped, steps), (shown, pictures)) = (channel(), channel());
+    let (stepped, steps) = channel();
+    let (shown, pictures) = channel();
     let engine = Engine::start(&GPU, Dial(1.0, stepped), settings).unwrap();
     engine.add(Output::callback((4, 4), move |pixels| shown.send(pixels.to_rgb()).unwrap_or(()))).unwrap();
     (engine, steps, move |colour| eventually(|| pictures.try_iter().any(|picture| picture[..3] == colour)))

@@ -8,7 +8,8 @@ use std::sync::{
 #[test]
 fn a_source_that_panics_is_reported_and_tried_again() {
     let broken = Arc::new(AtomicBool::new(true));
-    let (is_broken, (sender, pictures)) = (broken.clone(), channel());
+    let is_broken = broken.clone();
+    let (sender, pictures) = channel();
     let source = Scripted(Size::new(4, 4), move |_: &mut Step| {
         assert!(!is_broken.load(SeqCst), "out of order");
         Ok(Picture::Pixels(checkerboard((4, 4))))
@@ -18,6 +19,34 @@ fn a_source_that_panics_is_reported_and_tried_again() {
     eventually(|| engine.error().is_some_and(|error| error.to_string().contains("out of order")));
     broken.store(false, SeqCst);
     assert_eq!(pictures.recv_timeout(PATIENCE).unwrap().to_rgb(), checkerboard((4, 4)).to_rgb());
+    eventually(|| engine.error().is_none());
+}
+
+#[test]
+fn a_panic_in_info_is_an_error_like_any_other() {
+    struct Moody(Arc<AtomicBool>);
+    impl Source for Moody {
+        type Resources = ();
+        fn info(&self) -> SourceInfo {
+            assert!(!self.0.load(SeqCst), "no comment");
+            SourceInfo::new((4, 4))
+        }
+        fn prepare(&self, _: &Gpu) -> Result<()> {
+            Ok(())
+        }
+    }
+    let broken = Arc::new(AtomicBool::new(true));
+    let is_told =
+        |error: framefan::Error| error.kind() == ErrorKind::Source && error.to_string().contains("no comment");
+    assert!(Engine::start(&GPU, Moody(broken.clone()), Settings::new()).err().is_some_and(is_told));
+    assert!(Renderer::new(&GPU, Moody(broken.clone()), Settings::new()).err().is_some_and(is_told));
+
+    broken.store(false, SeqCst);
+    let engine = Engine::start(&GPU, Moody(broken.clone()), Settings::new()).unwrap();
+    engine.add(Output::callback((4, 4), drop)).unwrap();
+    broken.store(true, SeqCst);
+    eventually(|| engine.error().is_some_and(is_told));
+    broken.store(false, SeqCst);
     eventually(|| engine.error().is_none());
 }
 
@@ -48,7 +77,8 @@ fn limits_are_refused_by_name() {
     assert!(refusal(Settings::new().fps(Rate::new(1001, 1))).contains("1 to 1000"));
     assert!(Pixels::from_rgba((2, 2), vec![0; 15]).unwrap_err().to_string().contains("needs 16 bytes"));
 
-    let (engine, shared) = (Engine::start(&GPU, counting(), Settings::new()).unwrap(), texture((1, 1)));
+    let engine = Engine::start(&GPU, counting(), Settings::new()).unwrap();
+    let shared = texture((1, 1));
     assert_eq!(engine.add(Output::callback((20_000, 5), drop)).unwrap_err().kind(), ErrorKind::Invalid);
     let added = (0..300).take_while(|_| engine.add(Output::texture(shared.clone())).is_ok()).count();
     assert_eq!(added, Output::MAX_COUNT);
@@ -74,7 +104,8 @@ fn a_lost_device_is_replaced_and_the_show_keeps_its_time() {
         }
     }
     for smoothing in [framefan::Smoothing::Off, framefan::Smoothing::Auto] {
-        let (devices, (sender, pictures)) = (Arc::new(std::sync::Mutex::new(Vec::new())), channel());
+        let devices = Arc::new(std::sync::Mutex::new(Vec::new()));
+        let (sender, pictures) = channel();
         let settings = Settings::new().smoothing(smoothing);
         let engine = Engine::start(&Gpu::open().unwrap(), Clearing(devices.clone()), settings).unwrap();
         let output = Output::callback((4, 4), move |pixels| sender.send(pixels.to_rgb()).unwrap_or(()));
@@ -138,7 +169,8 @@ fn first_picture(engine: &Engine) -> Vec<u8> {
 fn a_still_or_paused_show_has_its_picture_again_after_a_lost_device() {
     use framefan::Smoothing::{Auto, Off};
     for (smoothing, drawn) in [(Off, 1), (Auto, 1), (Off, u64::MAX), (Auto, u64::MAX)] {
-        let (gpu, red) = (Gpu::open().unwrap(), [255, 0, 0].repeat(64));
+        let gpu = Gpu::open().unwrap();
+        let red = [255, 0, 0].repeat(64);
         let engine = Engine::start(&gpu, Settling { drawn, then: None }, Settings::new().smoothing(smoothing)).unwrap();
         assert_eq!(first_picture(&engine), red);
         engine.send(framefan::Command::pause(drawn > 1)).unwrap();

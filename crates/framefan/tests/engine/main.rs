@@ -1,14 +1,18 @@
 //! The engine through its public API, judged by the pixels that come back.
 
+mod canvases;
 mod control;
 mod faults;
+mod live_input;
 mod mapping;
 mod outputs;
 mod pictures;
 mod sharing;
 mod smoothing;
 
-use framefan::{Fanout, Gpu, Output, Picture, Pixels, Result, Size, Source, SourceInfo, Step, internal::Target, wgpu};
+use framefan::{
+    Engine, Fanout, Gpu, Output, Picture, Pixels, Result, Size, Source, SourceInfo, Step, render::Target, wgpu,
+};
 use std::{
     sync::{LazyLock, mpsc::channel},
     time::{Duration, Instant},
@@ -84,7 +88,8 @@ fn texture(size: impl Into<Size>) -> wgpu::Texture {
 }
 
 fn read_back(texture: &wgpu::Texture) -> Pixels {
-    let (mut fanout, (sender, pictures)) = (Fanout::new(&GPU).unwrap(), channel());
+    let mut fanout = Fanout::new(&GPU).unwrap();
+    let (sender, pictures) = channel();
     fanout
         .add(Output::callback((texture.width(), texture.height()), move |pixels| sender.send(pixels).unwrap()))
         .unwrap();

@@ -3,7 +3,8 @@ use framefan::{Engine, Fit, Mapping, Settings};
 
 /// What an output of `size` shows, on the bitmap route and on the GPU route.
 fn mapped(picture: &Pixels, size: (u32, u32), fit: Fit, mapping: Mapping) -> [Vec<u8>; 2] {
-    let (engine, onto) = (Engine::start(&GPU, showing(picture), Settings::new()).unwrap(), texture(size));
+    let engine = Engine::start(&GPU, showing(picture), Settings::new()).unwrap();
+    let onto = texture(size);
     let (sender, pictures) = channel();
     engine.add(Output::texture(onto.clone()).fit(fit).mapping(mapping)).unwrap();
     let callback = Output::callback(size, move |pixels| sender.send(pixels).unwrap_or(()));
@@ -17,7 +18,8 @@ fn colour(x: u32, y: u32) -> [u8; 4] {
 
 #[test]
 fn crops_turns_and_mirrors_keep_every_byte() {
-    let (picture, crop) = (painted((40, 30), colour), Mapping::new().crop(0.25, 0.2, 0.5, 0.4));
+    let picture = painted((40, 30), colour);
+    let crop = Mapping::new().crop(0.25, 0.2, 0.5, 0.4);
     type Place = fn(u32, u32) -> (u32, u32);
     let cases: [(Mapping, (u32, u32), Place); 6] = [
         (crop, (20, 12), |x, y| (x, y)),

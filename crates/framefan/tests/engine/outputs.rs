@@ -14,7 +14,8 @@ fn next(pictures: &Receiver<Pixels>) -> Pixels {
 #[test]
 fn a_display_that_blocks_skips_its_turns_and_holds_up_no_other() {
     let engine = Engine::start(&GPU, counting(), Settings::new()).unwrap();
-    let ((release, blocked), (sender, late)) = (channel::<()>(), channel());
+    let (release, blocked) = channel::<()>();
+    let (sender, late) = channel();
     let blocking = move |pixels: Pixels| {
         sender.send(pixels).ok();
         blocked.recv().ok();
@@ -35,10 +36,12 @@ fn a_display_that_blocks_skips_its_turns_and_holds_up_no_other() {
 #[test]
 fn outputs_come_go_and_change_size_while_the_show_runs() {
     let engine = Engine::start(&GPU, counting(), Settings::new()).unwrap();
-    let ((first, gone), (second, pictures)) = (watch(&engine, (8, 8)), watch(&engine, (16, 16)));
+    let (first, gone) = watch(&engine, (8, 8));
+    let (second, pictures) = watch(&engine, (16, 16));
     next(&gone);
     engine.remove(first).unwrap();
-    assert!(gone.iter().count() < 1000, "the callback is dropped");
+    // The callback is dropped, and its sender with it.
+    eventually(|| gone.try_recv().is_err_and(|error| error == std::sync::mpsc::TryRecvError::Disconnected));
     assert_eq!(engine.remove(first).unwrap_err().kind(), ErrorKind::UnknownOutput);
     assert_eq!(engine.resize(first, (4, 4)).unwrap_err().kind(), ErrorKind::UnknownOutput);
 

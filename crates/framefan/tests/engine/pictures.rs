@@ -4,8 +4,10 @@ use proptest::{prelude::*, test_runner::RngSeed};
 
 /// The picture at `size`, as RGB, by the bitmap route and by the GPU route.
 fn by_both_routes(pixels: &Pixels, size: impl Into<Size>, fit: Fit) -> [Vec<u8>; 2] {
-    let (size, (sender, pictures)) = (size.into(), channel());
-    let (engine, texture) = (Engine::start(&GPU, showing(pixels), Settings::new()).unwrap(), texture(size));
+    let size = size.into();
+    let (sender, pictures) = channel();
+    let engine = Engine::start(&GPU, showing(pixels), Settings::new()).unwrap();
+    let texture = texture(size);
     engine.add(Output::texture(texture.clone()).fit(fit)).unwrap();
     engine.add(Output::callback(size, move |pixels| sender.send(pixels).unwrap_or(())).fit(fit)).unwrap();
     let bitmap = pictures.recv_timeout(PATIENCE).unwrap();
@@ -110,5 +112,32 @@ proptest! {
         let bytes = bytes.map(|(index, byte)| if ten_bit && index % 2 == 1 { byte % 4 } else { byte });
         let [bitmap, gpu] = by_both_routes(&Pixels::from_yuv(size, format, bytes.collect()).unwrap(), size, Fit::Fit);
         prop_assert!(worst_difference(&bitmap, &gpu) <= 1);
+    }
+}
+
+#[test]
+fn planes_with_padding_and_in_any_order_look_like_packed_ones() {
+    let format = YuvFormat::new(Subsampling::Yuv420, Matrix::Bt709);
+    let sample = |plane: usize, x: usize, y: usize| (40 + plane * 30 + x * 11 + y * 7) as u8;
+    let sizes = [(6, 4), (3, 2), (3, 2)];
+    let offsets = [101, 50, 3];
+    let strides = [9, 3, 7];
+    let mut packed = Vec::new();
+    let mut padded = vec![255; 101 + 3 * 9 + 6];
+    for (plane, (width, height)) in sizes.into_iter().enumerate() {
+        for (x, y) in (0..width * height).map(|index| (index % width, index / width)) {
+            packed.push(sample(plane, x, y));
+            padded[offsets[plane] + y * strides[plane] + x] = sample(plane, x, y);
+        }
+    }
+    let look = |pixels: Result<Pixels>| by_both_routes(&pixels.unwrap(), (6, 4), Fit::Fit);
+    assert_eq!(
+        look(Pixels::from_planes((6, 4), format, padded.clone(), offsets, strides)),
+        look(Pixels::from_yuv((6, 4), format, packed))
+    );
+    for (offsets, strides) in
+        [([102, 50, 3], strides), (offsets, [5, 3, 7]), ([usize::MAX; 3], strides), (offsets, [usize::MAX; 3])]
+    {
+        assert!(Pixels::from_planes((6, 4), format, padded.clone(), offsets, strides).is_err());
     }
 }

@@ -18,14 +18,16 @@ fn every_way_through_is_byte_exact() {
     for (transport, route) in
         [(Transport::Shm, Route::Bitmap), (Transport::Shm, Route::Gpu), (Transport::Gpu, Route::Gpu)]
     {
-        let (name, sender) = (unique("exact"), Engine::start(&GPU, showing(&picture), Settings::new()).unwrap());
+        let name = unique("exact");
+        let sender = Engine::start(&GPU, showing(&picture), Settings::new()).unwrap();
         sender.add(Output::share(&name, transport).route(route)).unwrap();
         sender.set_overlay(Some(checkerboard((5, 5)))).unwrap();
         let other_device = Gpu::open().unwrap();
         let mut renderer = Renderer::new(&other_device, Receiver::new(&name).unwrap(), Settings::new()).unwrap();
         assert!((0..8).all(|_| renderer.next_frame().unwrap().to_rgba() == picture.to_rgba()), "{transport} {route:?}");
 
-        let (receiver, shown) = (Receiver::new(name.to_uppercase()).unwrap(), texture(picture.size()));
+        let receiver = Receiver::new(name.to_uppercase()).unwrap();
+        let shown = texture(picture.size());
         let receiver = Engine::start(&GPU, receiver, Settings::new()).unwrap();
         receiver.add(Output::texture(shown.clone())).unwrap();
         eventually(|| receiver.stats().overall.pictures > 8 && read_back(&shown).to_rgba() == picture.to_rgba());
@@ -36,7 +38,8 @@ fn every_way_through_is_byte_exact() {
 
 #[test]
 fn frames_come_in_order_with_either_timing_and_with_or_without_a_refresh() {
-    let (name, sender) = (unique("order"), Engine::start(&GPU, counting(), Settings::new()).unwrap());
+    let name = unique("order");
+    let sender = Engine::start(&GPU, counting(), Settings::new()).unwrap();
     sender.add(Output::share(&name, Transport::Auto)).unwrap();
     for (timing, refresh) in
         [(Timing::Cadence, None), (Timing::Cadence, Some(framefan::Rate::DEFAULT)), (Timing::Latest, None)]
@@ -55,7 +58,8 @@ fn frames_come_in_order_with_either_timing_and_with_or_without_a_refresh() {
 fn received_pictures_reach_bitmap_outputs_exactly_and_under_overlay_mapping_and_blackout() {
     let picture = checkerboard((8, 4));
     for transport in [Transport::Shm, Transport::Gpu] {
-        let (name, sender) = (unique("bitmaps"), Engine::start(&GPU, showing(&picture), Settings::new()).unwrap());
+        let name = unique("bitmaps");
+        let sender = Engine::start(&GPU, showing(&picture), Settings::new()).unwrap();
         sender.add(Output::share(&name, transport)).unwrap();
         let receiver = Engine::start(&GPU, Receiver::new(&name).unwrap(), Settings::new()).unwrap();
         let [plain, mirrored] = [false, true].map(|mirror| {
@@ -64,7 +68,8 @@ fn received_pictures_reach_bitmap_outputs_exactly_and_under_overlay_mapping_and_
             receiver.add(output.mapping(framefan::Mapping::new().mirror(mirror))).unwrap();
             pictures
         });
-        let (exact, inverse) = (picture.to_rgb(), Vec::from_iter(picture.to_rgb().iter().map(|value| !value)));
+        let exact = picture.to_rgb();
+        let inverse = Vec::from_iter(picture.to_rgb().iter().map(|value| !value));
         eventually(|| plain.try_iter().any(|rgb| rgb == exact));
         eventually(|| mirrored.try_iter().any(|rgb| rgb == inverse));
         receiver.set_overlay(Some(painted((1, 1), |_, _| [9, 9, 9, 255]))).unwrap();
@@ -77,8 +82,8 @@ fn received_pictures_reach_bitmap_outputs_exactly_and_under_overlay_mapping_and_
 
 #[test]
 fn a_thumbnail_is_half_size_until_viewers_tell_theirs_and_nothing_is_sent_to_nobody() {
-    let (name, sender) =
-        (unique("thumbnail"), Engine::start(&GPU, showing(&checkerboard((400, 200))), Settings::new()).unwrap());
+    let name = unique("thumbnail");
+    let sender = Engine::start(&GPU, showing(&checkerboard((400, 200))), Settings::new()).unwrap();
     sender.add(Output::share(&name, Transport::Thumbnail)).unwrap();
     let sent = || sender.stats().outputs[0].size;
     eventually(|| sender.stats().frames_rendered > 5);
@@ -97,7 +102,9 @@ fn a_thumbnail_is_half_size_until_viewers_tell_theirs_and_nothing_is_sent_to_nob
 
 #[test]
 fn an_applications_last_texture_is_sent_though_no_frame_follows() {
-    let (name, mut fanout, own) = (unique("own loop"), Fanout::new(&GPU).unwrap(), Target::of(texture((1, 1))));
+    let name = unique("own loop");
+    let mut fanout = Fanout::new(&GPU).unwrap();
+    let own = Target::of(texture((1, 1)));
     fanout.add(Output::share(&name, Transport::Shm).route(Route::Gpu)).unwrap();
     let (seen, pictures) = channel();
     let receiver = Engine::start(&GPU, Receiver::new(&name).unwrap(), Settings::new()).unwrap();
@@ -111,7 +118,8 @@ fn an_applications_last_texture_is_sent_though_no_frame_follows() {
 
 #[test]
 fn names_are_checked_and_free_again_after_removal() {
-    let (name, engine) = (unique("../name"), Engine::start(&GPU, counting(), Settings::new()).unwrap());
+    let name = unique("../name");
+    let engine = Engine::start(&GPU, counting(), Settings::new()).unwrap();
     let add = |name: &str| engine.add(Output::share(name, Transport::Auto));
     let first = add(&name).unwrap();
     assert_eq!(add(&name.to_uppercase()).unwrap_err().kind(), ErrorKind::Sharing);

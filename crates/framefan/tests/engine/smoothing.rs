@@ -1,5 +1,5 @@
 use super::*;
-use framefan::{Engine, Frame, Rate, Renderer, Settings, Smoothing, internal as kit};
+use framefan::{Engine, Frame, Rate, Renderer, Settings, Smoothing, render};
 
 const SIZE: Size = Size::new(160, 96);
 
@@ -95,7 +95,8 @@ fn flow_never_mixes_across_a_cut() {
 #[test]
 fn a_candidate_with_detail_beats_the_enlarged_one_and_the_blend() {
     // The sign's noise, which no motion explains, would drown out the difference.
-    let (below_sign, truth) = (32 * 160 * 3.., scene(1.0, 3.0, 99.0).to_rgb());
+    let below_sign = 32 * 160 * 3..;
+    let truth = scene(1.0, 3.0, 99.0).to_rgb();
     let score =
         |settings| psnr(&frames(film(3.0, 99.0), settings, 2)[1][below_sign.clone()], &truth[below_sign.clone()]);
     let enlarged = score(every(Smoothing::Blend, 2).blend(1.0, 0.0));
@@ -162,9 +163,9 @@ impl Source for Stripes {
         let code = "@group(0) @binding(0) var<uniform> time: vec4f; @fragment fn paint(pixel: Covered) -> @location(0) vec4f {
             return vec4f(srgb_to_linear(vec3f(f32(u32(pixel.position.x) % 2u) * f32(time.x == 0.0), time.x / 255.0, 0.0)), 1.0); }";
         let pipeline =
-            kit::pipeline(gpu, &kit::shader(gpu, "stripes", code), ["cover", "paint"], &[], gpu.canvas_format());
-        let uniform = kit::uniform(gpu, &[0.0f32; 4]);
-        let group = kit::bind(gpu, &pipeline, &[uniform.as_entire_binding()]);
+            render::pipeline(gpu, &render::shader(gpu, "stripes", code), ["cover", "paint"], &[], gpu.canvas_format());
+        let uniform = render::uniform(gpu, &[0.0f32; 4]);
+        let group = render::bind(gpu, &pipeline, &[uniform.as_entire_binding()]);
         Ok((pipeline, uniform, group))
     }
 
@@ -181,7 +182,7 @@ impl Source for Stripes {
             0,
             &(frame.time().as_secs_f32() * 60.0 * self.speed % 250.0).to_ne_bytes(),
         );
-        kit::draw(&mut frame.pass(), pipeline, group, 3);
+        render::draw(&mut frame.pass(), pipeline, group, 3);
         Ok(())
     }
 }

@@ -1,5 +1,5 @@
 //! A program and files from the first release. They must keep working, so add to them and change none.
-//! `bindings/tests` has the C program.
+//! `bindings/tests/first-release` has those for C and Python.
 
 #[rustfmt::skip]
 mod program;
@@ -56,7 +56,8 @@ fn statistics_open_whole() {
 
 #[test]
 fn benchmark_results_open_whole() {
-    let (folder, stored) = (folder(), include_str!("results-1.json"));
+    let folder = folder();
+    let stored = include_str!("results-1.json");
     std::fs::write(folder.path().join("stored.json"), stored).unwrap();
     assert!(run(folder.path(), "bench --redraw stored.json --out out", 0).contains("Architecture"));
     let read = serde_json::from_slice(&std::fs::read(folder.path().join("out/results.json")).unwrap()).unwrap();

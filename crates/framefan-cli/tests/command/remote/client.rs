@@ -26,7 +26,8 @@ impl Client {
     }
 
     pub(crate) fn exchange(&self, request: &str) -> Answer {
-        let (mut stream, mut bytes) = (self.connect(), Vec::new());
+        let mut stream = self.connect();
+        let mut bytes = Vec::new();
         // A server that refuses may close before it has read everything, which resets the connection.
         stream.write_all(request.as_bytes()).ok();
         stream.read_to_end(&mut bytes).ok();
@@ -64,7 +65,8 @@ impl Client {
     /// `series` is the name after `framefan_`, with its labels.
     #[track_caller]
     pub(crate) fn metric(&self, series: &str) -> f64 {
-        let (text, start) = (self.get("/metrics").body, format!("framefan_{series} "));
+        let text = self.get("/metrics").body;
+        let start = format!("framefan_{series} ");
         let value = text.lines().find_map(|line| line.strip_prefix(&start));
         value.unwrap_or_else(|| panic!("{series} is not in {text}")).parse().unwrap()
     }

@@ -6,7 +6,8 @@ fn a_show_with_no_display_binds_loopback_alone_and_takes_its_token_from_the_envi
     let folder = folder();
     let mut command = framefan(folder.path(), "show clock --windows 0 --web 0 --osc 0");
     let show = Running::start(command.env("FRAMEFAN_WEB_TOKEN", "correct-horse"));
-    let (web, osc) = (announced(&show, "http://"), announced(&show, "udp://"));
+    let web = announced(&show, "http://");
+    let osc = announced(&show, "udp://");
     assert_eq!(show.bound_addresses(), [web, osc].map(|address| format!("0100007F:{:04X}", address.port())));
 
     let client = Client(web);
@@ -17,7 +18,8 @@ fn a_show_with_no_display_binds_loopback_alone_and_takes_its_token_from_the_envi
 
 #[test]
 fn wrong_flags_say_what_is_wrong() {
-    let (folder, taken) = (folder(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let folder = folder();
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     for (flags, status, words) in [
         ("--web 0.0.0.0:0", 2, "needs a token; give --web-token"),
         ("--web 0 --web-token short", 2, "12 to 256"),

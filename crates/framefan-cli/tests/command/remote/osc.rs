@@ -44,7 +44,8 @@ fn engines_under_one_epoch_take_a_timed_cue_at_the_same_show_time() {
     for served in &machines {
         eventually(|| served.record().steps.last().is_some_and(|&(_, _, cues)| cues == 1));
         // The engine reads two clocks one after the other, and its show time follows them smoothly.
-        let (record, slack) = (served.record(), Duration::from_millis(4));
+        let record = served.record();
+        let slack = Duration::from_millis(4);
         assert!(record.cues[0].1.abs_diff(due) < slack, "{:?} for {due:?}", record.cues);
         for &(time, _, cues) in record.steps.iter().filter(|(time, ..)| time.abs_diff(due) > slack) {
             assert_eq!(cues == 1, time > due, "{time:?} for {due:?}");

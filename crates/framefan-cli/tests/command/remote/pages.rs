@@ -34,7 +34,8 @@ fn twenty_pages_share_one_encoding_that_ends_with_the_last() {
 fn statistics_count_what_a_page_says_it_showed_and_leave_the_preview_out() {
     let served = Served::start();
     let client = &served.client;
-    let (mut page, mut preview) = (client.page("stream", 64, 36), client.page("stream?preview=true", 64, 36));
+    let mut page = client.page("stream", 64, 36);
+    let mut preview = client.page("stream?preview=true", 64, 36);
     let opened = Instant::now();
     for number in 0..12 {
         for page in [&mut page, &mut preview] {
@@ -52,7 +53,8 @@ fn statistics_count_what_a_page_says_it_showed_and_leave_the_preview_out() {
 #[test]
 fn a_slow_page_gets_the_newest_frame() {
     let served = Served::start();
-    let (mut slow, mut quick) = (served.client.page("stream", 64, 36), served.client.page("stream", 64, 36));
+    let mut slow = served.client.page("stream", 64, 36);
+    let mut quick = served.client.page("stream", 64, 36);
     assert_eq!(slow.frame()[2], 0);
     for level in [50, 60, 70] {
         served.client.command(json!({ "command": "set", "name": "level", "value": level }));
@@ -66,7 +68,8 @@ fn a_page_that_stops_reading_holds_nobody_up_and_stops_costing_anything() {
     let served = Served::start();
     let client = &served.client;
     // Eight such frames are more than the sockets' buffers take.
-    let (mut stuck, mut quick) = (client.page("stream", 1280, 720), client.page("stream", 64, 36));
+    let mut stuck = client.page("stream", 1280, 720);
+    let mut quick = client.page("stream", 64, 36);
     stuck.frame();
     stuck.say(json!({ "want": u32::MAX }));
     eventually(|| quick.frame().starts_with(&BGRA) && client.metric("stream_sizes") == 1.0);

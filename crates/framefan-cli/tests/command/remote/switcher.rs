@@ -36,7 +36,8 @@ impl Served {
     }
 
     pub(super) fn with(remote: Remote, settings: Settings) -> Self {
-        let (record, any_port) = (Arc::<Mutex<Record>>::default(), parse_address("0").unwrap());
+        let record = Arc::<Mutex<Record>>::default();
+        let any_port = parse_address("0").unwrap();
         let engine = Arc::new(Engine::start(&Gpu::open().unwrap(), Switcher(record.clone()), settings).unwrap());
         // The show's time starts with its first output.
         engine.add(Output::callback((0, 0), drop).unlisted()).unwrap();

@@ -1,13 +1,12 @@
 //! The heavy scene: 126,000 triangles of additive light, and bloom.
 
 mod bloom;
-mod mountains;
-
-pub(crate) use mountains::{Mountains, Vertex};
 
 use super::{
     Scene,
-    plan::{Dial, Draw, Format, Plan, Program, Setting},
+    dial::Dial,
+    mountains::Mountains,
+    plan::{Draw, Format, Plan, Program, Setting},
 };
 use framefan::Size;
 
@@ -45,7 +44,9 @@ const fn light(wgsl: &'static str, entries: [&'static str; 2]) -> Program {
 }
 
 fn plan(Setting { size, .. }: Setting) -> Plan {
-    let (width, height, mut plan) = (size.width as f32, size.height as f32, Plan::default());
+    let width = size.width as f32;
+    let height = size.height as f32;
+    let mut plan = Plan::default();
     let detail = (width * height / FULL_DETAIL_PIXELS).clamp(0.05, 1.0);
     let sky = plan.uniform([width, height, 0.0, detail], [(2, LOOP)]);
 
@@ -55,7 +56,9 @@ fn plan(Setting { size, .. }: Setting) -> Plan {
     // Its alpha hides the haze.
     let light = plan.texture(size, Format::Light, Vec::new());
     let layers = LAYERS.map(|(program, particles)| Draw::new(program, 3 * (particles as f32 * detail) as u32, [sky]));
-    plan.pass(Some(light), layers).draws.push(Mountains::draw(MOUNTAINS, size));
+    let mountains = Mountains::new(size, LOOP);
+    let draw = Draw::new(MOUNTAINS, mountains.vertex_count(), []);
+    plan.pass(Some(light), layers).draws.push(Draw { mesh: Some(mountains), ..draw });
     bloom::finish(&mut plan, size, light, haze);
     plan
 }

@@ -1,8 +1,8 @@
 //! The JSON at the top of an ISF file, in versions 1 and 2.
 
+use crate::shader::lex;
 use crate::shader::{
     files::{Checked, Files, Place, Problem},
-    glsl,
     parameter::of_type,
     program::{Buffer, Image, Input, Pass, Program, Sampling},
 };
@@ -13,7 +13,7 @@ use std::ops::Range;
 pub(super) fn find(text: &str) -> Option<Range<usize>> {
     let start = text.find("/*")? + 2;
     let json = &text[start..start + text[start..].find("*/")?];
-    (glsl::generated(&text[..start - 2]).is_empty() && json.trim_start().starts_with('{'))
+    (lex::generated(&text[..start - 2]).is_empty() && json.trim_start().starts_with('{'))
         .then_some(start..start + json.len())
 }
 
@@ -32,7 +32,8 @@ struct Reader<'a> {
 }
 
 pub(super) fn read(files: &Files) -> Checked<Header> {
-    let (text, range) = (files.text(0), find(files.text(0)).unwrap_or_default());
+    let text = files.text(0);
+    let range = find(files.text(0)).unwrap_or_default();
     let json: Value = serde_json::from_str(&text[range.clone()]).map_err(|error| {
         let line_start: usize =
             text[range.clone()].split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
@@ -101,7 +102,7 @@ impl Reader<'_> {
     }
 
     fn identifier(&self, name: &str) -> Checked<String> {
-        let is_identifier = matches!(&glsl::generated(name)[..], [only] if only.is_name() && only.is(name));
+        let is_identifier = matches!(&lex::generated(name)[..], [only] if only.is_name() && only.is(name));
         is_identifier
             .then(|| name.to_owned())
             .ok_or_else(|| self.fail(name, &format!("'{name}' cannot be the NAME of a GLSL variable")))
@@ -113,7 +114,8 @@ impl Reader<'_> {
     }
 
     fn input(&mut self, name: &str, input: &Value) -> Checked<()> {
-        let (name, kind) = (self.identifier(name)?, input["TYPE"].as_str().unwrap_or_default());
+        let name = self.identifier(name)?;
+        let kind = input["TYPE"].as_str().unwrap_or_default();
         let type_name = match kind {
             "event" | "bool" => "bool",
             "long" => "int",
@@ -175,8 +177,8 @@ impl Reader<'_> {
             [key, &key.to_lowercase()].iter().any(|key| number(&description[key]).is_some_and(|value| value > 0.0))
         };
         let buffer = &mut self.program.buffers[index];
-        (buffer.float, buffer.persistent) =
-            (buffer.float || is_set("FLOAT"), buffer.persistent || is_set("PERSISTENT"));
+        buffer.float = buffer.float || is_set("FLOAT");
+        buffer.persistent = buffer.persistent || is_set("PERSISTENT");
         for (side, stated) in buffer.sides.iter_mut().zip([&description["WIDTH"], &description["HEIGHT"]]) {
             *side =
                 stated.as_str().map(str::to_owned).or(stated.as_f64().map(|pixels| pixels.to_string())).or(side.take());

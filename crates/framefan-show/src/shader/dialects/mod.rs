@@ -6,18 +6,18 @@ mod wgsl;
 
 use super::{
     files::{Checked, Files, Problem, neighbours},
-    glsl,
     program::Program,
 };
+use crate::shader::lex;
 use std::path::{Path, PathBuf};
 
 const WEBGL: &str =
     "#define GL_ES 1\n#define GL_FRAGMENT_PRECISION_HIGH 1\n#define __VERSION__ 300\n#define HW_PERFORMANCE 1\n";
 
 /// The extension tells WGSL. GLSL files get any of theirs, so their content decides.
-pub(super) fn compile(path: &Path, files: &mut Files) -> Checked<Program> {
+pub(crate) fn compile(path: &Path, files: &mut Files) -> Checked<Program> {
     let main = files.read(path)?;
-    let tokens = glsl::lex(files.text(main), None);
+    let tokens = lex::lex(files.text(main), None);
     let mentions = |name| tokens.iter().any(|token| token.is(name));
     let defines_transition = tokens.windows(2).any(|pair| pair[0].is("vec4") && pair[1].is("transition"))
         && !tokens.windows(2).any(|pair| pair[0].is("void") && pair[1].is("mainImage"));
@@ -40,7 +40,7 @@ pub(super) fn compile(path: &Path, files: &mut Files) -> Checked<Program> {
 }
 
 /// Every file that is part of the shader at `path`.
-pub(super) fn parts(path: &Path) -> Vec<PathBuf> {
+pub(crate) fn parts(path: &Path) -> Vec<PathBuf> {
     [Some(path.to_owned()), vertex_shader(path)].into_iter().chain(shadertoy::tabs(path)).flatten().collect()
 }
 

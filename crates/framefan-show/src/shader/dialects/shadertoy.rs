@@ -1,6 +1,7 @@
 //! Shadertoy: `mainImage`, with the other tabs in files beside it.
 
 use super::{WEBGL, fragment_main};
+use crate::shader::lex;
 use crate::shader::{
     files::{Checked, Files, Place, Problem, neighbours},
     glsl::{self, Setting},
@@ -41,7 +42,9 @@ struct Channel {
 
 /// Takes lines such as `#iChannel0 "wood.jpg" nearest` out of a file's text.
 fn channels(files: &Files, file: usize) -> Checked<(String, [Option<Channel>; 4])> {
-    let (mut text, mut channels, mut offset) = (files.text(file).to_owned(), [const { None }; 4], 0);
+    let mut text = files.text(file).to_owned();
+    let mut channels = [const { None }; 4];
+    let mut offset = 0;
     for line in files.text(file).split_inclusive('\n') {
         if let Some(rest) = line.trim_start().strip_prefix("#iChannel") {
             let place = Place { file, offset };
@@ -69,7 +72,9 @@ fn channels(files: &Files, file: usize) -> Checked<(String, [Option<Channel>; 4]
 pub(super) fn compile(path: &Path, files: &mut Files) -> Checked<Program> {
     let [buffers @ .., common] = tabs(path);
     let common = common.map(|common| files.read(&common)).transpose()?;
-    let (mut program, mut tabs, mut buffer_of) = (Program::default(), Vec::new(), [None; 4]);
+    let mut program = Program::default();
+    let mut tabs = Vec::new();
+    let mut buffer_of = [None; 4];
     for (letter, tab) in buffers.iter().enumerate().filter_map(|(letter, tab)| Some((letter, tab.as_ref()?))) {
         buffer_of[letter] = Some(program.buffers.len());
         tabs.push((files.read(tab)?, buffer_of[letter]));
@@ -77,7 +82,8 @@ pub(super) fn compile(path: &Path, files: &mut Files) -> Checked<Program> {
     }
     tabs.push((0, None));
 
-    let (names, mut units) = ([0, 1, 2, 3].map(|number| format!("iChannel{number}")), Vec::new());
+    let names = [0, 1, 2, 3].map(|number| format!("iChannel{number}"));
+    let mut units = Vec::new();
     for (file, target) in tabs {
         let (text, channels) = channels(files, file)?;
         let texts: Vec<_> =
@@ -87,7 +93,7 @@ pub(super) fn compile(path: &Path, files: &mut Files) -> Checked<Program> {
             return Err(Problem::at(Place { file, offset: 0 }, "this tab has no function mainImage"));
         }
         let is_standard =
-            |name: &str| name.starts_with("iChannel") || glsl::generated(UNIFORMS).iter().any(|token| token.is(name));
+            |name: &str| name.starts_with("iChannel") || lex::generated(UNIFORMS).iter().any(|token| token.is(name));
         for uniform in unit.uniforms.iter().filter(|uniform| !is_standard(&uniform.name.text)) {
             if !program.parameters.iter().any(|known| uniform.name.is(&known.name)) {
                 program.parameters.push(glsl::parameter(files, uniform)?);

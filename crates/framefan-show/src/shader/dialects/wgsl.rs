@@ -1,8 +1,8 @@
 //! WGSL: one fragment entry, with the prelude after it so that places stay as they are.
 
+use crate::shader::lex;
 use crate::shader::{
     files::{Checked, Files, Place, Problem},
-    glsl,
     parameter::of_type,
     program::{Image, Input, Pass, Program, STANDARD_ROWS, Sampling, Stage, validate},
 };
@@ -24,13 +24,16 @@ const FORMS: &str =
 const LONGEST_STATEMENT: usize = 100_000;
 
 pub(super) fn compile(files: &Files) -> Checked<Program> {
-    let (text, mut program) = (files.text(0), Program::default());
+    let text = files.text(0);
+    let mut program = Program::default();
     let place_of = |offset| (offset < text.len()).then_some(Place { file: 0, offset });
-    let (mut fields, mut prelude, mut offset) = (FIELDS.to_vec(), String::new(), 0);
+    let mut fields = FIELDS.to_vec();
+    let mut prelude = String::new();
+    let mut offset = 0;
     for line in text.split_inclusive('\n') {
         let (place, directive) = (place_of(offset), line.trim().strip_prefix("//").unwrap_or_default().trim_start());
         let name_in = |text: &str| {
-            let is_name = matches!(&glsl::generated(text)[..], [only] if only.is_name());
+            let is_name = matches!(&lex::generated(text)[..], [only] if only.is_name());
             is_name.then(|| text.trim().to_owned()).ok_or_else(|| Problem::at(place, FORMS))
         };
         if let Some(rest) = directive.strip_prefix("@param ") {
@@ -46,7 +49,8 @@ pub(super) fn compile(files: &Files) -> Checked<Program> {
             fields.push((name.trim(), type_name.trim(), row, &"xyzw"[..parameter.value.len()]));
             program.parameters.push(parameter);
         } else if let Some(name) = directive.strip_prefix("@image ") {
-            let (name, binding) = (name_in(name)?, 1 + 2 * program.inputs.len());
+            let name = name_in(name)?;
+            let binding = 1 + 2 * program.inputs.len();
             writeln!(prelude, "@group(0) @binding({binding}) var {name}: texture_2d<f32>;").ok();
             program.inputs.push(Input { name, file: None, fitted: false, as_opengl: false });
         }
@@ -77,7 +81,8 @@ pub(super) fn compile(files: &Files) -> Checked<Program> {
 
 /// Declares `frame`, and the function that fills it from the uniform buffer.
 fn frame_of(fields: &[(&str, &str, usize, &str)], rows: usize) -> String {
-    let (mut members, mut values) = (String::new(), String::new());
+    let mut members = String::new();
+    let mut values = String::new();
     for (name, type_name, row, components) in fields {
         write!(members, "{name}: {type_name}, ").ok();
         write!(values, "bitcast<{type_name}>(framefan_row({row}).{components}), ").ok();

@@ -1,10 +1,8 @@
 //! The top level of a shader: what it declares, and in what order naga can take it.
 
-use super::{
-    lex::{Token, generated, split_commas},
-    mend,
-};
+use super::mend;
 use crate::shader::files::{Checked, Problem};
+use crate::shader::lex::{Token, generated, split_commas};
 use std::{collections::HashSet, rc::Rc};
 
 const DEEPEST_NESTING: i32 = 200;
@@ -39,7 +37,9 @@ struct Function<'a> {
 impl Unit {
     pub(crate) fn new(preprocessed: Vec<Token>) -> Checked<Self> {
         let tokens = mend::array_lengths(&mend::words(preprocessed)?);
-        let (mut unit, mut functions, mut has_prototypes) = (Self::default(), Vec::new(), false);
+        let mut unit = Self::default();
+        let mut functions = Vec::new();
+        let mut has_prototypes = false;
         let items = split(&tokens)?;
         unit.functions = items.iter().filter_map(|item| function_name(item)).collect();
         for item in items {
@@ -79,7 +79,8 @@ impl Unit {
     /// The whole code, and after `opening` the function that sets its globals. naga works out
     /// constants itself and knows fewer functions than a GPU, so it may help not to `keep_constants`.
     pub(super) fn code(&self, opening: &str, keep_constants: bool) -> Vec<Token> {
-        let (mut code, mut globals) = (Vec::new(), generated(opening));
+        let mut code = Vec::new();
+        let mut globals = generated(opening);
         for (tokens, is_global) in &self.items {
             let is_kept = |index: usize| {
                 keep_constants
@@ -137,7 +138,10 @@ fn function_name(item: &[Token]) -> Option<Rc<str>> {
 
 /// Also bounds what would overflow the compiler's stack.
 fn split(tokens: &[Token]) -> Checked<Vec<&[Token]>> {
-    let (mut items, mut start, mut open, mut statement_start) = (Vec::new(), 0, Vec::new(), 0);
+    let mut items = Vec::new();
+    let mut start = 0;
+    let mut open = Vec::new();
+    let mut statement_start = 0;
     for (index, token) in tokens.iter().enumerate() {
         match token.nesting() {
             1 => open.push(token),

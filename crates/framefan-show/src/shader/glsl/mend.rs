@@ -1,7 +1,7 @@
 //! Rewrites what browsers and OpenGL drivers accept into what naga does, with the same meaning.
 
-use super::lex::{Token, extent, generated, split_commas};
 use crate::shader::files::{Checked, Problem};
+use crate::shader::lex::{Token, extent, generated, split_commas};
 use std::{collections::HashSet, rc::Rc};
 
 const DROPPED: [&str; 9] =
@@ -49,12 +49,14 @@ const ASSIGNMENTS: [&str; 11] = ["=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>="
 
 /// What can be decided from a word and its neighbours.
 pub(super) fn words(tokens: Vec<Token>) -> Checked<Vec<Token>> {
-    let (mut output, mut rest) = (Vec::<Token>::new(), &tokens[..]);
+    let mut output = Vec::<Token>::new();
+    let mut rest = &tokens[..];
     // For each `float(` that is put around a condition, how many tokens are left where it ends.
     let mut truths = Vec::new();
     while let Some(token) = rest.split_off_first() {
         let next = rest.first();
-        let (is_call, qualifies) = (next.is_some_and(|next| next.is("(")), next.is_some_and(Token::is_name));
+        let is_call = next.is_some_and(|next| next.is("("));
+        let qualifies = next.is_some_and(Token::is_name);
         let replacement = PRELUDE_FUNCTIONS.iter().find(|(names, _)| is_call && token.is_any(names));
         match &*token.text {
             text if !text.is_ascii() || ["#", "$", "@", "\\", "\"", "'", "`"].contains(&text) => {
@@ -168,7 +170,8 @@ pub(super) fn array_lengths(tokens: &[Token]) -> Vec<Token> {
 
 /// Splits a global's initialisers off, as assignments. naga can run little outside a function.
 pub(super) fn deferred(declaration: &[Token]) -> (Vec<Token>, Vec<Token>) {
-    let (mut declared, mut assignments) = (Vec::new(), Vec::new());
+    let mut declared = Vec::new();
+    let mut assignments = Vec::new();
     let Some((end, declarators)) = declaration.split_last() else { return Default::default() };
     for declarator in split_commas(declarators) {
         let (left, right) = declarator.split_at(extent(declarator.iter(), 1, |token| token.is("=")));
@@ -190,7 +193,8 @@ fn is_numeric(type_name: &Token) -> bool {
 
 /// Browsers start a variable at zero each time that its declaration is reached, as in a loop.
 fn zeroed(body: &[Token]) -> Vec<Token> {
-    let (mut output, mut rest) = (Vec::<Token>::new(), body);
+    let mut output = Vec::<Token>::new();
+    let mut rest = body;
     while let Some(token) = rest.split_off_first() {
         output.push(token.clone());
         let kept = if token.is("struct") { rest.iter().position(|token| token.is("}")).unwrap_or(0) } else { 0 };
@@ -213,7 +217,8 @@ fn zeroed(body: &[Token]) -> Vec<Token> {
 
 /// naga evaluates both sides of `&&` and `||`, but only one branch of `?:`.
 fn short_circuit(body: &[Token], functions: &HashSet<Rc<str>>) -> Vec<Token> {
-    let (mut output, mut closers) = (Vec::<Token>::new(), Vec::new());
+    let mut output = Vec::<Token>::new();
+    let mut closers = Vec::new();
     for (index, token) in body.iter().enumerate() {
         while let Some((_, closer)) = closers.pop_if(|(at, _)| *at == index) {
             output.extend(generated(closer));

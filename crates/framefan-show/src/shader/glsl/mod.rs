@@ -1,18 +1,18 @@
 //! From the GLSL of WebGL and OpenGL to naga's modules.
 
 mod items;
-mod lex;
+
 mod mend;
 mod preprocess;
 
 pub(super) use {
     items::{Declared, Unit},
-    lex::{Token, generated, lex},
     preprocess::preprocess,
 };
 
 use super::{
     files::{Checked, Files, Problem},
+    lex::{Token, generated, lex},
     parameter::of_type,
     program::{STANDARD_ROWS, validate},
 };
@@ -71,7 +71,8 @@ pub(super) fn compile(unit: &Unit, setting: &Setting<'_>) -> Checked<naga::Modul
 }
 
 fn translate(code: &[Token], setting: &Setting<'_>) -> Checked<naga::Module> {
-    let (mut text, mut places) = (prelude(setting), Vec::new());
+    let mut text = prelude(setting);
+    let mut places = Vec::new();
     for token in Unit::new(generated(&given(setting)))?.code("void ff_given() {", true).iter().chain(code) {
         places.extend(token.place.map(|place| (text.len(), place)));
         text.extend([&*token.text, " "]);
@@ -103,7 +104,8 @@ fn prelude(setting: &Setting<'_>) -> String {
     let rows = STANDARD_ROWS + setting.parameters.len();
     let mut text = format!("#version 450\nlayout(binding = 0) uniform FfRows {{ uvec4 ff_rows[{rows}]; }};\n");
     for number in 0..setting.images.len() {
-        let (texture, sampler) = (1 + 2 * number, 2 + 2 * number);
+        let texture = 1 + 2 * number;
+        let sampler = 2 + 2 * number;
         writeln!(text, "layout(binding = {texture}) uniform texture2D ff_image{number};").ok();
         writeln!(text, "layout(binding = {sampler}) uniform sampler ff_sampler{number};").ok();
     }

@@ -1,7 +1,7 @@
 //! Macros and conditionals. naga's own preprocessor has no bound on expansion and no `##`, and
 //! the rewriting has to see the code after expansion.
 
-use super::lex::{Token, generated, split_commas};
+use crate::shader::lex::{Token, generated, split_commas};
 use crate::shader::{
     arithmetic::Arithmetic,
     files::{Checked, Problem},
@@ -40,8 +40,10 @@ struct Preprocessor {
 }
 
 pub(crate) fn preprocess(tokens: &[Token]) -> Checked<Vec<Token>> {
-    let (mut state, mut branches) = (Preprocessor::default(), Vec::<(Branch, &Token)>::new());
-    let (mut plain, mut output) = (Vec::new(), Vec::new());
+    let mut state = Preprocessor::default();
+    let mut branches = Vec::<(Branch, &Token)>::new();
+    let mut plain = Vec::new();
+    let mut output = Vec::new();
     for line in tokens.chunk_by(|_, next| !next.starts_line) {
         let live = branches.last().is_none_or(|(branch, _)| *branch == Branch::Taken);
         let [hash, directive, rest @ ..] = line else {
@@ -132,7 +134,8 @@ impl Preprocessor {
     }
 
     fn expand(&mut self, tokens: Vec<Token>, depth: u32) -> Checked<Vec<Token>> {
-        let (mut pending, mut output) = (VecDeque::from_iter(tokens.into_iter().map(Pending::Token)), Vec::new());
+        let mut pending = VecDeque::from_iter(tokens.into_iter().map(Pending::Token));
+        let mut output = Vec::new();
         while let Some(token) = self.next(&mut pending) {
             let is_called = || {
                 pending.iter().find_map(|next| if let Pending::Token(next) = next { Some(next.is("(")) } else { None })
@@ -146,7 +149,8 @@ impl Preprocessor {
                 output.push(token);
                 continue;
             };
-            let (mut call, mut open) = (Vec::new(), 0);
+            let mut call = Vec::new();
+            let mut open = 0;
             while found.parameters.is_some() && (call.is_empty() || open > 0) {
                 let next = self
                     .next(&mut pending)
@@ -164,8 +168,8 @@ impl Preprocessor {
     }
 
     fn substitute(&mut self, name: &Token, found: &Macro, arguments: &[Token], depth: u32) -> Checked<Vec<Token>> {
-        let (parameters, arguments) =
-            (found.parameters.as_deref().unwrap_or_default(), Vec::from_iter(split_commas(arguments)));
+        let parameters = found.parameters.as_deref().unwrap_or_default();
+        let arguments = Vec::from_iter(split_commas(arguments));
         if arguments.len() != parameters.len().max(1) {
             return Err(Problem::at(name.place, format!("{} takes {} arguments", name.text, parameters.len())));
         }

@@ -59,12 +59,11 @@ fn damaged(text: &str, edits: &[Edit]) -> String {
     let split = text.as_bytes().chunk_by(|a, b| (is_word(a) && is_word(b)) || (*a == b' ' && *b == b' '));
     let mut parts: Vec<String> = split.map(|part| String::from_utf8_lossy(part).into_owned()).collect();
     for (kind, place, choice) in edits {
-        let (at, other) = (place.index(parts.len()), choice.index(parts.len()));
+        let at = place.index(parts.len());
+        let other = choice.index(parts.len());
         let like = |start: usize, kind: fn(char) -> bool| (start..parts.len()).find(|&at| parts[at].starts_with(kind));
-        let (number, words) = (
-            like(at, char::is_numeric).unwrap_or(at),
-            [at, other].map(|at| like(at, char::is_alphabetic).unwrap_or(at)),
-        );
+        let number = like(at, char::is_numeric).unwrap_or(at);
+        let words = [at, other].map(|at| like(at, char::is_alphabetic).unwrap_or(at));
         let run = at..parts.len().min(at + other % 24);
         match kind {
             0 => parts[at] = choice.get(&STRANGERS).to_string(),
@@ -83,15 +82,16 @@ fn survives(name: &'static str, text: String, is_played: bool) -> Result<(), Tes
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let usual = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| match std::thread::current().name() {
-            Some(framefan::internal::CONTAINED_THREAD) => {
+        std::panic::set_hook(Box::new(move |panic| match framefan_show::panic_is_handled() {
+            true => {
                 let is_ours = panic.location().is_some_and(|location| !location.file().contains("naga"));
                 CONTAINED.lock().unwrap().extend(is_ours.then(|| panic.to_string()));
             }
-            _ => usual(panic),
+            false => usual(panic),
         }));
     });
-    let ((done, outcome), written) = (channel(), text.clone());
+    let (done, outcome) = channel();
+    let written = text.clone();
     std::thread::spawn(move || {
         let folder = folder();
         let path = folder.path().join(name);

@@ -1,5 +1,5 @@
 use super::*;
-use framefan_show::timeline::Review;
+use framefan_show::Review;
 
 #[test]
 fn every_problem_is_reported_with_its_line() {
@@ -58,7 +58,8 @@ fn clips_that_nothing_reaches_or_that_never_end_get_a_warning() {
 
 #[test]
 fn mistakes_and_excess_are_refused_by_their_cause() {
-    let (stage, clip) = (Stage::new(), "clips.a.source = 'clock'");
+    let stage = Stage::new();
+    let clip = "clips.a.source = 'clock'";
     let when = |text: &str| format!("{clip}\nlinks = [{{ from = 'a', to = 'a', when = \"{text}\" }}]");
     stage.write("other.toml", "version = 1\nclips.a.source = 'show.toml'");
     for (body, words) in [

@@ -42,7 +42,8 @@ fn a_live_show_has_no_black_frame_at_its_cuts_and_fades() {
          links = [{ from = 'a', to = 'b' }, { from = 'b', to = 'a', fade = 0.1 }]",
         ),
     );
-    let (mut was_red, mut changes) = (true, 0);
+    let mut was_red = true;
+    let mut changes = 0;
     while changes < 6 {
         let [red, _, blue, _] = colours.recv_timeout(PATIENCE).unwrap();
         assert!(red.max(blue) > 180, "{red}, {blue}");
@@ -63,7 +64,8 @@ fn a_show_is_a_clip_of_another_with_paths_from_its_own_folder() {
 
 #[test]
 fn a_lost_device_leaves_the_timeline_where_it_was() {
-    let (stage, gpu) = (Stage::new(), Gpu::open().unwrap());
+    let stage = Stage::new();
+    let gpu = Gpu::open().unwrap();
     let path = stage.show(
         "clips = { a.source = 'blue.png', b.source = 'gauge.wgsl' }\nlinks = [{ from = 'a', to = 'b', cue = 'go' }]",
     );

@@ -10,9 +10,11 @@ fn a_video_fades_into_a_scene_that_is_entered_at_its_first_second() {
     let text = "version = 1\ncanvas = \"1920x1080\"\nstart = \"intro\"\n\n[clips.intro]\nsource = \"intro.mp4\"\n\n\
                 [clips.main]\nsource = \"nebula\"\n\n[[links]]\nfrom = \"intro\"\nto = \"main\"\nwhen = \"time >= 3\"\n\
                 at = 1.0      # enter the clip at this second\nfade = 0.5\n";
-    let (path, small) = (stage.write("show.toml", text), || tenths().canvas(Size::new(160, 90)));
+    let path = stage.write("show.toml", text);
+    let small = || tenths().canvas(Size::new(160, 90));
     assert_eq!(framefan_show::open(&path).unwrap().info().size, Size::new(1920, 1080));
-    let (mut show, mut nebula) = (renderer(path, small()), renderer("nebula", small()));
+    let mut show = renderer(path, small());
+    let mut nebula = renderer("nebula", small());
     assert_near(colour_at(&mut show, 29), [255; 3], 1, "before the fade");
     assert_eq!(clips(&mut show, 5), "MMMMM");
     nebula.seek(Duration::from_millis(1500));
@@ -28,7 +30,8 @@ fn a_fade_mixes_in_linear_light_whether_clips_are_drawn_or_in_memory() {
              links = [{{ from = 'a', to = 'b', when = 'time >= 0.2', fade = 1 }}]"
         ));
         for frame in 0..14 {
-            let ([red, _, blue], share) = (colour(&mut show), (f64::from(frame - 2) / 10.0).clamp(0.0, 1.0));
+            let [red, _, blue] = colour(&mut show);
+            let share = (f64::from(frame - 2) / 10.0).clamp(0.0, 1.0);
             assert_near([red, blue], [encoded(share), encoded(1.0 - share)], 1, &format!("{to}, frame {frame}"));
         }
     }

@@ -5,13 +5,12 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
-pub(super) use crate::external::Handle;
+pub(super) use crate::gpu::external::Handle;
 #[cfg(unix)]
 pub(super) use unix::*;
 #[cfg(windows)]
 pub(super) use windows::*;
 
-use super::protocol::damaged;
 use std::io::{self, Read};
 
 const LONGEST_MESSAGE: usize = 16 << 10;
@@ -32,4 +31,9 @@ fn read_message(length: [u8; 4], from: &mut impl Read) -> io::Result<Vec<u8>> {
 
 fn cut_short() -> io::Error {
     damaged("its shared memory is cut short")
+}
+
+/// The peer is there, but what it sends cannot be used.
+pub(super) fn damaged(cause: impl Into<String>) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, cause.into())
 }

@@ -1,5 +1,5 @@
 use super::{cut_short, framed, read_message};
-use crate::external::Handle;
+use crate::gpu::external::Handle;
 use memmap2::{MmapOptions, MmapRaw};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
@@ -67,7 +67,8 @@ impl Stream {
     }
 
     pub(crate) fn send(&mut self, message: &[u8], handles: &[&Handle]) -> io::Result<()> {
-        let (bytes, files) = (framed(message), Vec::from_iter(handles.iter().map(|handle| handle.as_fd())));
+        let bytes = framed(message);
+        let files = Vec::from_iter(handles.iter().map(|handle| handle.as_fd()));
         let mut space = [MaybeUninit::uninit(); HANDLE_SPACE];
         let mut attached = SendAncillaryBuffer::new(&mut space);
         if !files.is_empty() {
@@ -80,7 +81,8 @@ impl Stream {
     }
 
     pub(crate) fn receive(&mut self) -> io::Result<(Vec<u8>, Vec<Handle>)> {
-        let (mut length, mut space) = ([0; 4], [MaybeUninit::uninit(); HANDLE_SPACE]);
+        let mut length = [0; 4];
+        let mut space = [MaybeUninit::uninit(); HANDLE_SPACE];
         let mut attached = RecvAncillaryBuffer::new(&mut space);
         let read = || rustix::net::recvmsg(&self.0, &mut [IoSliceMut::new(&mut length)], &mut attached, FLAGS.1);
         let received = rustix::io::retry_on_intr(read)?.bytes;
@@ -112,7 +114,7 @@ impl Memory {
     #[cfg(not(target_os = "linux"))]
     pub(crate) fn create(length: usize) -> io::Result<(Self, Handle)> {
         use rustix::shm::{self, Mode, OFlags};
-        let name = format!("/{}", crate::external::fresh_name());
+        let name = format!("/{}", crate::gpu::external::fresh_name());
         let file = shm::open(&name, OFlags::CREATE | OFlags::EXCL | OFlags::RDWR, Mode::RUSR | Mode::WUSR)?;
         let read_only = shm::open(&name, OFlags::RDONLY, Mode::empty());
         shm::unlink(&name)?;

@@ -1,7 +1,7 @@
 #![allow(unsafe_code, reason = "calls Win32")]
 
 use super::{cut_short, framed, read_message};
-use crate::external::{Handle, fresh_name};
+use crate::gpu::external::{Handle, fresh_name};
 use std::{
     fs::{self, File},
     io::{self, Read, Write},
@@ -36,7 +36,10 @@ pub(crate) fn make_private(folder: &Path) -> io::Result<()> {
 
 /// A security descriptor, in text, that lets in this process's user and nobody else.
 fn only_this_user() -> io::Result<Vec<u16>> {
-    let (mut token, mut user, mut length, mut text) = (null_mut(), [0usize; 32], 0, null_mut());
+    let mut token = null_mut();
+    let mut user = [0usize; 32];
+    let mut length = 0;
+    let mut text = null_mut();
     // SAFETY: each call writes to the places that it is given, `user` is aligned and large enough
     // for a TOKEN_USER with its SID, and `text` is freed after it has been copied.
     unsafe {
@@ -69,7 +72,9 @@ impl Listener {
     }
 
     fn instance(name: &str) -> io::Result<OwnedHandle> {
-        let (path, rights, mut descriptor) = (wide(&pipe_path(name)), only_this_user()?, null_mut());
+        let path = wide(&pipe_path(name));
+        let rights = only_this_user()?;
+        let mut descriptor = null_mut();
         // SAFETY: both strings end in zero, and the descriptor is freed after its one use.
         unsafe {
             let convert = Authorization::ConvertStringSecurityDescriptorToSecurityDescriptorW;
@@ -77,7 +82,8 @@ impl Listener {
             let length = size_of::<Security::SECURITY_ATTRIBUTES>() as u32;
             let security =
                 Security::SECURITY_ATTRIBUTES { nLength: length, lpSecurityDescriptor: descriptor, bInheritHandle: 0 };
-            let (mode, instances) = (Pipes::PIPE_REJECT_REMOTE_CLIENTS, Pipes::PIPE_UNLIMITED_INSTANCES);
+            let mode = Pipes::PIPE_REJECT_REMOTE_CLIENTS;
+            let instances = Pipes::PIPE_UNLIMITED_INSTANCES;
             let pipe =
                 Pipes::CreateNamedPipeW(path.as_ptr(), PIPE_ACCESS_DUPLEX, mode, instances, 4096, 4096, 0, &security);
             let pipe = HandleOrInvalid::from_raw_handle(pipe).try_into().map_err(|_| io::Error::last_os_error());
@@ -139,7 +145,9 @@ pub(crate) struct Memory(usize);
 
 impl Memory {
     pub(crate) fn create(length: usize) -> io::Result<(Self, Handle)> {
-        let (name, high, low) = (format!(r"Local\{}", fresh_name()), (length as u64 >> 32) as u32, length as u32);
+        let name = format!(r"Local\{}", fresh_name());
+        let high = (length as u64 >> 32) as u32;
+        let low = length as u32;
         // SAFETY: the name ends in zero, and the result is a new handle or null.
         let section = unsafe {
             let protection = Mapping::PAGE_READWRITE;

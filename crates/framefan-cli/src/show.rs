@@ -1,0 +1,43 @@
+use crate::{
+    args::{Opened, ShowArgs, WrongCall},
+    interrupt, summary, timer,
+};
+use anyhow::{Result, ensure};
+use framefan::{Engine, Output, child::Parent};
+use framefan_show::Runner;
+use std::sync::Arc;
+
+pub(crate) fn run(args: ShowArgs) -> Result<()> {
+    let outputs = args.windows.unwrap_or(args.fullscreen.is_empty().into()) + args.fullscreen.len();
+    ensure!(
+        outputs > 0 || args.remote.is_wanted(),
+        WrongCall("there is nothing to show in; ask for a window or a --fullscreen monitor".into())
+    );
+    ensure!(
+        outputs <= Output::MAX_COUNT,
+        WrongCall(format!("{outputs} outputs are past the limit of {}", Output::MAX_COUNT))
+    );
+    let Some(Opened { gpu, source, settings, show_file }) = args.run.open(&args.source)? else { return Ok(()) };
+    let engine = Arc::new(Engine::start(&gpu, source, settings)?);
+    // A lost device is replaced only once nothing holds it.
+    drop(gpu);
+    let _remote = args.remote.start(&engine, &args.source)?;
+    let runner = Runner::new()
+        .show_file(show_file)
+        .windows(args.windows)
+        .parent(args.parent.map(Parent::new))
+        .window_size(args.size)
+        .fit(args.fit)
+        .route(args.route)
+        .hud(args.hud || args.source.smoothing.smooth_debug);
+    let show = match args.fullscreen.iter().fold(runner, Runner::fullscreen).start(&engine) {
+        Err(_) if interrupt::requested() => return Ok(()),
+        started => started?,
+    };
+    summary::route(&show.stats()).inspect(|route| tracing::info!("{route}"));
+
+    timer::run(&engine, &args.run, |span| show.wait_timeout(span).is_none());
+    show.stop();
+    summary::report(&show.stats(), &args.run)?;
+    Ok(show.wait()?)
+}

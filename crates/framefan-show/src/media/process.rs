@@ -1,0 +1,151 @@
+use parking_lot::Mutex;
+use std::{
+    io::{BufRead, BufReader, ErrorKind::NotFound, Read},
+    process::{Child, ChildStdin, ChildStdout, Command, Stdio},
+    sync::{Arc, Weak},
+    thread::JoinHandle,
+    time::Duration,
+};
+
+const ERRORS_KEPT: usize = 20;
+const EXIT_POLL: Duration = Duration::from_millis(2);
+
+/// Every process that may be running, or `None` once no more may start.
+static RUNNING: Mutex<Option<Vec<Stopper>>> = Mutex::new(Some(Vec::new()));
+
+/// For a process that is about to exit: ends every FFmpeg, so that calls blocked on one return.
+pub fn stop_child_processes() {
+    RUNNING.lock().take().iter().flatten().for_each(Stopper::stop);
+}
+
+/// A running `ffmpeg` or `ffprobe`. Dropping it ends the process.
+pub(crate) struct ChildProcess {
+    child: Arc<Mutex<Child>>,
+    /// Reads the log, and gives its first errors.
+    log: Option<JoinHandle<Vec<String>>>,
+}
+
+/// Ends a process from another thread, which frees the one that is blocked on its pipe.
+pub(super) struct Stopper(Weak<Mutex<Child>>);
+
+pub(super) struct Outcome {
+    pub succeeded: bool,
+    /// The first few.
+    pub errors: Vec<String>,
+}
+
+impl ChildProcess {
+    pub(crate) fn command(program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(["-hide_banner", "-loglevel", "repeat+level+info"]).env("AV_LOG_FORCE_NOCOLOR", "1");
+        if program == "ffmpeg" {
+            command.args(["-nostdin", "-nostats"]);
+        }
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // Ctrl-C is for us to handle, so the child stays out of the terminal's process group.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, 0x0800_0000 /* CREATE_NO_WINDOW */);
+        command
+    }
+
+    /// Every line of the log goes to `on_line`, on a thread of its own.
+    pub(crate) fn start(
+        command: &mut Command,
+        mut on_line: impl FnMut(String) + Send + 'static,
+    ) -> Result<Self, String> {
+        let mut running = RUNNING.lock();
+        let running = running.as_mut().ok_or("the program is ending")?;
+        let mut child = command.spawn().map_err(|cause| match cause.kind() {
+            NotFound => format!(
+                "{} was not found. Install FFmpeg 5.1 or later (on Debian and Ubuntu, `apt install ffmpeg`) and put it on the PATH",
+                command.get_program().display()
+            ),
+            _ => format!("{} does not start: {cause}", command.get_program().display()),
+        })?;
+        let lines = BufReader::new(child.stderr.take().expect("piped")).split(b'\n').map_while(Result::ok);
+        let mut process = Self { child: Arc::new(Mutex::new(child)), log: None };
+        running.retain(|process| !process.is_spent());
+        running.push(process.stopper());
+        let read_log = move || {
+            let mut errors = Vec::new();
+            for line in lines.map(|line| String::from_utf8_lossy(&line).into_owned()) {
+                let error = ["[error] ", "[fatal] "].iter().find_map(|level| line.split_once(level));
+                errors.extend(error.filter(|_| errors.len() < ERRORS_KEPT).map(|(_, text)| text.trim().to_owned()));
+                on_line(line);
+            }
+            errors
+        };
+        process.log = Some(
+            std::thread::Builder::new()
+                .name("framefan-log".into())
+                .spawn(read_log)
+                .map_err(|cause| cause.to_string())?,
+        );
+        Ok(process)
+    }
+
+    /// Runs a command to its end and gives what it printed, or `None` if that takes too long.
+    pub(super) fn output(command: &mut Command, patience: Duration) -> Result<Option<(Vec<u8>, Outcome)>, String> {
+        let mut process = Self::start(command, drop)?;
+        let mut stdout = process.take_stdout();
+        let (done, printed) = std::sync::mpsc::channel();
+        std::thread::spawn(move || {
+            let mut bytes = Vec::new();
+            stdout.read_to_end(&mut bytes).ok();
+            done.send(bytes).ok();
+        });
+        Ok(printed.recv_timeout(patience).ok().map(|bytes| (bytes, process.wait())))
+    }
+
+    pub(crate) fn take_stdin(&mut self) -> ChildStdin {
+        self.child.lock().stdin.take().expect("piped, and taken once")
+    }
+
+    pub(super) fn take_stdout(&mut self) -> ChildStdout {
+        self.child.lock().stdout.take().expect("piped, and taken once")
+    }
+
+    pub(super) fn stopper(&self) -> Stopper {
+        Stopper(Arc::downgrade(&self.child))
+    }
+
+    /// Waits for the process to end by itself. The error is the first one in its log.
+    pub(crate) fn finish(&mut self) -> Result<(), String> {
+        match self.wait() {
+            Outcome { succeeded: true, .. } => Ok(()),
+            Outcome { errors, .. } => Err(errors.into_iter().next().unwrap_or_else(|| "it was stopped".to_owned())),
+        }
+    }
+
+    /// Polls, so that a `Stopper` can still get at the child.
+    fn wait(&mut self) -> Outcome {
+        let succeeded = loop {
+            let status = self.child.lock().try_wait().transpose();
+            match status {
+                Some(status) => break status.is_ok_and(|status| status.success()),
+                None => std::thread::sleep(EXIT_POLL),
+            }
+        };
+        Outcome { succeeded, errors: self.log.take().and_then(|log| log.join().ok()).unwrap_or_default() }
+    }
+}
+
+impl Drop for ChildProcess {
+    fn drop(&mut self) {
+        self.stopper().stop();
+    }
+}
+
+impl Stopper {
+    pub(super) fn is_spent(&self) -> bool {
+        self.0.strong_count() == 0
+    }
+
+    pub(super) fn stop(&self) {
+        let Some(child) = self.0.upgrade() else { return };
+        let mut child = child.lock();
+        child.kill().and_then(|()| child.wait()).ok();
+    }
+}

@@ -1,0 +1,106 @@
+use super::{input::Input, process::ChildProcess};
+use crate::base::WholeFile;
+use framefan::{Error, ErrorKind, Pixels, Rate, Result, Size};
+use image::ImageEncoder;
+use std::{
+    io::Write,
+    path::Path,
+    process::{ChildStdin, Stdio},
+};
+
+/// Containers whose players expect YUV. Any other gets what FFmpeg picks for it.
+const YUV_CONTAINERS: [&str; 9] = ["avi", "flv", "m4v", "mov", "mp4", "mpg", "ts", "webm", "y4m"];
+
+/// Writes frames to a `.png` (one frame), a `.mkv` (lossless, with alpha), or any other video
+/// format that FFmpeg knows. An existing file is replaced only by [`finish`](Self::finish).
+pub struct Recorder {
+    /// First, so that FFmpeg has ended before an unfinished draft is removed.
+    format: Format,
+    file: WholeFile,
+    size: Size,
+}
+
+enum Format {
+    Png(Option<Pixels>),
+    Video { ffmpeg: ChildProcess, pipe: ChildStdin, keeps_alpha: bool },
+}
+
+impl Recorder {
+    /// Starts a file of frames of `size` at `rate`, in the format that its extension names.
+    pub fn create(path: impl AsRef<Path>, size: Size, rate: Rate) -> Result<Self> {
+        let file = WholeFile::create(path)?;
+        let extension = file.draft().extension().unwrap_or_default().to_string_lossy().into_owned();
+        if extension == "png" {
+            return Ok(Self { format: Format::Png(None), file, size });
+        }
+        let keeps_alpha = extension == "mkv";
+        let mut command = ChildProcess::command("ffmpeg");
+        command.args(["-y", "-f", "rawvideo", "-pixel_format", if keeps_alpha { "rgba" } else { "rgb24" }]);
+        command.args(["-video_size", &size.to_string(), "-framerate", &rate.to_string(), "-i", "pipe:0"]);
+        if keeps_alpha {
+            command.args(["-c:v", "ffv1", "-level", if size.width.min(size.height) < 16 { "1" } else { "3" }]);
+            command.args(["-pix_fmt", "bgra"]);
+        } else if YUV_CONTAINERS.contains(&extension.as_str()) {
+            let even = size.width.is_multiple_of(2) && size.height.is_multiple_of(2);
+            command.args(["-vf", "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_inp"]);
+            command.args(["-pix_fmt", if even { "yuv420p" } else { "yuv444p" }, "-color_range", "tv"]);
+            command.args(["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709"]);
+        }
+        command.args(["-fflags", "+bitexact"]).arg(Input::File(file.draft().to_owned()).argument());
+        let mut ffmpeg = ChildProcess::start(command.stdin(Stdio::piped()), drop).map_err(|cause| file.error(cause))?;
+        let pipe = ffmpeg.take_stdin();
+        Ok(Self { format: Format::Video { ffmpeg, pipe, keeps_alpha }, file, size })
+    }
+
+    /// Whether the format holds one frame only.
+    pub fn is_still(&self) -> bool {
+        matches!(self.format, Format::Png(_))
+    }
+
+    /// Adds a frame. It blocks while the encoder is behind.
+    pub fn push(&mut self, frame: &Pixels) -> Result<()> {
+        if frame.size() != self.size {
+            return Err(Error::new(ErrorKind::Invalid, format!("the frame is {}, not {}", frame.size(), self.size)));
+        }
+        match &mut self.format {
+            Format::Png(Some(_)) => {
+                Err(Error::new(ErrorKind::Invalid, "a .png holds one frame; write a .mkv for more"))
+            }
+            Format::Png(kept) => {
+                *kept = Some(frame.clone());
+                Ok(())
+            }
+            Format::Video { ffmpeg, pipe, keeps_alpha } => {
+                let written = pipe.write_all(&if *keeps_alpha { frame.to_rgba() } else { frame.to_rgb() });
+                written.map_err(|broken| self.file.error(advice(ffmpeg.finish().err().unwrap_or(broken.to_string()))))
+            }
+        }
+    }
+
+    /// Completes the file and puts it in place.
+    pub fn finish(self) -> Result<()> {
+        match self.format {
+            Format::Png(frame) => {
+                let rgba = frame.ok_or_else(|| self.file.error("it has no frame"))?.to_rgba();
+                let mut png = Vec::new();
+                let encoder = image::codecs::png::PngEncoder::new(&mut png);
+                let encoded =
+                    encoder.write_image(&rgba, self.size.width, self.size.height, image::ColorType::Rgba8.into());
+                encoded.map_err(|cause| self.file.error(cause))?;
+                self.file.write(png)
+            }
+            Format::Video { mut ffmpeg, pipe, .. } => {
+                drop(pipe);
+                ffmpeg.finish().map_err(|cause| self.file.error(advice(cause)))?;
+                self.file.finish()
+            }
+        }
+    }
+}
+
+fn advice(cause: String) -> String {
+    match cause.contains("output format") {
+        true => "FFmpeg knows no format by that extension. Use .png, .mkv or .mp4".to_owned(),
+        false => format!("FFmpeg says: {cause}"),
+    }
+}

@@ -1,0 +1,88 @@
+use super::table::{OPENERS, open_show};
+use crate::{
+    base::{Request, check_file},
+    shader::{self, is_shader},
+    timeline::{self, ShowFile, review::Review},
+};
+use framefan::{AnySource, Error, ErrorKind, Result, share::Timing};
+use std::{
+    ffi::{OsStr, OsString},
+    path::Path,
+};
+
+/// Opens a source with the default [`Options`].
+pub fn open(source: impl AsRef<OsStr>) -> Result<AnySource> {
+    Options::new().open(source)
+}
+
+/// Validates a shader or a show file with no GPU. It says what the file has, or fails with its problems.
+pub fn check(path: impl AsRef<Path>) -> Result<String> {
+    let path = path.as_ref();
+    check_file(path)?;
+    if is_show(path) {
+        return review(path).map(|review| review.report);
+    }
+    if !is_shader(path) {
+        return Err(Error::new(
+            ErrorKind::Invalid,
+            format!("{} is not a shader or a show; those end in .wgsl, .glsl, .frag, .fs or .toml", path.display()),
+        ));
+    }
+    shader::check(path, OPENERS)
+}
+
+/// Fails with every problem of a show file and of those that it includes, a line each.
+pub fn review(path: &Path) -> Result<Review> {
+    timeline::review::review(path, OPENERS)
+}
+
+/// Whether a source is a show file, by its name.
+pub fn is_show(source: impl AsRef<OsStr>) -> bool {
+    timeline::is_show(source.as_ref(), OPENERS)
+}
+
+/// How to open a source.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    timing: Timing,
+    settings: Vec<(String, OsString)>,
+}
+
+impl Options {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// When shared frames are shown.
+    pub fn timing(mut self, timing: Timing) -> Self {
+        self.timing = timing;
+        self
+    }
+
+    /// Sets a shader's parameter or a show's state from text, or feeds a source into a shader's image.
+    pub fn set(mut self, name: impl Into<String>, value: impl Into<OsString>) -> Self {
+        self.settings.push((name.into(), value.into()));
+        self
+    }
+
+    /// Opens `nebula`, `clock`, `testcard`, `share:NAME`, a stream URL, or the path of a video,
+    /// an image, a shader or a show file.
+    ///
+    /// It blocks until the first picture is at hand, so a source that cannot be played fails here.
+    /// Only a sender may start later.
+    pub fn open(&self, source: impl AsRef<OsStr>) -> Result<AnySource> {
+        OPENERS.open(source.as_ref(), &self.settings, self.timing)
+    }
+
+    /// Opens a source as [`open`](Self::open) does. If it is a show file, that comes too, for a [`Runner`](crate::Runner).
+    pub fn open_with_file(&self, source: impl AsRef<OsStr>) -> Result<(AnySource, Option<ShowFile>)> {
+        let name = source.as_ref();
+        if !is_show(name) {
+            return Ok((self.open(name)?, None));
+        }
+        let (source, show_file) =
+            open_show(&Request { name, settings: &self.settings, timing: self.timing, openers: OPENERS })?;
+        Ok((source, Some(show_file)))
+    }
+}

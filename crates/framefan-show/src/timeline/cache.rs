@@ -1,0 +1,217 @@
+//! Loads what may play next, off the render thread, and lets go of the rest.
+
+use super::{
+    nesting::Chain,
+    position::{Lengths, milliseconds},
+    recipe::Recipe,
+};
+use crate::{
+    base::{Opening, compiler::on_compiler_thread},
+    shader::{Relay, Shader},
+};
+use framefan::{Error, ErrorKind, Gpu, NestedSource, Parameter, PerDevice, Rate, Result, Step};
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
+
+/// More than this are loaded ahead one after the other.
+const MOST_AT_ONCE: usize = 3;
+/// How long a clip that cannot be opened lasts, so that a loop goes on without it.
+const FAILED_LENGTH: u64 = 3000;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum LoadKey {
+    /// With the millisecond that it should stand ready at.
+    Clip(Recipe, u64),
+    Transition(Recipe),
+}
+
+pub(super) struct Loaded {
+    pub key: LoadKey,
+    pub nested: Arc<NestedSource>,
+    pub defaults: Vec<Parameter>,
+    /// A transition's two inputs.
+    pub ends: [Relay; 2],
+    /// For a live source, the show's time of its first step. Its time runs on from there.
+    pub live_since: Option<Duration>,
+}
+
+enum CacheEntry {
+    Loading(Opening<Loaded>),
+    Done(Result<Loaded>),
+}
+
+pub(super) struct ClipCache {
+    entries: HashMap<LoadKey, CacheEntry>,
+    pub lengths: Lengths,
+    pub chain: Chain,
+    gpus: Arc<PerDevice<()>>,
+    /// What has been loaded ahead is not ready on the latest device.
+    is_outdated: AtomicBool,
+}
+
+impl ClipCache {
+    pub(super) fn new() -> Self {
+        Self {
+            entries: Default::default(),
+            lengths: Lengths::new(),
+            chain: Chain::here(),
+            gpus: Default::default(),
+            is_outdated: Default::default(),
+        }
+    }
+
+    /// Clips are made ready on `gpu` from now on.
+    pub(super) fn add_gpu(&self, gpu: &Gpu) {
+        self.gpus.insert(gpu, ());
+        self.is_outdated.store(true, Relaxed);
+    }
+
+    /// Loads `key` on this thread, unless it is there, and returns whether that went well.
+    pub(super) fn load_now(&mut self, key: &LoadKey) -> bool {
+        if !matches!(self.entries.get(key), Some(CacheEntry::Done(_))) {
+            let loaded = self.chain.around(|| load(key, &PerDevice::default()));
+            self.insert(key.clone(), loaded);
+        }
+        matches!(self.entries.get(key), Some(CacheEntry::Done(Ok(_))))
+    }
+
+    /// `None` while it is being loaded, which an offline step waits for.
+    pub(super) fn take(&mut self, key: &LoadKey, step: &Step) -> Option<Result<Loaded>> {
+        match self.entries.get(key) {
+            _ if step.is_offline() => drop(self.load_now(key)),
+            Some(CacheEntry::Done(_)) => {}
+            Some(CacheEntry::Loading(_)) => return None,
+            None => {
+                self.begin(key);
+                return None;
+            }
+        }
+        let Some(CacheEntry::Done(loaded)) = self.entries.remove(key) else { return None };
+        Some(loaded)
+    }
+
+    /// Keeps an instance for another visit, if that could not tell it from a new one.
+    pub(super) fn give_back(&mut self, loaded: Loaded) {
+        let info = loaded.nested.info();
+        let is_as_new =
+            loaded.live_since.is_some() || (!info.keeps_state && info.rate.is_none() && info.duration.is_none());
+        let is_wanted = !matches!(self.entries.get(&loaded.key), Some(CacheEntry::Done(Ok(_))));
+        if is_as_new && is_wanted {
+            self.entries.insert(loaded.key.clone(), CacheEntry::Done(Ok(loaded)));
+        } else {
+            discard(loaded);
+        }
+    }
+
+    /// Takes in what has finished loading, and keeps live sources up to date.
+    pub(super) fn receive(&mut self, step: &Step) {
+        if std::mem::take(self.is_outdated.get_mut()) && !step.is_offline() {
+            self.keep_only(&[], step);
+        }
+        let mut arrived = Vec::new();
+        for (key, entry) in &mut self.entries {
+            match entry {
+                CacheEntry::Loading(opening) => arrived.extend(opening.poll().map(|loaded| (key.clone(), loaded))),
+                CacheEntry::Done(Ok(loaded)) if loaded.nested.is_live() && !step.is_offline() => {
+                    let time = loaded.live_time(step);
+                    loaded.nested.advance_to(time, &mut step.clone(), false).ok();
+                }
+                CacheEntry::Done(_) => {}
+            }
+        }
+        arrived.into_iter().for_each(|(key, loaded)| self.insert(key, loaded));
+    }
+
+    /// Holds `near` and nothing else. The first are loaded first.
+    pub(super) fn keep_only(&mut self, near: &[LoadKey], step: &Step) {
+        for (_, entry) in self.entries.extract_if(|key, _| !near.contains(key)) {
+            if let CacheEntry::Done(Ok(loaded)) = entry {
+                discard(loaded);
+            }
+        }
+        let loading = self.entries.values().filter(|entry| matches!(entry, CacheEntry::Loading(_))).count();
+        let absent = near.iter().find(|key| !self.entries.contains_key(key));
+        if let Some(key) = absent.filter(|_| loading < MOST_AT_ONCE && !step.is_offline()) {
+            self.begin(key);
+        }
+    }
+
+    fn begin(&mut self, key: &LoadKey) {
+        let own_key = key.clone();
+        let chain = self.chain.clone();
+        let gpus = self.gpus.clone();
+        self.entries
+            .insert(key.clone(), CacheEntry::Loading(Opening::start(move || chain.around(|| load(&own_key, &gpus)))));
+    }
+
+    fn insert(&mut self, key: LoadKey, loaded: Result<Loaded>) {
+        if let LoadKey::Clip(recipe, _) = &key {
+            match &loaded {
+                Ok(loaded) => {
+                    self.lengths.insert(recipe.clone(), loaded.nested.info().duration.map(milliseconds));
+                }
+                Err(_) => drop(self.lengths.entry(recipe.clone()).or_default().get_or_insert(FAILED_LENGTH)),
+            }
+        }
+        self.entries.insert(key, CacheEntry::Done(loaded));
+    }
+}
+
+impl Loaded {
+    pub(super) fn live_time(&mut self, step: &Step) -> Duration {
+        step.time().saturating_sub(*self.live_since.get_or_insert(step.time()))
+    }
+}
+
+/// Ending a decoder takes longer than a frame may.
+pub(super) fn discard(loaded: Loaded) {
+    crate::base::spawn("framefan-unload", move || {
+        drop(loaded);
+        release_free_memory();
+    })
+    .ok();
+}
+
+/// Each clip is loaded into another of glibc's arenas, and each would keep its peak for good.
+#[cfg_attr(all(target_os = "linux", target_env = "gnu"), allow(unsafe_code, reason = "std has no such call"))]
+fn release_free_memory() {
+    // SAFETY: it has no precondition.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0)
+    };
+}
+
+fn load(key: &LoadKey, gpus: &PerDevice<()>) -> Result<Loaded> {
+    let ends = [Relay::default(), Relay::default()];
+    let open = || match key {
+        LoadKey::Clip(recipe, _) => recipe.open(),
+        LoadKey::Transition(recipe) => {
+            Shader::open_between(recipe.source.as_ref(), recipe.settings.clone(), recipe.openers, &ends).map(Into::into)
+        }
+    };
+    let source = Error::catch_panic(ErrorKind::Source, "opening it panicked", open)??;
+    let info = source.info();
+    let defaults = source.parameters();
+    let nested = Arc::new(NestedSource::new(source));
+    let at = Duration::from_millis(if let LoadKey::Clip(_, at) = key { *at } else { 0 });
+    let step = Step::new(0, at, info.rate.unwrap_or(Rate::DEFAULT).period()).offline();
+    // A source with state would remember the rehearsal.
+    let is_rehearsed = !info.keeps_state && !nested.is_live();
+    if is_rehearsed {
+        nested.advance(&mut step.clone())?;
+    }
+    for gpu in &gpus.devices() {
+        on_compiler_thread(|| {
+            nested.prepare(gpu)?;
+            if is_rehearsed && nested.pixels().is_none() { nested.warm_up(gpu, &step) } else { Ok(()) }
+        })??;
+    }
+    Ok(Loaded { key: key.clone(), nested, defaults, ends, live_since: None })
+}

@@ -1,0 +1,5 @@
+//! Several pictures made into one.
+
+mod dissolve;
+
+pub use dissolve::Dissolve;

@@ -1,0 +1,92 @@
+use crate::core::{Error, Result};
+use serde::Serialize;
+
+/// A named value of a source, which can be read and set while it plays.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// What commands call it.
+    pub name: String,
+    /// What its components are.
+    pub kind: ParameterKind,
+    /// One to four components.
+    pub value: Vec<f64>,
+    /// Names for the values of a menu.
+    pub labels: Vec<(String, f64)>,
+    /// The ends of a slider for it. Values outside them are allowed.
+    pub range: Option<(f64, f64)>,
+}
+
+/// What a [`Parameter`]'s components are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ParameterKind {
+    /// Any finite numbers.
+    Number,
+    /// Whole numbers.
+    Integer,
+    /// 0 for off, and anything else for on.
+    Toggle,
+    /// Red, green, blue and perhaps alpha, from 0 to 1.
+    Colour,
+}
+
+impl Parameter {
+    /// A parameter with no labels and no range.
+    pub fn new(name: impl Into<String>, kind: ParameterKind, value: impl Into<Vec<f64>>) -> Self {
+        Self { name: name.into(), kind, value: value.into(), labels: Vec::new(), range: None }
+    }
+
+    /// Reads `0.5`, `true`, a menu's label, `1,0.5,0`, `vec3(1, 0.5, 0)` or `#ff8000` as a value
+    /// for it. One number fills a vector, and a colour without alpha is opaque.
+    pub fn parse(&self, text: &str) -> Result<Vec<f64>> {
+        let text = text.trim();
+        let count = self.value.len();
+        let number = |part: &str| match part.trim().to_ascii_lowercase().as_str() {
+            "true" | "on" | "yes" => Some(1.0),
+            "false" | "off" | "no" => Some(0.0),
+            digits => digits.trim_end_matches('f').parse().ok().filter(|value: &f64| (*value as f32).is_finite()),
+        };
+        let label = self.labels.iter().find(|(label, _)| label.to_lowercase() == text.to_lowercase());
+        let numbers: Option<Vec<_>> = match (label, text.strip_prefix('#')) {
+            (Some(&(_, value)), _) if text.parse::<f64>().is_err() => Some(vec![value]),
+            (_, Some(hex)) if hex.len() >= 6 => (0..hex.len())
+                .step_by(2)
+                .map(|at| Some(f64::from(u8::from_str_radix(hex.get(at..at + 2)?, 16).ok()?) / 255.0))
+                .collect(),
+            _ => text
+                .split_once('(')
+                .map_or(text, |(_, inner)| inner.trim_end_matches(')'))
+                .split(',')
+                .map(number)
+                .collect(),
+        };
+        let is_whole = |numbers: &Vec<f64>| {
+            self.kind != ParameterKind::Integer || numbers.iter().all(|number| number.fract() == 0.0)
+        };
+        Ok(match numbers.filter(is_whole).as_deref() {
+            Some(&[one]) => vec![one; count],
+            Some(&[red, green, blue]) if count == 4 => vec![red, green, blue, 1.0],
+            Some(all) if all.len() == count => all.to_vec(),
+            _ => {
+                return Err(Error::invalid(format!(
+                    "'{text:.80}' is no value for {}, which takes {}",
+                    self.name,
+                    self.expected()
+                )));
+            }
+        })
+    }
+
+    fn expected(&self) -> String {
+        let labels: Vec<_> = self.labels.iter().map(|(label, _)| label.as_str()).collect();
+        match (self.kind, self.value.len()) {
+            _ if !labels.is_empty() => format!("a whole number or one of {}", labels.join(", ")),
+            (ParameterKind::Toggle, _) => "true or false".to_owned(),
+            (ParameterKind::Integer, 1) => "a whole number".to_owned(),
+            (_, 1) => "a number".to_owned(),
+            (_, count) => format!("{count} numbers with commas between them"),
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! What every layer needs and no GPU has a part in: errors, sizes, commands, pixels, the clock and threads.
+
+pub(crate) mod clock;
+mod control;
+mod error;
+mod geometry;
+mod layout;
+mod mapping;
+mod pixels;
+mod scale;
+pub(crate) mod simd;
+mod thread;
+
+pub(crate) use {
+    control::Action,
+    geometry::Rect,
+    layout::{Axis, Layout},
+    pixels::{Bgra, Bitmap, BufferPool, Bytes, Light, Plane, Rows, srgb},
+    scale::Scaler,
+    thread::{Waker, WorkerThread, spawn},
+};
+pub use {
+    control::{Command, CommandForm, Edge, Graph, Incident, Parameter, ParameterKind, State, Timeline},
+    error::{Error, ErrorKind, Result},
+    framefan_time::{Figures, ParseRateError, Playhead, Rate, Spread},
+    geometry::Size,
+    layout::Fit,
+    mapping::Mapping,
+    pixels::{Matrix, PixelFormat, Pixels, Subsampling, YuvFormat},
+};
+
+#[cfg(target_os = "linux")]
+pub(crate) use pixels::BitmapId;

@@ -1,0 +1,158 @@
+use super::{
+    bitmap::Bitmap,
+    rows::Rows,
+    srgb,
+    yuv_format::{Plane, YuvFormat},
+};
+use crate::core::{Error, Result, Size};
+use std::{fmt, ops::Deref, sync::Arc};
+
+/// A picture in memory, sRGB-encoded, with rows from the top. Clones share it.
+#[derive(Clone)]
+pub struct Pixels {
+    pub(crate) size: Size,
+    /// Without one, the bytes are the canvas's own: BGRA, premultiplied in linear light.
+    pub(crate) yuv: Option<YuvFormat>,
+    pub(crate) bytes: Bytes,
+    /// Each YUV plane's offset and stride, in bytes. BGRA has no padding.
+    planes: [(usize, usize); 3],
+}
+
+#[derive(Clone)]
+pub(crate) enum Bytes {
+    Heap(Arc<Vec<u8>>),
+    /// A window of its size shows it with no further copy.
+    Bitmap(Arc<Bitmap>),
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Heap(bytes) => bytes,
+            Self::Bitmap(bitmap) => bitmap.bytes(),
+        }
+    }
+}
+
+impl Pixels {
+    /// Takes four bytes a pixel, red first, with straight alpha, as image files have them.
+    pub fn from_rgba(size: impl Into<Size>, mut bytes: Vec<u8>) -> Result<Self> {
+        bytes.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel.swap(0, 2));
+        Self::from_bgra(size, bytes)
+    }
+
+    /// Takes four bytes a pixel, blue first, with straight alpha.
+    pub fn from_bgra(size: impl Into<Size>, mut bytes: Vec<u8>) -> Result<Self> {
+        srgb::premultiply(bytes.as_chunks_mut().0);
+        Self::premultiplied(size.into(), bytes)
+    }
+
+    /// Takes the Y, U and V planes, one after the other.
+    pub fn from_yuv(size: impl Into<Size>, format: YuvFormat, bytes: Vec<u8>) -> Result<Self> {
+        let size = size.into().within(Size::MAX_SIDE)?;
+        check_length(size, format.frame_bytes(size), &bytes)?;
+        let [luma, chroma, _] = format.plane_sizes(size).map(|plane| plane.area() * format.sample_bytes());
+        let strides = format.plane_sizes(size).map(|plane| plane.width as usize * format.sample_bytes());
+        Self::from_planes(size, format, bytes, [0, luma, luma + chroma], strides)
+    }
+
+    /// Takes the Y, U and V planes where they lie in `bytes`, with no copy. Each begins at its
+    /// offset, and has its stride from one row to the next, both in bytes.
+    pub fn from_planes(
+        size: impl Into<Size>,
+        format: YuvFormat,
+        bytes: Vec<u8>,
+        offsets: [usize; 3],
+        strides: [usize; 3],
+    ) -> Result<Self> {
+        let size = size.into().within(Size::MAX_SIDE)?;
+        let planes = [0, 1, 2].map(|index| (offsets[index], strides[index]));
+        for (plane, (offset, stride)) in format.plane_sizes(size).into_iter().zip(planes) {
+            check_rows(plane, format.sample_bytes(), stride, bytes.len().saturating_sub(offset))?;
+        }
+        Ok(Self { size, yuv: Some(format), bytes: Bytes::Heap(Arc::new(bytes)), planes })
+    }
+
+    /// Takes the canvas's own bytes.
+    pub(crate) fn premultiplied(size: Size, bytes: Vec<u8>) -> Result<Self> {
+        check_length(size.within(Size::MAX_SIDE)?, size.area() * 4, &bytes)?;
+        Ok(Self::of(size, Bytes::Heap(Arc::new(bytes))))
+    }
+
+    /// `bytes` are the canvas's own, for exactly `size`.
+    pub(crate) fn of(size: Size, bytes: Bytes) -> Self {
+        Self { size, yuv: None, bytes, planes: Default::default() }
+    }
+
+    /// Y, U and V, unless it is BGRA.
+    pub(crate) fn planes(&self) -> Option<[Plane<'_>; 3]> {
+        let format = self.yuv?;
+        let sizes = format.plane_sizes(self.size);
+        Some([0, 1, 2].map(|index| {
+            let size = sizes[index];
+            let (offset, stride) = self.planes[index];
+            let row_bytes = size.width as usize * format.sample_bytes();
+            let bytes = &self.bytes[offset..][..stride * (size.height as usize - 1) + row_bytes];
+            Plane { size, bytes, row_bytes, stride }
+        }))
+    }
+
+    pub(crate) fn rows(&self) -> Rows<'_> {
+        match self.yuv.zip(self.planes()) {
+            Some((format, planes)) => Rows::yuv(format, planes),
+            None => Rows::bgra(self.size, &self.bytes, self.size.width as usize * 4),
+        }
+    }
+
+    /// The size in pixels.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Its own bytes with no copy, unless it is YUV: blue first, and premultiplied in linear light.
+    pub fn as_bgra(&self) -> Option<&[u8]> {
+        self.yuv.is_none().then_some(&self.bytes)
+    }
+
+    /// A copy with four bytes a pixel, red first, and straight alpha.
+    pub fn to_rgba(&self) -> Vec<u8> {
+        self.rows().to_rgba()
+    }
+
+    /// A copy with three bytes a pixel, red first, over black as a window shows it.
+    pub fn to_rgb(&self) -> Vec<u8> {
+        let bgra = self.rows().to_bgra();
+        let rgb: Vec<_> = bgra.as_chunks().0.iter().map(|&[blue, green, red, _]| [red, green, blue]).collect();
+        rgb.into_flattened()
+    }
+}
+
+fn check_length(size: Size, needed: usize, bytes: &[u8]) -> Result<()> {
+    if bytes.len() != needed {
+        return Err(Error::invalid(format!("a {size} picture needs {needed} bytes, not {}", bytes.len())));
+    }
+    Ok(())
+}
+
+/// Refuses rows that overlap, or that do not fit into `length` bytes. The last needs no padding.
+pub(super) fn check_rows(size: Size, pixel_bytes: usize, stride: usize, length: usize) -> Result<()> {
+    let row = size.width as usize * pixel_bytes;
+    let needed = stride.saturating_mul(size.height as usize - 1).saturating_add(row);
+    if stride < row {
+        Err(Error::invalid(format!("the stride is {stride} bytes, but a row has {row}")))
+    } else if length < needed {
+        Err(Error::invalid(format!("a {size} frame needs {needed} bytes, not {length}")))
+    } else if u32::try_from(stride).is_err() {
+        Err(Error::invalid(format!("a stride of {stride} bytes is past the limit of 4 GiB")))
+    } else {
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Pixels {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pixels").field("size", &self.size).field("yuv", &self.yuv).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,61 @@
+use super::{
+    picture::{Bytes, Pixels},
+    rows::Rows,
+};
+use crate::core::Size;
+use std::sync::Arc;
+
+/// A pool of pictures' memory. A buffer is written again only once nobody holds its picture, so
+/// the pool stays as large as the most that were ever held at once.
+pub(crate) struct BufferPool<T = Vec<u8>>(Vec<Arc<T>>);
+
+impl<T> Default for BufferPool<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> BufferPool<T> {
+    /// The most recent one that nobody holds, which is the likeliest to be in the cache.
+    pub(crate) fn take_free(&mut self) -> Option<T> {
+        let free = self.0.iter().rposition(|buffer| Arc::strong_count(buffer) == 1)?;
+        Arc::into_inner(self.0.remove(free))
+    }
+
+    pub(crate) fn lend(&mut self, buffer: T) -> Arc<T> {
+        self.0.push_mut(Arc::new(buffer)).clone()
+    }
+}
+
+impl BufferPool {
+    /// `fill` leaves the canvas's own bytes for a picture of `size`.
+    pub(crate) fn filled(&mut self, size: Size, fill: impl FnOnce(&mut Vec<u8>)) -> Pixels {
+        let mut bytes = self.take_free().unwrap_or_default();
+        fill(&mut bytes);
+        Pixels::of(size, Bytes::Heap(self.lend(bytes)))
+    }
+
+    pub(crate) fn copy(&mut self, rows: Rows<'_>) -> Pixels {
+        self.filled(rows.size(), |bytes| {
+            bytes.clear();
+            rows.for_each(|row| bytes.extend_from_slice(row));
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pool_stops_growing_and_never_writes_a_picture_that_is_held() {
+        let mut pool = BufferPool::default();
+        let mut held = std::collections::VecDeque::new();
+        for frame in 0..200 {
+            held.push_back((frame, pool.filled(Size::new(1, 1), |bytes| *bytes = vec![frame; 4])));
+            assert!(held.iter().all(|(frame, pixels)| *pixels.bytes == [*frame; 4]));
+            held.drain(..held.len().saturating_sub(3));
+        }
+        assert_eq!(pool.0.len(), 4);
+    }
+}

@@ -1,0 +1,19 @@
+use super::output_state::{Adjustment, OutputState};
+use crate::{
+    core::Pixels,
+    engine::{CanvasId, OutputId},
+    source::Canvas,
+};
+use std::sync::mpsc::Sender;
+
+/// A request that the registry has checked, on its way to the distributor.
+pub(crate) enum Change {
+    AddCanvas(CanvasId, Box<Canvas>),
+    RemoveCanvas(CanvasId),
+    Add(OutputId, Box<OutputState>),
+    /// The sender is dropped once all threads have let go of the window.
+    Remove(OutputId, Sender<()>),
+    Adjust(OutputId, Adjustment),
+    Overlay(CanvasId, Option<Pixels>),
+    Pointer(OutputId, [f64; 2], bool),
+}

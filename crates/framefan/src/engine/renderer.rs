@@ -1,0 +1,101 @@
+use crate::{
+    core::{Command, Pixels, Playhead, Rate, Result, Size, State},
+    engine::Settings,
+    gpu::{CommandBatch, Gpu},
+    source::{AnySource, Canvas, Step},
+};
+use std::time::{Duration, SystemTime};
+
+/// Draws a source's frames into memory, with no display and no clock: the same on every run.
+pub struct Renderer {
+    batch: CommandBatch,
+    canvas: Canvas,
+    source: AnySource,
+    rate: Rate,
+    /// Anchored at the frame that was last sought, on a clock that counts the frames since.
+    playhead: Playhead,
+    frames_done: u64,
+    past_end: bool,
+    epoch: Option<SystemTime>,
+    state: State,
+}
+
+impl Renderer {
+    /// A renderer at the settings' rate, else the source's own, else 60 frames a second.
+    pub fn new(gpu: &Gpu, source: impl Into<AnySource>, settings: Settings) -> Result<Self> {
+        settings.check()?;
+        let mut source = crate::smooth::wrap(gpu, source.into(), settings.canvas, &settings.smoothing, false)?;
+        let batch = CommandBatch::new(gpu.clone());
+        source.prepare(gpu)?;
+        let info = source.info();
+        let canvas = Canvas::new(&batch.gpu, settings.canvas.unwrap_or(info.size))?;
+        let rate = settings.fps.or(info.rate).unwrap_or(Rate::DEFAULT);
+        let epoch = settings.epoch;
+        let state = State::default();
+        Ok(Self {
+            batch,
+            canvas,
+            source,
+            rate,
+            playhead: Playhead::new(Duration::ZERO, Duration::ZERO),
+            frames_done: 0,
+            past_end: false,
+            epoch,
+            state,
+        })
+    }
+
+    /// The size of the frames.
+    pub fn size(&self) -> Size {
+        self.canvas.size()
+    }
+
+    /// The rate of the frames.
+    pub fn rate(&self) -> Rate {
+        self.rate
+    }
+
+    /// Makes `time` the time of the next frame.
+    pub fn seek(&mut self, time: Duration) {
+        self.playhead.seek(time);
+        self.frames_done = 0;
+    }
+
+    /// Sets a parameter or fires a cue, at the time of the next frame.
+    pub fn send(&mut self, command: Command) -> Result<()> {
+        self.source.send(&command, self.next_time())
+    }
+
+    /// The show as of the latest frame.
+    pub fn state(&self) -> State {
+        State { parameters: self.source.parameters(), timeline: self.source.timeline(), ..self.state.clone() }
+    }
+
+    fn next_time(&self) -> Duration {
+        self.playhead.position_at(self.rate.time_of(self.frames_done))
+    }
+
+    /// Draws the next frame, and blocks until it is in memory.
+    pub fn next_frame(&mut self) -> Result<Pixels> {
+        let number = self.rate.frame_at(self.playhead.position()).saturating_add(self.frames_done);
+        let mut playhead = self.playhead;
+        playhead.advance(self.rate.time_of(self.frames_done));
+        let mut step =
+            Step { playhead, epoch: self.epoch, ..Step::new(number, self.next_time(), self.rate.period()).offline() };
+        self.canvas.update(&mut self.batch, &mut self.source, &mut step)?;
+        self.state.time = step.time().as_secs_f64();
+        for error in &step.errors {
+            tracing::error!("{error}");
+            self.state.record(error);
+        }
+        self.frames_done += 1;
+        self.past_end = step.ended;
+        let bytes = self.batch.gpu.clone().checked(|| self.canvas.in_memory(&mut self.batch, |rows| rows.to_bgra()))?;
+        Pixels::premultiplied(self.size(), bytes)
+    }
+
+    /// Whether the latest frame lay at or past the source's end, as when a video has looped.
+    pub fn is_past_end(&self) -> bool {
+        self.past_end
+    }
+}

@@ -1,0 +1,17 @@
+//! The engine's own GPU work.
+
+mod import;
+mod map;
+mod pipelines;
+mod readback;
+mod scale;
+mod upload;
+
+pub(crate) use {
+    import::Importer,
+    map::MapPass,
+    pipelines::precompile,
+    readback::{Readback, ReadbackRing},
+    scale::ScalePass,
+    upload::Uploader,
+};

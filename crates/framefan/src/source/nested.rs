@@ -1,0 +1,155 @@
+//! One source's picture as an input to another.
+
+use crate::{
+    core::{Pixels, Result, Size},
+    gpu::{CommandBatch, Gpu, render::Target},
+    source::{AnySource, Canvas, Frame, Picture, SourceInfo, Step},
+};
+use parking_lot::Mutex;
+use std::{
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    time::Duration,
+};
+
+/// No two pictures share a serial, even of different sources, so one texture can serve any.
+static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
+
+/// A source inside another, and its latest picture. The outer one advances it in its own
+/// `advance`, and in its `draw` draws it or takes its [`NestedTexture`].
+pub struct NestedSource {
+    state: Mutex<State>,
+    is_frozen: bool,
+}
+
+struct State {
+    source: AnySource,
+    picture: Picture,
+    /// Zero until there is a picture.
+    serial: u64,
+    /// How far the source's own time was behind the outer one at its last step, in nanoseconds.
+    behind: i128,
+}
+
+/// A [`NestedSource`]'s picture on one device.
+#[derive(Default)]
+pub struct NestedTexture(Option<(Canvas, u64)>);
+
+impl State {
+    fn own_step(&self, outer: &Step) -> Step {
+        let time = (outer.time().as_nanos().cast_signed() - self.behind).max(0);
+        let mut step = outer.clone();
+        step.playhead.correct(Duration::from_nanos_u128(time.cast_unsigned()));
+        step
+    }
+}
+
+impl NestedSource {
+    /// Takes over `source`.
+    pub fn new(source: AnySource) -> Self {
+        let state = State { source, picture: Picture::Unchanged, serial: 0, behind: 0 };
+        Self { state: Mutex::new(state), is_frozen: false }
+    }
+
+    /// Makes it keep its first picture.
+    pub fn frozen(self) -> Self {
+        Self { is_frozen: true, ..self }
+    }
+
+    /// See [`AnySource::info`].
+    pub fn info(&self) -> SourceInfo {
+        self.state.lock().source.info()
+    }
+
+    /// Whether its pictures come when they will, as a stream's or another process's do.
+    pub fn is_live(&self) -> bool {
+        let info = self.info();
+        info.live.is_some() || (info.rate.is_some() && info.duration.is_none() && !info.keeps_state)
+    }
+
+    /// See [`AnySource::prepare`].
+    pub fn prepare(&self, gpu: &Gpu) -> Result<()> {
+        self.state.lock().source.prepare(gpu)
+    }
+
+    /// Lends the source out.
+    pub fn with<T>(&self, call: impl FnOnce(&mut AnySource) -> T) -> T {
+        call(&mut self.state.lock().source)
+    }
+
+    /// In a live show, an inner source that fails keeps its picture and the outer one goes on.
+    pub fn advance(&self, step: &mut Step) -> Result<()> {
+        match self.take_next(step, false) {
+            Err(error) if step.is_offline() => return Err(error),
+            Err(error) => tracing::debug!("{error}"),
+            Ok(()) => {}
+        }
+        Ok(())
+    }
+
+    /// Moves on to a `time` of its own. With `plays_once`, it keeps its last picture at its end.
+    pub fn advance_to(&self, time: Duration, step: &mut Step, plays_once: bool) -> Result<()> {
+        self.state.lock().behind = step.time().as_nanos().cast_signed() - time.as_nanos().cast_signed();
+        step.nested(time, |step| self.take_next(step, plays_once))
+    }
+
+    fn take_next(&self, step: &mut Step, plays_once: bool) -> Result<()> {
+        let mut state = self.state.lock();
+        match state.source.advance(step)? {
+            Picture::Unchanged => {}
+            _ if state.serial > 0 && (self.is_frozen || (plays_once && step.ended)) => {}
+            picture => {
+                state.picture = picture;
+                state.serial = NEXT_SERIAL.fetch_add(1, Relaxed);
+            }
+        }
+        Ok(())
+    }
+
+    /// Differs for each picture, and is `None` before the first.
+    pub fn serial(&self) -> Option<u64> {
+        Some(self.state.lock().serial).filter(|&serial| serial > 0)
+    }
+
+    /// The latest picture, if it is in memory.
+    pub fn pixels(&self) -> Option<Pixels> {
+        match &self.state.lock().picture {
+            Picture::Pixels(pixels) => Some(pixels.clone()),
+            _ => None,
+        }
+    }
+
+    /// Draws a picture that is not in memory straight into `frame`.
+    pub fn draw(&self, frame: &mut Frame<'_>) -> Result<()> {
+        let mut state = self.state.lock();
+        let step = &state.own_step(frame.step);
+        state.source.draw(&mut Frame { gpu: frame.gpu, batch: frame.batch, target: frame.target, step })
+    }
+
+    /// Draws it once, tiny, since some drivers compile only at the first draw.
+    pub fn warm_up(&self, gpu: &Gpu, step: &Step) -> Result<()> {
+        let mut batch = CommandBatch::new(gpu.clone());
+        let mut state = self.state.lock();
+        Canvas::new(&batch.gpu, Size::new(64, 64))?.take(&mut batch, &mut state.source, Picture::Draw, step)?;
+        batch.submit().map_or(Ok(()), |drawn| gpu.wait_for(drawn))
+    }
+}
+
+impl NestedTexture {
+    /// The picture at `size`, and whether it differs from the last call's. It submits what the
+    /// frame has recorded so far.
+    pub fn update(&mut self, nested: &NestedSource, frame: &mut Frame<'_>, size: Size) -> Result<(Target, bool)> {
+        self.0.take_if(|(canvas, _)| canvas.size() != size);
+        let (canvas, serial) = match &mut self.0 {
+            Some(known) => known,
+            None => self.0.insert((Canvas::new(&frame.batch.gpu, size)?, u64::MAX)),
+        };
+        let state = &mut *nested.state.lock();
+        let is_new = *serial != state.serial;
+        if is_new {
+            let step = state.own_step(frame.step);
+            canvas.take(frame.batch, &mut state.source, state.picture.clone(), &step)?;
+            *serial = state.serial;
+        }
+        Ok((canvas.on_gpu(frame.batch)?, is_new))
+    }
+}
