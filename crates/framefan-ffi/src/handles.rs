@@ -52,7 +52,8 @@ pub(crate) fn close<T: Object>(handle: u64) -> Outcome {
     drop(table);
     // Each waits for a frame, and together they wait for the same one.
     std::thread::scope(|scope| {
-        for entry in owned {
+        // On macOS a show's windows can be closed only by the thread that runs them.
+        for entry in owned.into_iter().filter(|_| !cfg!(target_os = "macos")) {
             std::thread::Builder::new().spawn_scoped(scope, move || drop(entry)).ok();
         }
     });

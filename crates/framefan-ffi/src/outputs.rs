@@ -49,7 +49,7 @@ impl Object for OpenOutputs {
 
 impl Drop for OpenOutputs {
     fn drop(&mut self) {
-        self.0.stop();
+        self.0.close();
     }
 }
 

@@ -7,6 +7,7 @@ use super::{
 };
 use crate::base::spawn;
 use framefan::{Engine, Error, Result, Stats, child::View};
+use parking_lot::Mutex;
 use std::{
     fmt,
     sync::Arc,
@@ -23,12 +24,12 @@ const OPENING_POLL: Duration = Duration::from_millis(2);
 /// it is stopped. Dropping it closes the outputs, and leaves the engine running.
 pub struct RunningShow {
     session: Arc<Session>,
-    supervisor: Option<JoinHandle<()>>,
+    supervisor: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl RunningShow {
     pub(super) fn start(session: Arc<Session>, wanted: Wanted) -> Result<Self> {
-        let mut show = Self { session: session.clone(), supervisor: None };
+        let show = Self { session: session.clone(), supervisor: Mutex::default() };
         let engine = &session.engine;
         let view = wanted.parent.map(|parent| {
             View::attach(engine, parent, wanted.size, |output| {
@@ -51,7 +52,7 @@ impl RunningShow {
         log(&failures);
         desktop::open(&session, outputs.windows())?;
         engine.start_clock();
-        show.supervisor = Some(spawn("framefan-show", move || supervise(&session, outputs, view))?);
+        *show.supervisor.lock() = Some(spawn("framefan-show", move || supervise(&session, outputs, view))?);
         Ok(show)
     }
 
@@ -87,6 +88,13 @@ impl RunningShow {
         self.session.end(Ok(()));
     }
 
+    /// Ends the show, and waits until its outputs are closed.
+    pub fn close(&self) {
+        self.stop();
+        self.supervisor.lock().take().map(JoinHandle::join);
+        desktop::close(&self.session);
+    }
+
     /// The engine's statistics or, once the show has ended, those from just before its outputs closed.
     pub fn stats(&self) -> Stats {
         self.session.stats()
@@ -118,9 +126,7 @@ fn log(failures: &[Error]) {
 
 impl Drop for RunningShow {
     fn drop(&mut self) {
-        self.stop();
-        self.supervisor.take().map(JoinHandle::join);
-        desktop::close(&self.session);
+        self.close();
     }
 }
 

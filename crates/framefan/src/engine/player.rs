@@ -35,7 +35,8 @@ impl Player {
             first_step: None,
             finished: Vec::new(),
             is_stale: false,
-            is_unprepared: false,
+            // The device may have been replaced since the caller prepared it.
+            is_unprepared: true,
             retry_at: None,
             outcome: Ok(false),
         }

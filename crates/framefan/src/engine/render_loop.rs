@@ -105,8 +105,12 @@ impl RenderLoop {
     /// Fixes the next tick. With a live source it returns only when it is time to take a picture.
     fn schedule(&mut self) -> ControlFlow<(), (Tick, Live)> {
         let mut live = Live::default();
-        let mut lives = self.players.values().map(|player| player.source.info()).filter(|info| info.live.is_some());
-        let Some(info) = lives.next() else {
+        let infos: Vec<_> = self.players.values().map(|player| player.source.info()).collect();
+        // Where no display sets the pace, the fastest source does. One with no rate counts as the default.
+        let fastest = infos.iter().filter_map(|info| info.rate).max();
+        self.pacer
+            .set_content(fastest.filter(|&rate| rate > Rate::DEFAULT || infos.iter().all(|info| info.rate.is_some())));
+        let Some(info) = infos.into_iter().find(|info| info.live.is_some()) else {
             return ControlFlow::Continue((self.pacer.next_tick(self.clock.now()), live));
         };
 
@@ -237,7 +241,7 @@ impl RenderLoop {
         self.publish();
         let nominal = if live.at_once { tick.period } else { self.pacer.nominal_period() };
         self.distributor.open_turns(tick.time, tick.period, nominal);
-        self.distributor.prepare()?;
+        let prepared = self.distributor.prepare();
         if is_any_new {
             self.flights.submit(delays, started, self.clock.now(), number);
             let messages = self.inbox.sender.clone();
@@ -245,7 +249,7 @@ impl RenderLoop {
             self.distributor
                 .after_work(move |outcome| messages.send(Message::Finished(clock.now(), outcome)).unwrap_or(()));
         }
-        Ok(())
+        prepared
     }
 
     fn publish(&self) {
@@ -296,11 +300,9 @@ impl RenderLoop {
             }
             Message::Play(id, source) => {
                 self.players.insert(id, Player::new(*source, self.inbox.waker(move || Message::Wake(id))));
-                self.follow_sources();
             }
             Message::Release(id, taker) => {
                 self.players.remove(&id).map(|player| taker.send(player.source).ok());
-                self.follow_sources();
             }
             Message::StartClock => self.is_started = true,
             Message::Finished(at, outcome) => self.finish_frame(at, outcome),
@@ -316,13 +318,6 @@ impl RenderLoop {
             Message::Stop => return ControlFlow::Break(()),
         }
         ControlFlow::Continue(())
-    }
-
-    /// Where no display sets the pace, the fastest source does. One with no rate counts as the default.
-    fn follow_sources(&mut self) {
-        let rates: Vec<_> = self.players.values().map(|player| player.source.info().rate).collect();
-        let fastest = rates.iter().flatten().copied().max();
-        self.pacer.set_content(fastest.filter(|&rate| !rates.contains(&None) || rate > Rate::DEFAULT));
     }
 
     /// Gives each canvas its error, or takes that away. `shared` is the outcome of the work for all.

@@ -45,6 +45,10 @@ pub(super) fn is_in_use() -> bool {
     !matches!(*QUEUE.lock(), Queue::Unused)
 }
 
+fn has_failed() -> bool {
+    matches!(*QUEUE.lock(), Queue::Failed(_))
+}
+
 /// Has `job` run in the loop, or be told why there is none. It does not wait.
 pub(super) fn post(job: impl FnOnce(Result<(&mut Desktop, &ActiveEventLoop)>) + Send + 'static) {
     let mut queue = QUEUE.lock();
@@ -78,6 +82,10 @@ pub(super) fn call<T: Send + 'static>(
         match answered.try_recv() {
             Ok(outcome) => return outcome,
             Err(TryRecvError::Empty) if serve_here(CALL_SLICE) => {}
+            // The main thread may be busy for good, or waiting for this one.
+            Err(TryRecvError::Empty) if !HAS_OWN_THREAD && !has_failed() => {
+                return Err(Error::new(ErrorKind::Display, "on macOS, windows belong to the main thread"));
+            }
             Err(_) => return answered.recv().unwrap_or_else(|_| Err(display_gone())),
         }
     }

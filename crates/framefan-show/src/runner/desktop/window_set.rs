@@ -13,7 +13,10 @@ use crate::{
     },
 };
 use framefan::Result;
-use std::sync::Arc;
+use std::{
+    process::{Child, Command},
+    sync::Arc,
+};
 use winit::event_loop::ActiveEventLoop;
 
 pub(super) struct WindowSet {
@@ -23,6 +26,8 @@ pub(super) struct WindowSet {
     pub wanted: Vec<WindowSpec>,
     /// Sets the outputs' names, while those are shown.
     labeller: Option<Hud>,
+    /// Keeps macOS's displays awake.
+    caffeinate: Option<Child>,
 }
 
 impl WindowSet {
@@ -32,7 +37,14 @@ impl WindowSet {
         wanted: Vec<WindowSpec>,
         is_start: bool,
     ) -> Result<Self> {
-        let mut set = Self { session: session.clone(), open: Vec::new(), monitors: Vec::new(), wanted, labeller: None };
+        let mut set = Self {
+            session: session.clone(),
+            open: Vec::new(),
+            monitors: Vec::new(),
+            wanted,
+            labeller: None,
+            caffeinate: None,
+        };
         set.find_monitors(event_loop)?;
         let windows = set.update(event_loop)?;
         // A show that is running already must not stop for them.
@@ -42,10 +54,10 @@ impl WindowSet {
             set.attach(windows)?
         }
         set.open.first().map(|first| session.scale_factor.set(first.window.scale_factor()));
-        #[cfg(target_os = "macos")]
-        if set.has_pinned() {
-            // It ends by itself when we do.
-            std::process::Command::new("caffeinate").args(["-d", "-w", &std::process::id().to_string()]).spawn().ok();
+        if cfg!(target_os = "macos") && set.has_pinned() {
+            // It ends by itself if we are killed.
+            set.caffeinate =
+                Command::new("caffeinate").args(["-d", "-w", &std::process::id().to_string()]).spawn().ok();
         }
         Ok(set)
     }
@@ -153,5 +165,6 @@ impl WindowSet {
 impl Drop for WindowSet {
     fn drop(&mut self) {
         self.session.while_paused(|| self.open.clear());
+        self.caffeinate.take().map(|mut child| child.kill().and_then(|()| child.wait()));
     }
 }

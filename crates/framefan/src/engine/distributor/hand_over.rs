@@ -35,6 +35,7 @@ impl Distributor {
         let (windows, others): (Vec<_>, _) =
             self.outputs.values_mut().partition(|output| output.sink.role() == Role::Window);
         batch.gpu.clone().checked(|| {
+            let mut outcome = Ok(());
             for output in windows.into_iter().chain(others) {
                 let Some(own) = self.canvases.get_mut(&output.canvas) else { continue };
                 let version = own.version(self.is_black);
@@ -51,10 +52,15 @@ impl Distributor {
                 };
                 let label = Label { order: self.orders.0, version, time: self.turn.0 };
                 let is_urgent = output.sink.role() == Role::Window;
-                scaled.update(
+                let updated = scaled.update(
                     &mut ScaleContext { batch, canvas, waiter: &mut self.waiter, wake: &self.wake, label, is_urgent },
                     overlay,
-                )?;
+                );
+                // One picture that cannot be made holds up no other.
+                if updated.is_err() {
+                    outcome = outcome.and(updated);
+                    continue;
+                }
                 if let Intake::Handoff { crosses } = output.sink.intake()
                     && let Err(error) = scaled.hand_off(batch, crosses)
                 {
@@ -63,14 +69,14 @@ impl Distributor {
                 }
             }
             batch.submit();
-            Ok(())
+            outcome
         })
     }
 
     /// Hands its picture to every output that wants it and is ready. What is not finished follows
     /// when it is.
     pub(crate) fn present(&mut self) -> Result<()> {
-        self.prepare()?;
+        let prepared = self.prepare();
         let (time, period) = self.turn;
         let Device { batch, pictures, .. } = self.device.as_mut().ok_or_else(no_device)?;
         let mut copies = Vec::new();
@@ -102,7 +108,7 @@ impl Distributor {
             Ok(())
         });
         self.orders.1 = self.orders.0;
-        self.deliver().and(copied)
+        prepared.and(self.deliver()).and(copied)
     }
 
     /// Hands out the bitmaps that are made and whose time has come.
