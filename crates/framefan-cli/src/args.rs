@@ -71,6 +71,9 @@ pub(crate) struct SourceArgs {
     /// Show shared frames as they come, for the lowest latency, and not in the sender's cadence
     #[arg(long)]
     pub latest_frame: bool,
+    /// Draw in 16-bit floats and dither each output, so that dark fades and edge blends show no bands
+    #[arg(long)]
+    pub deep_color: bool,
     #[command(flatten)]
     pub smoothing: SmoothingArgs,
 }
@@ -239,16 +242,21 @@ impl std::error::Error for WrongCall {}
 
 impl SourceArgs {
     pub(crate) fn open(&self) -> anyhow::Result<Opened> {
+        self.open_with(Options::new())
+    }
+
+    fn open_with(&self, options: Options) -> anyhow::Result<Opened> {
         let SmoothingArgs { smooth, depth, quarter, blend_threshold, blend_filter, smooth_debug } = self.smoothing;
         let settings =
             Settings::new().canvas(self.canvas).fps(self.fps).epoch(self.epoch).smoothing(smooth).depth(depth);
         let settings =
             settings.quarter_candidates(quarter).blend(blend_threshold, blend_filter).smoothing_overlay(smooth_debug);
+        let settings = settings.deep_color(self.deep_color);
         settings.check()?;
         // Both take a while, and neither needs the other.
         let (gpu, source) = std::thread::scope(|scope| {
             let gpu = scope.spawn(|| self.adapter.as_deref().map_or_else(Gpu::open, Gpu::open_named));
-            let options = Options::new().timing(if self.latest_frame { Timing::Latest } else { Timing::Cadence });
+            let options = options.timing(if self.latest_frame { Timing::Latest } else { Timing::Cadence });
             let options = self.set.iter().fold(options, |options, (name, value)| options.set(name, value));
             let source = options.open_with_file(&self.source);
             (gpu.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), source)
@@ -263,7 +271,7 @@ impl RunArgs {
     pub(crate) fn open(&self, source: &SourceArgs) -> anyhow::Result<Option<Opened>> {
         // Better to learn now than after the show that the file cannot be written.
         self.stats.as_ref().map(WholeFile::create).transpose()?;
-        match source.open() {
+        match source.open_with(Options::new().wait_for_streams(false)) {
             Err(_) if crate::interrupt::requested() => Ok(None),
             opened => opened.map(Some),
         }

@@ -60,8 +60,13 @@ pub extern "C" fn framefan_engine_restart_stats(engine: Engine) -> Status {
 /// Threads: never waits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn framefan_engine_state(engine: Engine, json: *mut *mut c_char) -> Status {
+    let state = || {
+        let mut state = serde_json::json!(running(engine)?.state());
+        state["streams"] = serde_json::json!(framefan_show::streams());
+        Ok(serde_json::to_string_pretty(&state))
+    };
     // SAFETY: the header's contract.
-    unsafe { report(json, || Ok(serde_json::to_string_pretty(&running(engine)?.state()))) }
+    unsafe { report(json, state) }
 }
 
 /// Frees JSON that this library gave, once. Null is ignored.

@@ -18,7 +18,7 @@ pub mod timeline;
 pub use {
     base::{WholeFile, panic_is_handled},
     hud::Hud,
-    media::{Recorder, stop_child_processes},
+    media::{Recorder, StreamState, StreamStatus, stop_child_processes, streams},
     runner::{Monitor, Runner, RunningShow, monitors, run},
     sources::{Options, check, open},
 };

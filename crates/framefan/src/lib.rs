@@ -31,8 +31,8 @@ pub use display::monitor_refresh;
 pub use {
     self::core::{
         Command, CommandForm, Edge, Error, ErrorKind, Figures, Fit, Graph, Incident, Mapping, Matrix, Parameter,
-        ParameterKind, ParseRateError, PixelFormat, Pixels, Playhead, Rate, Result, Size, Spread, State, Subsampling,
-        Timeline, YuvFormat,
+        ParameterKind, ParseRateError, PixelFormat, PixelPool, Pixels, Playhead, Primaries, Rate, Result, Siting, Size,
+        Spread, State, Subsampling, Timeline, Transfer, YuvFormat,
     },
     compose::Dissolve,
     engine::{

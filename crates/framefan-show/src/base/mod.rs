@@ -2,7 +2,9 @@
 
 pub(crate) mod compiler;
 mod error;
+pub(crate) mod numbered;
 mod opener;
+mod password;
 pub(crate) mod text;
 mod thread;
 pub(crate) mod watch;
@@ -11,8 +13,9 @@ mod whole_file;
 pub use {error::panic_is_handled, whole_file::WholeFile};
 pub(crate) use {
     error::{handle_panic, unplayable},
-    opener::{Claim, Opener, Openers, Request, check_file, has_extension, is_url},
-    thread::{Opening, spawn},
+    opener::{Claim, Opener, Openers, Request, Waiting, check_file, has_extension, is_url},
+    password::{scrub, without_secrets},
+    thread::{Opening, is_cancelled, spawn},
 };
 
 /// Where `render`'s calendar starts, so that it is the same on every run.

@@ -1,6 +1,6 @@
 //! The shape of the table that leads from a source's name to the code that opens it.
 
-use super::error::unplayable;
+use super::{error::unplayable, numbered};
 use framefan::{AnySource, Error, ErrorKind, Result, share::Timing};
 use std::{
     ffi::{OsStr, OsString},
@@ -24,6 +24,8 @@ pub(crate) enum Claim {
     /// A prefix, with its colon.
     Scheme(&'static str),
     Url,
+    /// A [pattern](numbered) that some files match.
+    Numbered,
     Extension(&'static [&'static str]),
     /// It is asked about plain files only.
     Content(fn(&Path) -> bool),
@@ -34,8 +36,19 @@ pub(crate) struct Request<'a> {
     pub name: &'a OsStr,
     pub settings: &'a [(String, OsString)],
     pub timing: Timing,
+    pub waiting: Waiting,
     /// For the sources that this one is made of.
     pub openers: Openers,
+}
+
+/// What opening does about a stream that has sent no picture yet.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Waiting {
+    /// It waits for one, and fails if none comes.
+    #[default]
+    ForPicture,
+    /// It waits a moment, so as to know the size. After that, being down is a state of the source.
+    Briefly,
 }
 
 /// The table. The first that claims a source opens it. Sources that hold others are handed it, so
@@ -45,7 +58,7 @@ pub(crate) struct Openers(pub &'static [Opener]);
 
 impl Claim {
     fn is_for_files(&self) -> bool {
-        matches!(self, Self::Extension(_) | Self::Content(_))
+        matches!(self, Self::Numbered | Self::Extension(_) | Self::Content(_))
     }
 
     fn covers(&self, source: &OsStr) -> bool {
@@ -54,6 +67,7 @@ impl Claim {
             Self::Name(name) => text.eq_ignore_ascii_case(name),
             Self::Scheme(scheme) => text.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)),
             Self::Url => is_url(&text),
+            Self::Numbered => !numbered::files(source.as_ref()).is_empty(),
             Self::Extension(known) => has_extension(source.as_ref(), known),
             Self::Content(is_known) => check_file(source.as_ref()).is_ok() && is_known(source.as_ref()),
         }
@@ -67,11 +81,17 @@ impl Openers {
     }
 
     /// It blocks until the source's first picture is at hand.
-    pub(crate) fn open(self, source: &OsStr, settings: &[(String, OsString)], timing: Timing) -> Result<AnySource> {
+    pub(crate) fn open(
+        self,
+        source: &OsStr,
+        settings: &[(String, OsString)],
+        timing: Timing,
+        waiting: Waiting,
+    ) -> Result<AnySource> {
         let is_file = self.is_file(source);
         let opener = self.0.iter().find(|opener| opener.claim.is_for_files() == is_file && opener.claim.covers(source));
         if let Some((name, _)) = settings.first().filter(|_| opener.is_none_or(|opener| !opener.takes_settings)) {
-            let message = format!("'{name}' cannot be set; only shaders and shows have parameters");
+            let message = format!("'{name}' cannot be set; only shaders, shows and image sequences have parameters");
             return Err(Error::new(ErrorKind::Invalid, message));
         }
         if is_file {
@@ -80,7 +100,7 @@ impl Openers {
         let opener = opener.ok_or_else(|| unplayable(source.display(), "it is no kind of source that is known"))?;
         let text = source.to_string_lossy();
         let name = if let Claim::Scheme(scheme) = opener.claim { text[scheme.len()..].as_ref() } else { source };
-        (opener.open)(&Request { name, settings, timing, openers: self })
+        (opener.open)(&Request { name, settings, timing, waiting, openers: self })
     }
 }
 
@@ -114,6 +134,7 @@ pub(crate) fn is_url(text: &str) -> bool {
 /// Reading a pipe or a device could block for ever, so only plain files pass.
 pub(crate) fn check_file(path: &Path) -> Result<()> {
     let cause = match path.metadata() {
+        Err(_) if !numbered::files(path).is_empty() => return Ok(()),
         Err(error) if error.kind() == NotFound => {
             "there is no such file. Check the path, or name a built-in scene: nebula, clock or testcard".to_owned()
         }

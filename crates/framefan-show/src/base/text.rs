@@ -2,7 +2,7 @@ use cosmic_text::{Attrs, Buffer, Color, Family, FontSystem, Metrics, Shaping, Sw
 use framefan::Size;
 use std::sync::Arc;
 
-const FONT: &[u8] = include_bytes!("../../assets/JetBrainsMono-Medium.ttf");
+pub(crate) const FONT: &[u8] = include_bytes!("../../assets/JetBrainsMono-Medium.ttf");
 /// Every glyph's width, and a line's height, in font sizes.
 const ADVANCE: f32 = 0.6;
 const LINE_HEIGHT: f32 = 1.3;

@@ -1,11 +1,20 @@
-//! Images, video and streams, in and out. FFmpeg runs in a process of its own, so that a broken
-//! file cannot take the show down.
+//! Images, video and streams, in and out.
 
-mod input;
-mod process;
+mod clip;
+mod ffmpeg;
+mod image;
 mod recorder;
-mod still;
+mod stream;
 mod video;
 
-pub(crate) use {input::Input, still::Still, video::Video};
-pub use {process::stop_child_processes, recorder::Recorder};
+pub(crate) use {
+    self::image::{is_heif, is_image, is_still, open_heif, open_image, open_sequence, open_svg},
+    ffmpeg::Input,
+    stream::open_url,
+    video::open_video,
+};
+pub use {
+    ffmpeg::stop_child_processes,
+    recorder::Recorder,
+    stream::{StreamState, StreamStatus, streams},
+};

@@ -1,4 +1,4 @@
-use super::{input::Input, process::ChildProcess};
+use super::ffmpeg::{ChildProcess, Input};
 use crate::base::WholeFile;
 use framefan::{Error, ErrorKind, Pixels, Rate, Result, Size};
 use image::ImageEncoder;
@@ -35,7 +35,7 @@ impl Recorder {
         }
         let keeps_alpha = extension == "mkv";
         let mut command = ChildProcess::command("ffmpeg");
-        command.args(["-y", "-f", "rawvideo", "-pixel_format", if keeps_alpha { "rgba" } else { "rgb24" }]);
+        command.args(["-nostdin", "-y", "-f", "rawvideo", "-pixel_format", if keeps_alpha { "rgba" } else { "rgb24" }]);
         command.args(["-video_size", &size.to_string(), "-framerate", &rate.to_string(), "-i", "pipe:0"]);
         if keeps_alpha {
             command.args(["-c:v", "ffv1", "-level", if size.width.min(size.height) < 16 { "1" } else { "3" }]);
@@ -47,7 +47,8 @@ impl Recorder {
             command.args(["-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "bt709"]);
         }
         command.args(["-fflags", "+bitexact"]).arg(Input::File(file.draft().to_owned()).argument());
-        let mut ffmpeg = ChildProcess::start(command.stdin(Stdio::piped()), drop).map_err(|cause| file.error(cause))?;
+        command.stdin(Stdio::piped());
+        let mut ffmpeg = ChildProcess::start(command, drop).map_err(|cause| file.error(cause))?;
         let pipe = ffmpeg.take_stdin();
         Ok(Self { format: Format::Video { ffmpeg, pipe, keeps_alpha }, file, size })
     }

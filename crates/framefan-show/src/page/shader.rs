@@ -3,7 +3,7 @@
 use super::{Drawing, translate};
 use crate::{
     base::{compiler::on_compiler_thread, watch::Stamps},
-    media::Still,
+    media,
     scenes::Testcard,
     shader::{
         TIME_WRAP, dialects,
@@ -69,7 +69,7 @@ impl PageShader {
             let (size, format, bytes, has_mipmaps) = match image {
                 Image::Input(input) => {
                     let input = &program.inputs[input];
-                    let source = still(input, &self.settings)?;
+                    let source = still(&self.path, input, &self.settings)?;
                     let size = if input.fitted { size } else { source.info().size };
                     let area = u64::from(size.width) * u64::from(size.height);
                     texels_left =
@@ -106,12 +106,14 @@ impl PageShader {
 }
 
 /// What an input shows, if that never changes.
-fn still(input: &Input, settings: &[(String, OsString)]) -> Result<AnySource, String> {
+fn still(shader: &Path, input: &Input, settings: &[(String, OsString)]) -> Result<AnySource, String> {
     let set = settings.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(&input.name)).map(|(_, set)| Path::new(set));
-    let source = match set.or(input.file.as_ref().map(|(file, _)| &**file)) {
-        Some(path) => {
-            (path.is_file() && Still::is_one(path)).then(|| Still::open(path).ok()).flatten().map(AnySource::from)
-        }
+    let beside = input.file.as_ref().map(|(file, _)| shader.with_file_name("").join(file));
+    let source = match set.or(beside.as_deref()) {
+        Some(path) => (path.is_file() && media::is_image(path))
+            .then(|| media::open_image(path).ok())
+            .flatten()
+            .filter(|image| image.info().rate.is_none()),
         None => (!input.fitted).then(|| Testcard.into()),
     };
     source.ok_or_else(|| format!("the shader's input '{}' is not a still image", input.name))

@@ -4,6 +4,7 @@ mod builder;
 mod desktop;
 mod outputs;
 mod overlay;
+mod own_source;
 mod running;
 mod session;
 mod spec;

@@ -1,12 +1,12 @@
 //! Gives each of a show file's outputs its canvas, opens its senders, and follows its edits.
 
-use super::spec::{OwnCanvas, Place, Tile, Wanted, WindowSpec, canvas_id};
-use crate::{
-    base::Opening,
-    timeline::{Destination, Placement, ShowFile},
+use super::{
+    own_source::OwnSource,
+    spec::{OwnCanvas, Place, Tile, Wanted, WindowSpec, canvas_id},
 };
+use crate::timeline::{Destination, Placement, ShowFile};
 use framefan::{Engine, Error, ErrorKind, Mapping, Output, OutputId, Result, Size};
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 pub(super) struct OutputSet {
     engine: Arc<Engine>,
@@ -14,20 +14,11 @@ pub(super) struct OutputSet {
     show_file: Option<ShowFile>,
     /// What the file said when it was last looked at.
     known: Vec<Placement>,
-    /// The own sources that `known` needs, while any is still being opened.
-    sources: Option<Vec<OwnSource>>,
+    /// Those that `known` needs.
+    sources: Vec<OwnSource>,
+    /// Whether the open outputs have yet to follow `known` and the sources' canvases.
+    is_outdated: bool,
     open: Vec<OpenOutput>,
-}
-
-struct OwnSource {
-    /// One of those that show it.
-    placement: Placement,
-    state: SourceState,
-}
-
-enum SourceState {
-    Opening(Opening<Option<Arc<OwnCanvas>>>),
-    Done(Result<Option<Arc<OwnCanvas>>>),
 }
 
 struct OpenOutput {
@@ -42,7 +33,7 @@ struct Sender(Arc<Engine>, OutputId);
 
 pub(super) enum Update {
     Nothing,
-    /// The file has changed, and a source is still being opened.
+    /// The file has changed, and a source is being given a moment to open.
     Opening,
     /// With the outputs that cannot be opened.
     Applied(Vec<Error>),
@@ -52,7 +43,7 @@ impl OutputSet {
     /// A count of windows, or a parent, takes the place of the file's outputs.
     pub(super) fn new(engine: Arc<Engine>, wanted: Wanted, show_file: Option<ShowFile>) -> Self {
         let show_file = show_file.filter(|_| wanted.windows.is_none() && wanted.parent.is_none());
-        Self { engine, wanted, show_file, known: Vec::new(), sources: None, open: Vec::new() }
+        Self { engine, wanted, show_file, known: Vec::new(), sources: Vec::new(), is_outdated: false, open: Vec::new() }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -60,51 +51,47 @@ impl OutputSet {
     }
 
     /// It does not wait for a source.
-    pub(super) fn update(&mut self) -> Update {
-        let Some(mut sources) = self.sources.take().or_else(|| self.look_at_file()) else { return Update::Nothing };
-        let is_opening = |source: &OwnSource| matches!(source.state, SourceState::Opening(_));
-        for source in &mut sources {
-            if let SourceState::Opening(opening) = &source.state
-                && let Some(outcome) = opening.poll()
-            {
-                source.state = SourceState::Done(outcome);
+    pub(super) fn update(&mut self, now: Instant) -> Update {
+        self.look_at_file(now);
+        for source in &mut self.sources {
+            self.is_outdated |= source.update(now);
+        }
+        match self.is_outdated {
+            false => Update::Nothing,
+            true if self.sources.iter().any(|source| source.canvas().is_none()) => Update::Opening,
+            true => {
+                self.is_outdated = false;
+                Update::Applied(self.apply())
             }
         }
-        if sources.iter().any(is_opening) {
-            self.sources = Some(sources);
-            return Update::Opening;
-        }
-        Update::Applied(self.apply(&sources))
     }
 
     /// Sets about opening the sources that an edit needs, if there has been one.
-    fn look_at_file(&mut self) -> Option<Vec<OwnSource>> {
-        self.known = Some(self.show_file.as_ref()?.placements()).filter(|placements| *placements != self.known)?;
-        let mut sources: Vec<OwnSource> = Vec::new();
-        for placement in self.known.iter().filter(|placement| !placement.shows_timeline()) {
-            if sources.iter().any(|source| source.placement.shows_same_as(placement)) {
-                continue;
+    fn look_at_file(&mut self, now: Instant) {
+        let Some(placements) =
+            self.show_file.as_ref().map(ShowFile::placements).filter(|placements| *placements != self.known)
+        else {
+            return;
+        };
+        self.sources.retain(|source| placements.iter().any(|placement| source.serves(placement)));
+        for placement in placements.iter().filter(|placement| !placement.shows_timeline()) {
+            if !self.sources.iter().any(|source| source.serves(placement)) {
+                self.sources.push(OwnSource::open(self.engine.clone(), placement.clone(), now));
             }
-            let state = match self.open.iter().find(|output| output.placement.shows_same_as(placement)) {
-                Some(output) => SourceState::Done(Ok(output.canvas.clone())),
-                None => SourceState::Opening(open_canvas(self.engine.clone(), placement.clone())),
-            };
-            sources.push(OwnSource { placement: placement.clone(), state });
         }
-        Some(sources)
+        self.known = placements;
+        self.is_outdated = true;
     }
 
-    fn apply(&mut self, sources: &[OwnSource]) -> Vec<Error> {
+    fn apply(&mut self) -> Vec<Error> {
         let is_same = |a: &Placement, b: &Placement| a.name == b.name && a.destination == b.destination;
         let mut old = std::mem::take(&mut self.open);
         // First, so that their senders' names are free.
         old.retain(|output| self.known.iter().any(|new| is_same(new, &output.placement)));
         let mut failures = Vec::new();
         for placement in &self.known {
-            let canvas = match sources.iter().find(|source| source.placement.shows_same_as(placement)) {
-                Some(OwnSource { state: SourceState::Done(canvas), .. }) => canvas.clone(),
-                _ => Ok(None),
-            };
+            let canvas =
+                self.sources.iter().find(|source| source.serves(placement)).and_then(OwnSource::canvas).transpose();
             let kept = old.iter_mut().find(|output| is_same(placement, &output.placement));
             match canvas.and_then(|canvas| self.connect(placement, canvas, kept)) {
                 Ok(output) => self.open.push(output),
@@ -168,13 +155,6 @@ impl OutputSet {
         });
         filled.chain(plain).chain(from_file).collect()
     }
-}
-
-fn open_canvas(engine: Arc<Engine>, placement: Placement) -> Opening<Option<Arc<OwnCanvas>>> {
-    Opening::start(move || {
-        let Some((source, size)) = placement.open_source().transpose()? else { return Ok(None) };
-        Ok(Some(Arc::new(OwnCanvas { id: engine.add_canvas(source, size)?, engine })))
-    })
 }
 
 impl Drop for Sender {

@@ -39,7 +39,7 @@ impl RunningShow {
         let view = view.transpose()?;
         let mut outputs = OutputSet::new(engine.clone(), wanted, session.show_file.clone());
         let failures = loop {
-            match outputs.update() {
+            match outputs.update(Instant::now()) {
                 Update::Opening => std::thread::sleep(OPENING_POLL),
                 Update::Applied(failures) => break failures,
                 Update::Nothing => break Vec::new(),
@@ -109,7 +109,7 @@ fn supervise(session: &Arc<Session>, mut outputs: OutputSet, view: Option<View>)
             session.end(Ok(()));
         }
         if check == 0
-            && let Update::Applied(failures) = outputs.update()
+            && let Update::Applied(failures) = outputs.update(Instant::now())
         {
             log(&failures);
             desktop::edit(session, outputs.windows());

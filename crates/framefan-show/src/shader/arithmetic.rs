@@ -4,7 +4,7 @@ use super::lex::Token;
 
 const DEEPEST: u32 = 100;
 /// From the loosest to the tightest.
-const LEVELS: [&[&str]; 10] = [
+pub(super) const LEVELS: [&[&str]; 10] = [
     &["||"],
     &["&&"],
     &["|"],

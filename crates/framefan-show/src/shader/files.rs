@@ -55,11 +55,6 @@ impl Files {
         &self.0[file].1
     }
 
-    /// A path that a shader names, which is relative to the shader.
-    pub(super) fn beside(&self, relative: &str) -> PathBuf {
-        self.0[0].0.with_file_name("").join(relative)
-    }
-
     /// The text of `file`, with `range` turned into spaces so that places stay as they are.
     pub(super) fn without(text: &mut String, range: Range<usize>) {
         let blank: String = text[range.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();

@@ -2,23 +2,31 @@
 
 use super::{
     dialects,
-    files::{Files, Problem, is_shader},
+    files::{Files, Problem},
     pipelines::Pipelines,
     program::Program,
 };
 use crate::{
-    base::Openers,
     base::compiler::on_compiler_thread,
     base::watch::{Stamps, Watch},
+    base::{Openers, Waiting},
     scenes::Testcard,
 };
 use framefan::{Error, ErrorKind, Gpu, NestedSource, Parameter, PerDevice, Result};
 use std::{
+    cell::Cell,
     collections::HashMap,
     ffi::OsString,
     path::{Path, PathBuf},
     sync::{Arc, Weak},
 };
+
+const DEEPEST: u32 = 4;
+
+thread_local! {
+/// How many shaders around it this thread is opening an input for.
+static DEPTH: Cell<u32> = const { Cell::new(0) };
+}
 
 /// One good version of a shader.
 pub(super) struct Version {
@@ -132,12 +140,8 @@ impl Loader {
             }
             let nested = match (chosen.get(&input.name), &input.file) {
                 (Some(source), _) => self.open(source.clone())?,
-                // A shader that named shaders could name itself.
-                (None, Some((file, place))) if is_shader(file) => {
-                    return Err(explain(Problem::at(*place, "a shader is fed in with --set, not from here")));
-                }
                 (None, Some((file, place))) => self
-                    .open(Path::new(".").join(file).into())
+                    .open(named_source(&path, file, self.openers))
                     .map_err(|error| explain(Problem::at(*place, error.to_string())))?,
                 (None, None) if input.fitted => self.open("testcard".into())?,
                 (None, None) => Arc::new(NestedSource::new(Testcard.into()).frozen()),
@@ -162,7 +166,17 @@ impl Loader {
         if let Some(nested) = self.opened.get(&source).and_then(Weak::upgrade) {
             return Ok(nested);
         }
-        let nested = Arc::new(NestedSource::new(self.openers.open(&source, &[], Default::default())?));
+        let depth = DEPTH.get();
+        if depth == DEEPEST {
+            return Err(Error::new(
+                ErrorKind::Source,
+                format!("shaders are inputs of each other past the limit of {DEEPEST}; does one name itself?"),
+            ));
+        }
+        DEPTH.set(depth + 1);
+        let opened = self.openers.open(&source, &[], Default::default(), Waiting::Briefly);
+        DEPTH.set(depth);
+        let nested = Arc::new(NestedSource::new(opened?));
         self.opened.insert(source, Arc::downgrade(&nested));
         Ok(nested)
     }
@@ -175,5 +189,14 @@ impl Loader {
             tracing::info!("reloaded {}", self.path.display());
             Ok(latest.clone())
         })
+    }
+}
+
+/// A file lies beside the shader. Any other source stands as it was written.
+fn named_source(shader: &Path, named: &Path, openers: Openers) -> OsString {
+    if openers.is_file(named.as_os_str()) {
+        Path::new(".").join(shader.with_file_name("")).join(named).into()
+    } else {
+        named.into()
     }
 }

@@ -46,6 +46,9 @@ impl Pipelines {
             };
             made.entry((pass.stage, format)).or_insert_with(create).clone()
         };
-        Self { by_pass: program.passes.iter().map(pipeline).collect(), converter: Converter::new(gpu) }
+        Self {
+            by_pass: program.passes.iter().map(pipeline).collect(),
+            converter: Converter::new(gpu, program.is_transition),
+        }
     }
 }

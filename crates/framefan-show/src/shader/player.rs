@@ -157,8 +157,13 @@ impl Source for Shader {
                 continue;
             }
             let is_main = self.main_input().is_some_and(|main| Arc::ptr_eq(main, nested));
+            // A shader may read its inputs at any scale.
+            let shown = step.shown_size();
+            step.set_shown_size(None);
             let mut unheard = step.clone();
-            nested.advance(if is_main { step } else { &mut unheard })?;
+            let advanced = nested.advance(if is_main { step } else { &mut unheard });
+            step.set_shown_size(shown);
+            advanced?;
         }
         Ok(Picture::Draw)
     }

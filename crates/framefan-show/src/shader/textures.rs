@@ -10,16 +10,18 @@ use framefan::{
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 pub(super) struct Converter {
+    format: wgpu::TextureFormat,
     to_opengl: wgpu::RenderPipeline,
     halve: wgpu::RenderPipeline,
 }
 
 impl Converter {
-    pub(super) fn new(gpu: &Gpu) -> Self {
+    pub(super) fn new(gpu: &Gpu, is_transition: bool) -> Self {
+        let format = if gpu.canvas_format().has_srgb_suffix() { FORMAT } else { gpu.canvas_format() };
         let module = render::shader(gpu, "convert", include_str!("textures.wgsl"));
-        let [to_opengl, halve] =
-            ["to_opengl", "halve"].map(|entry| render::pipeline(gpu, &module, ["cover", entry], &[], FORMAT));
-        Self { to_opengl, halve }
+        let [to_opengl, halve] = [if is_transition { "to_transition" } else { "to_opengl" }, "halve"]
+            .map(|entry| render::pipeline(gpu, &module, ["cover", entry], &[], format));
+        Self { format, to_opengl, halve }
     }
 }
 
@@ -68,7 +70,7 @@ impl Converted {
         let plain = render::plain_texture(
             "input",
             picture.size(),
-            FORMAT,
+            converter.format,
             wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
         );
         let mip_level_count = if with_mipmaps { plain.size.max_mips(plain.dimension) } else { 1 };

@@ -1,6 +1,6 @@
 use super::table::{OPENERS, open_show};
 use crate::{
-    base::{Request, check_file},
+    base::{Request, Waiting, check_file},
     shader::{self, is_shader},
     timeline::{self, ShowFile, review::Review},
 };
@@ -45,6 +45,7 @@ pub fn is_show(source: impl AsRef<OsStr>) -> bool {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     timing: Timing,
+    waiting: Waiting,
     settings: Vec<(String, OsString)>,
 }
 
@@ -60,6 +61,13 @@ impl Options {
         self
     }
 
+    /// With `false`, a stream that is down opens all the same, and its pictures come when it does.
+    /// Streams inside a show always open so.
+    pub fn wait_for_streams(mut self, wait: bool) -> Self {
+        self.waiting = if wait { Waiting::ForPicture } else { Waiting::Briefly };
+        self
+    }
+
     /// Sets a shader's parameter or a show's state from text, or feeds a source into a shader's image.
     pub fn set(mut self, name: impl Into<String>, value: impl Into<OsString>) -> Self {
         self.settings.push((name.into(), value.into()));
@@ -70,9 +78,9 @@ impl Options {
     /// an image, a shader or a show file.
     ///
     /// It blocks until the first picture is at hand, so a source that cannot be played fails here.
-    /// Only a sender may start later.
+    /// Only a sender may start later, and a stream that is [not waited for](Self::wait_for_streams).
     pub fn open(&self, source: impl AsRef<OsStr>) -> Result<AnySource> {
-        OPENERS.open(source.as_ref(), &self.settings, self.timing)
+        OPENERS.open(source.as_ref(), &self.settings, self.timing, self.waiting)
     }
 
     /// Opens a source as [`open`](Self::open) does. If it is a show file, that comes too, for a [`Runner`](crate::Runner).
@@ -81,8 +89,13 @@ impl Options {
         if !is_show(name) {
             return Ok((self.open(name)?, None));
         }
-        let (source, show_file) =
-            open_show(&Request { name, settings: &self.settings, timing: self.timing, openers: OPENERS })?;
+        let (source, show_file) = open_show(&Request {
+            name,
+            settings: &self.settings,
+            timing: self.timing,
+            waiting: self.waiting,
+            openers: OPENERS,
+        })?;
         Ok((source, Some(show_file)))
     }
 }

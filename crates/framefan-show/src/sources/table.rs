@@ -2,7 +2,7 @@
 
 use crate::{
     base::{Claim, Opener, Openers, Request},
-    media::{Input, Still, Video},
+    media::{self, Input},
     scenes::{Clock, Nebula, Testcard},
     shader::{self, Shader},
     timeline::{self, ShowFile, player::Player},
@@ -17,14 +17,17 @@ pub(super) const OPENERS: Openers = Openers(&[
     plain(Claim::Scheme("share:"), |request| {
         Ok(Receiver::new(request.name.to_string_lossy())?.timing(request.timing).into())
     }),
-    plain(Claim::Url, |request| Ok(Video::open(Input::Url(request.name.to_string_lossy().into()))?.into())),
+    plain(Claim::Url, |request| media::open_url(&request.name.to_string_lossy(), request.waiting)),
+    with_settings(Claim::Numbered, |request| media::open_sequence(request.name.as_ref(), request.settings)),
     with_settings(Claim::Extension(shader::EXTENSIONS), |request| {
         Ok(Shader::open(request.name.as_ref(), request.settings.to_vec(), request.openers)?.into())
     }),
     with_settings(Claim::Extension(timeline::EXTENSIONS), |request| Ok(open_show(request)?.0)),
-    plain(Claim::Content(Still::is_one), |request| Ok(Still::open(request.name.as_ref())?.into())),
+    plain(Claim::Extension(&["svg", "svgz"]), |request| media::open_svg(request.name.as_ref())),
+    plain(Claim::Content(media::is_image), |request| media::open_image(request.name.as_ref())),
+    plain(Claim::Content(media::is_heif), |request| media::open_heif(request.name.as_ref())),
     // FFmpeg has the last word on a file.
-    plain(Claim::Content(|_| true), |request| Ok(Video::open(Input::File(request.name.into()))?.into())),
+    plain(Claim::Content(|_| true), |request| media::open_video(Input::File(request.name.into()))),
 ]);
 
 const fn plain(claim: Claim, open: fn(&Request<'_>) -> Result<AnySource>) -> Opener {

@@ -26,6 +26,9 @@ pub struct Show {
     #[serde(default, deserialize_with = "parsed")]
     #[schemars(with = "Option<Value>", skip_serializing)]
     pub fps: Option<Rate>,
+    /// Draws in 16-bit floats and dithers each output, so that dark fades and edge blends show no bands.
+    #[serde(default)]
+    pub deep_color: bool,
     /// The clip that plays first. The default is the first one listed.
     pub start: Option<String>,
     /// A clip or a source that stands in for a clip that fails. The default is `testcard`.

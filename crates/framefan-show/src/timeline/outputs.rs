@@ -136,6 +136,11 @@ impl Placement {
         self.own_source == other.own_source
     }
 
+    /// The canvas that its crop is counted in, if it has a source of its own.
+    pub(crate) fn canvas(&self) -> Option<Size> {
+        self.own_source.as_ref()?.1
+    }
+
     /// Opens its own source, if it has one. A crop also fixes the canvas to draw that at.
     pub fn open_source(&self) -> Option<Result<(AnySource, Option<Size>)>> {
         self.own_source.as_ref().map(|(recipe, canvas)| Ok((recipe.open()?, *canvas)))

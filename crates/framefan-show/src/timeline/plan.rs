@@ -26,6 +26,7 @@ const MOST_SECONDS: f64 = 31_536_000.0;
 pub(crate) struct Plan {
     pub canvas: Size,
     pub fps: Option<Rate>,
+    pub deep_color: bool,
     pub start: usize,
     /// In the order of their names.
     pub(super) clips: Vec<Arc<ClipPlan>>,
@@ -93,6 +94,7 @@ impl Plan {
         Self {
             canvas,
             fps: show.fps,
+            deep_color: show.deep_color,
             start,
             clips: clips.into_iter().map(Arc::new).collect(),
             links,
@@ -145,8 +147,11 @@ impl Planner<'_> {
                 Recipe::new(folder, &clip.source, self.openers, at.and("source"), self.problems).with(folder, &clip.set)
             }
         };
-        if !clip.set.is_empty() && !recipe.is_shader() {
-            self.problems.error(at.and("set"), "only a shader has something to set; other values go in `state`");
+        if !clip.set.is_empty() && !recipe.takes_settings() {
+            self.problems.error(
+                at.and("set"),
+                "only a shader or an image sequence has something to set; other values go in `state`",
+            );
         }
         let mut state = self.state(&at.and("state"), &clip.state);
         state.extend(shared.iter().filter(|shared| !clip.state.contains_key(&shared.name)).cloned());

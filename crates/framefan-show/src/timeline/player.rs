@@ -9,7 +9,7 @@ use super::{
     position::Position,
     show_file::{Reloader, ShowFile},
 };
-use crate::base::{Openers, watch::Watch};
+use crate::base::{Openers, is_url, watch::Watch};
 use framefan::{
     Dissolve, Error, Frame, Gpu, NestedSource, Parameter, Picture, Result, Source, SourceInfo, Step, Timeline,
 };
@@ -36,7 +36,7 @@ pub(crate) struct Player {
     effect: Option<(LoadKey, Option<Loaded>)>,
     view: View,
     dissolve: Dissolve,
-    is_software: AtomicBool,
+    mixes_on_cpu: AtomicBool,
     /// Left by `draw` for the next step to act on.
     fault: Mutex<Option<Fault>>,
     /// Until the first live step starts it watching.
@@ -66,7 +66,9 @@ impl Player {
         let position = Position::new(plan);
         let mut cache = ClipCache::new();
         let current = Playing::new(position.clip().clone(), position.sequencer.current());
-        let is_open = current.wants().next().is_some_and(|key| cache.load_now(&key));
+        // A stream must not hold up the windows.
+        let is_stream = is_url(&position.clip().recipe.source.to_string_lossy());
+        let is_open = !is_stream && current.wants().next().is_some_and(|key| cache.load_now(&key));
         let mut player = Self {
             position,
             cache,
@@ -75,7 +77,7 @@ impl Player {
             effect: None,
             view: View::Nothing,
             dissolve: Dissolve::default(),
-            is_software: false.into(),
+            mixes_on_cpu: false.into(),
             fault: Mutex::default(),
             reloader,
             watch: None,
@@ -233,7 +235,7 @@ impl Player {
     }
 
     fn mix(&mut self, clips: [Arc<NestedSource>; 2], progress: f32) -> Picture {
-        let picture = match clips[0].pixels().zip(clips[1].pixels()).filter(|_| self.is_software.load(Relaxed)) {
+        let picture = match clips[0].pixels().zip(clips[1].pixels()).filter(|_| self.mixes_on_cpu.load(Relaxed)) {
             Some(pixels) => Picture::Pixels(self.dissolve.mix(pixels.into(), progress, self.position.plan.canvas)),
             None => Picture::Draw,
         };
@@ -266,13 +268,13 @@ impl Source for Player {
     type Resources = Mixer;
 
     fn info(&self) -> SourceInfo {
-        let Plan { canvas, fps, .. } = *self.position.plan;
-        SourceInfo::new(canvas).rate(fps).keeps_state(true).draws_ahead(false)
+        let Plan { canvas, fps, deep_color, .. } = *self.position.plan;
+        SourceInfo::new(canvas).rate(fps).keeps_state(true).draws_ahead(false).deep_color(deep_color)
     }
 
     fn prepare(&self, gpu: &Gpu) -> Result<Mixer> {
         self.cache.add_gpu(gpu);
-        self.is_software.store(gpu.adapter().software, Relaxed);
+        self.mixes_on_cpu.store(gpu.adapter().software && gpu.canvas_format().has_srgb_suffix(), Relaxed);
         // If it fails, it will again at the first draw, where the fallback takes over.
         self.current.source().map(|nested| nested.prepare(gpu));
         Ok(Mixer::new(gpu))

@@ -4,7 +4,7 @@ use super::{
     Value,
     problems::{At, Problems, Weight},
 };
-use crate::base::{Openers, check_file};
+use crate::base::{Openers, Waiting, check_file, numbered};
 use framefan::{AnySource, Result};
 use std::{
     collections::BTreeMap,
@@ -67,10 +67,14 @@ impl Recipe {
         self.openers.is_file(&self.source) && crate::shader::is_shader(self.source.as_ref())
     }
 
+    pub(super) fn takes_settings(&self) -> bool {
+        self.is_shader() || !numbered::files(self.source.as_ref()).is_empty()
+    }
+
     pub(super) fn open(&self) -> Result<AnySource> {
         match &self.factory {
             Some(Factory(make)) => make(),
-            None => self.openers.open(&self.source, &self.settings, Default::default()),
+            None => self.openers.open(&self.source, &self.settings, Default::default(), Waiting::Briefly),
         }
     }
 }

@@ -180,7 +180,7 @@ fn warn(show: &Show, plan: &Plan, problems: &mut Problems) {
 /// As far as its name tells.
 fn is_endless(recipe: &Recipe) -> bool {
     let is_scene_or_sender = !recipe.openers.is_file(&recipe.source) && !is_url(&recipe.source.to_string_lossy());
-    let is_image = image::ImageFormat::from_path(&recipe.source).is_ok_and(|format| format.reading_enabled());
+    let is_image = crate::media::is_still(recipe.source.as_ref());
     is_scene_or_sender
         || is_image
         || super::is_show(&recipe.source, recipe.openers)

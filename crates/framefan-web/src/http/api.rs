@@ -47,6 +47,7 @@ pub(super) async fn state(State(site): State<Arc<Site>>) -> Json<Value> {
 
     let mut state = json!(state);
     state["errors"] = errors.into_iter().map(|(time, text)| json!({ "unix_time": time, "message": text })).collect();
+    state["streams"] = json!(framefan_show::streams());
     state["source"] = json!(site.title);
     state["failure"] = json!(site.failure().map(|error| error.to_string()));
     Json(state)

@@ -3,6 +3,7 @@
 use super::Site;
 use axum::{extract::State, http::header, response::IntoResponse};
 use framefan::{Figures, Spread, Stats};
+use framefan_show::{StreamState, StreamStatus};
 use prometheus_client::{
     encoding::prometheus_text,
     metrics::{counter::Counter, family::Family, gauge::Gauge},
@@ -46,6 +47,7 @@ pub(super) async fn serve(State(site): State<Arc<Site>>) -> impl IntoResponse {
     });
     text.family(("parameter", "A component of a parameter's value."), components);
     text.stats(&site.engine.stats());
+    text.streams(&framefan_show::streams());
     text.single(("stream_sizes", "Distinct sizes and formats now streamed."), site.audience.encoders.count() as f64);
     for (family, counter) in [
         (("stream_frames_encoded_total", "Frames made ready for pages."), &traffic.frames_encoded),
@@ -79,16 +81,22 @@ impl Exposition {
         let ticks = ticks.map(|(kind, count)| (labels(&[("kind", kind)]), count as f64));
         self.family(("smoothing_ticks_total", "Ticks, by the frame that they got."), ticks);
 
-        // Two series with the same labels would fail the whole scrape.
-        let mut taken = HashSet::new();
-        let mut unique = |name: &String| {
-            let mut candidates = [name.clone()].into_iter().chain((2..).map(|copy| format!("{name} ({copy})")));
-            labels(&[("output", &candidates.find(|candidate| taken.insert(candidate.clone())).unwrap_or_default())])
-        };
-        let outputs: Vec<_> = stats.outputs.iter().map(|output| (unique(&output.name), &output.figures)).collect();
+        let names = unique(stats.outputs.iter().map(|output| &output.name));
+        let outputs: Vec<_> =
+            names.zip(&stats.outputs).map(|(name, output)| (labels(&[("output", &name)]), &output.figures)).collect();
         for (family, read) in FOR_EACH_OUTPUT {
             self.family(family, outputs.iter().map(|(labels, figures)| (labels.clone(), read(figures))));
         }
+    }
+
+    fn streams(&mut self, streams: &[StreamStatus]) {
+        let named = unique(streams.iter().map(|stream| &stream.name)).zip(streams);
+        let states = named.flat_map(|(name, stream)| {
+            StreamState::ALL.iter().map(move |&state| {
+                (labels(&[("stream", &name), ("state", &state.to_string())]), (stream.state == state).into())
+            })
+        });
+        self.family(("live_stream_state", "1 for the state that a live stream is in."), states);
     }
 
     fn single(&mut self, metric: Metric, value: f64) {
@@ -108,6 +116,17 @@ impl Exposition {
             self.0.register(name, help, family);
         }
     }
+}
+
+/// Two series with the same labels would fail the whole scrape.
+fn unique<'a>(names: impl Iterator<Item = &'a String>) -> impl Iterator<Item = String> {
+    let mut taken = HashSet::new();
+    names.filter_map(move |name| {
+        [name.clone()]
+            .into_iter()
+            .chain((2..).map(|copy| format!("{name} ({copy})")))
+            .find(|candidate| taken.insert(candidate.clone()))
+    })
 }
 
 fn p99(milliseconds: Spread) -> f64 {

@@ -1,5 +1,5 @@
 use crate::core::{
-    Bgra, BufferPool, Fit, Layout, Light, Pixels, Scaler, Size,
+    Bgra, BufferPool, Light, Pixels, Scaler, Size,
     simd::{mad, vectorised},
     srgb,
 };
@@ -40,7 +40,7 @@ impl Dissolve {
 }
 
 fn fit(side: &mut Option<Fitted>, picture: Pixels, size: Size) -> &[Bgra] {
-    let layout = Layout::new(picture.size, size, Fit::Fit);
+    let layout = picture.layout(size);
     side.take_if(|side| side.scaler.layout() != layout);
     let side =
         side.get_or_insert_with(|| Fitted { scaler: Scaler::new(layout), of: None, pixels: vec![[0; 4]; size.area()] });

@@ -90,6 +90,11 @@ impl Layout {
         Self { x, y }
     }
 
+    /// The same place, for a picture that has another number of pixels.
+    pub(crate) fn with_source(self, size: Size) -> Self {
+        Self { x: Axis { source: size.width, ..self.x }, y: Axis { source: size.height, ..self.y } }
+    }
+
     pub(crate) fn output(self) -> Size {
         Size::new(self.x.output, self.y.output)
     }

@@ -15,7 +15,7 @@ pub(crate) use {
     control::Action,
     geometry::Rect,
     layout::{Axis, Layout},
-    pixels::{Bgra, Bitmap, BufferPool, Bytes, Light, Plane, Rows, srgb},
+    pixels::{Bgra, Bitmap, BufferPool, Bytes, Light, Plane, Rows, WHITE_NITS, srgb},
     scale::Scaler,
     thread::{Waker, WorkerThread, spawn},
 };
@@ -26,7 +26,7 @@ pub use {
     geometry::Size,
     layout::Fit,
     mapping::Mapping,
-    pixels::{Matrix, PixelFormat, Pixels, Subsampling, YuvFormat},
+    pixels::{Matrix, PixelFormat, PixelPool, Pixels, Primaries, Siting, Subsampling, Transfer, YuvFormat},
 };
 
 #[cfg(target_os = "linux")]

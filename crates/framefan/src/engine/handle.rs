@@ -69,7 +69,7 @@ impl Engine {
         settings: Settings,
         clock: Arc<dyn Clock>,
     ) -> Result<(Self, RenderLoop)> {
-        settings.check()?;
+        let gpu = &settings.device_for(gpu, &source)?;
         let inbox = Inbox::new();
         let registry = OutputRegistry::new(gpu, clock);
         let engine = Self { messages: inbox.sender.clone(), thread: None, status: Arc::default(), registry, settings };
@@ -91,6 +91,7 @@ impl Engine {
         let mut source = crate::smooth::wrap(&gpu, source, size, &self.settings.smoothing, true)?;
         let mut canvas = Canvas::new(&gpu, size.unwrap_or(source.info().size))?;
         canvas.follows_source = size.is_none();
+        canvas.follows_pixels = true;
         source.prepare(&gpu)?;
         self.change(self.registry.add_canvas(id, canvas)?);
         let status = CanvasStatus { parameters: source.parameters(), timeline: source.timeline(), error: None };

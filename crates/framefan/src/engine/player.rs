@@ -82,8 +82,14 @@ impl Player {
         let updated = self.prepare(batch).and_then(|()| canvas.update(batch, &mut self.source, step));
         self.is_stale &= updated.is_err() || step.live.is_pending;
         self.retry_at = updated.is_err().then_some(now + RETRY_AFTER);
+        // Windows need some picture, to be on the screen and to carry a notice.
+        if serial == 0
+            && updated.as_ref().is_err_and(|error| matches!(error.kind(), ErrorKind::NoSignal | ErrorKind::Sharing))
+        {
+            canvas.show_nothing();
+        }
         self.outcome = updated.map(|()| canvas.serial() != serial);
-        self.outcome == Ok(true)
+        canvas.serial() != serial
     }
 
     fn prepare(&mut self, batch: &CommandBatch) -> Result<()> {

@@ -203,6 +203,7 @@ impl RenderLoop {
         let mut is_any_new = false;
         for (&id, player) in &mut self.players {
             let (view, to_gpu) = self.distributor.demand(id);
+            let shown = self.distributor.shown_size(id);
             let Some((canvas, batch)) = self.distributor.canvas_and_batch(id) else { continue };
             if !player.is_due(canvas, playhead.rate() == 0.0, started) {
                 continue;
@@ -221,6 +222,7 @@ impl RenderLoop {
             };
             let mut step = Step {
                 playhead,
+                shown,
                 epoch: self.epoch,
                 live: asked,
                 ..Step::new(number, playhead.position(), tick.period)

@@ -23,8 +23,9 @@ pub struct Renderer {
 impl Renderer {
     /// A renderer at the settings' rate, else the source's own, else 60 frames a second.
     pub fn new(gpu: &Gpu, source: impl Into<AnySource>, settings: Settings) -> Result<Self> {
-        settings.check()?;
-        let mut source = crate::smooth::wrap(gpu, source.into(), settings.canvas, &settings.smoothing, false)?;
+        let source = source.into();
+        let gpu = &settings.device_for(gpu, &source)?;
+        let mut source = crate::smooth::wrap(gpu, source, settings.canvas, &settings.smoothing, false)?;
         let batch = CommandBatch::new(gpu.clone());
         source.prepare(gpu)?;
         let info = source.info();
@@ -80,8 +81,12 @@ impl Renderer {
         let number = self.rate.frame_at(self.playhead.position()).saturating_add(self.frames_done);
         let mut playhead = self.playhead;
         playhead.advance(self.rate.time_of(self.frames_done));
-        let mut step =
-            Step { playhead, epoch: self.epoch, ..Step::new(number, self.next_time(), self.rate.period()).offline() };
+        let mut step = Step {
+            playhead,
+            shown: Some(self.size()),
+            epoch: self.epoch,
+            ..Step::new(number, self.next_time(), self.rate.period()).offline()
+        };
         self.canvas.update(&mut self.batch, &mut self.source, &mut step)?;
         self.state.time = step.time().as_secs_f64();
         for error in &step.errors {

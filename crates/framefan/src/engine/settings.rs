@@ -1,6 +1,8 @@
 use crate::{
     core::{Error, Rate, Result, Size},
+    gpu::Gpu,
     smooth::{Smoothing, SmoothingSettings},
+    source::AnySource,
 };
 use std::time::SystemTime;
 
@@ -11,6 +13,7 @@ pub struct Settings {
     pub(crate) fps: Option<Rate>,
     pub(crate) epoch: Option<SystemTime>,
     pub(crate) smoothing: SmoothingSettings,
+    deep_color: bool,
 }
 
 impl Default for Settings {
@@ -19,6 +22,7 @@ impl Default for Settings {
             canvas: None,
             fps: None,
             epoch: None,
+            deep_color: false,
             smoothing: SmoothingSettings {
                 method: Smoothing::Off,
                 depth: 2,
@@ -53,6 +57,12 @@ impl Settings {
     /// agree show the same frame. Corrections of up to 10 s are slewed.
     pub fn epoch(self, epoch: impl Into<Option<SystemTime>>) -> Self {
         Self { epoch: epoch.into(), ..self }
+    }
+
+    /// Draws in 16-bit floats and dithers each output down to 8 bits, so that dark fades and edge blends
+    /// show no bands. It does not go with smoothing.
+    pub fn deep_color(self, deep_color: bool) -> Self {
+        Self { deep_color, ..self }
     }
 
     /// How frames are generated when the source has none for a refresh.
@@ -93,6 +103,12 @@ impl Settings {
         self
     }
 
+    /// `gpu` as the main source is drawn on it.
+    pub(super) fn device_for(&self, gpu: &Gpu, source: &AnySource) -> Result<Gpu> {
+        let settings = Self { deep_color: self.deep_color || source.info().deep_color, ..self.clone() };
+        settings.check().map(|()| gpu.with_depth(settings.deep_color))
+    }
+
     /// Refuses values past their limits. Starting an engine or a renderer does this too.
     pub fn check(&self) -> Result<()> {
         self.canvas.map(|size| size.within(Size::MAX_SIDE)).transpose()?;
@@ -108,6 +124,9 @@ impl Settings {
             _ if !(1.0..=255.0).contains(&threshold) || !(0.0..1.0).contains(&retained) => {
                 Err(Error::invalid("the blend's threshold must be 1 to 255, and its filter from 0 to below 1"))
             }
+            _ if self.deep_color && (self.smoothing.method != Smoothing::Off || main_every > 1) => Err(Error::invalid(
+                "generated frames have 8 bits, so deep colour cannot be smoothed; leave one of them out",
+            )),
             _ => Ok(()),
         }
     }

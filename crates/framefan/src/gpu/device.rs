@@ -12,6 +12,10 @@ use std::{
 /// Blue first, as display servers want it, so that a readback needs no swizzle.
 pub(crate) const CANVAS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8UnormSrgb;
 
+const DEEP_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+
+static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+
 /// Whether a device is lost. Devices that work together share one, and are replaced together.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Loss(Arc<AtomicBool>);
@@ -40,6 +44,7 @@ pub struct Gpu {
     pub(crate) is_adopted: bool,
     pub(super) device: Arc<wgpu::Device>,
     pub(super) queue: wgpu::Queue,
+    pub(super) canvas_format: wgpu::TextureFormat,
     /// Counts its `Presenting`s.
     pub(super) presenting: Arc<AtomicUsize>,
 }
@@ -64,7 +69,6 @@ impl Gpu {
         device: wgpu::Device,
         queue: wgpu::Queue,
     ) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         let raw_adapter = adapter.clone();
         let adapter = Arc::new(Adapter::describe(&adapter));
@@ -77,6 +81,7 @@ impl Gpu {
             loss: Default::default(),
             pipelines: Default::default(),
             is_adopted: true,
+            canvas_format: CANVAS_FORMAT,
             device,
             queue,
             presenting: Default::default(),
@@ -99,8 +104,22 @@ impl Gpu {
     }
 
     /// The format of the picture that sources draw into. Shaders write linear light to it.
+    /// With [deep colour](crate::Settings::deep_color), the `Gpu` that a source is prepared with has another.
     pub fn canvas_format(&self) -> wgpu::TextureFormat {
-        CANVAS_FORMAT
+        self.canvas_format
+    }
+
+    /// The same device, for canvases of 16-bit floats if `is_deep`. Pipelines depend on that, so it counts as another.
+    pub(crate) fn with_depth(&self, is_deep: bool) -> Self {
+        if is_deep == self.is_deep() {
+            return self.clone();
+        }
+        let canvas_format = if is_deep { DEEP_FORMAT } else { CANVAS_FORMAT };
+        Self { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), canvas_format, ..self.clone() }
+    }
+
+    pub(crate) fn is_deep(&self) -> bool {
+        self.canvas_format == DEEP_FORMAT
     }
 
     pub(crate) fn max_side(&self) -> u32 {

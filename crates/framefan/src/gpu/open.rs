@@ -12,6 +12,7 @@ use std::sync::Arc;
 pub(crate) struct Successor {
     adapter: Arc<Adapter>,
     instance: wgpu::Instance,
+    is_deep: bool,
 }
 
 impl Successor {
@@ -25,7 +26,7 @@ impl Successor {
         let instance = if cfg!(target_os = "macos") { self.instance.clone() } else { new_instance() };
         let mut adapters = ranked_adapters(&instance);
         adapters.sort_by_key(|adapter| Adapter::describe(adapter) != *self.adapter);
-        Gpu::open_on(instance, choose(adapters, "0")?, loss)
+        Ok(Gpu::open_on(instance, choose(adapters, "0")?, loss)?.with_depth(self.is_deep))
     }
 }
 
@@ -64,7 +65,7 @@ impl Gpu {
     }
 
     pub(crate) fn successor(&self) -> Successor {
-        Successor { adapter: self.adapter.clone(), instance: self.instance.clone() }
+        Successor { adapter: self.adapter.clone(), instance: self.instance.clone(), is_deep: self.is_deep() }
     }
 
     fn open_on(instance: wgpu::Instance, adapter: wgpu::Adapter, loss: Loss) -> Result<Self> {

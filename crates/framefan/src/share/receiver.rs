@@ -3,7 +3,7 @@ use super::{
     subscription::{Connection, Shared, Subscription, no_signal},
 };
 use crate::{
-    core::{Error, ErrorKind, Fit, Layout, Pixels, Result, Size, clock, spawn},
+    core::{Error, ErrorKind, Fit, Layout, Result, Size, clock, spawn},
     gpu::{Gpu, PerDevice, ScalePass, render::Target},
     source::{Content, Frame, Picture, Source, SourceInfo, Step, Timing, VideoFrame},
 };
@@ -29,7 +29,6 @@ pub struct Receiver {
     received: PerDevice<Option<Arc<Target>>>,
     /// With the device that the subscription copies on.
     subscribed: Option<Option<u64>>,
-    has_picture: bool,
 }
 
 /// A [`Receiver`]'s GPU objects.
@@ -50,7 +49,6 @@ impl Receiver {
             shared: Arc::new(Shared { connection: connection.into(), ..Shared::default() }),
             received: PerDevice::default(),
             subscribed: None,
-            has_picture: false,
         })
     }
 
@@ -116,20 +114,12 @@ impl Source for Receiver {
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
         self.subscribe(step)?;
         let next = if step.is_offline() { self.next_offline().map(Some) } else { self.next_live(step) };
-        let frame = match next {
-            Ok(Some(frame)) => frame,
-            Ok(None) => return Ok(Picture::Unchanged),
-            // Windows need some picture, to be on the screen and to carry a notice.
-            Err(_) if !step.is_offline() && !std::mem::replace(&mut self.has_picture, true) => {
-                return Pixels::premultiplied(self.size, vec![0; self.size.area() * 4]).map(Picture::Pixels);
-            }
-            Err(error) => return Err(error),
-        };
+        let Some(frame) = next? else { return Ok(Picture::Unchanged) };
         let picture = frame.picture();
         self.size = frame.size();
         let texture = if let Content::Texture(target) = frame.content { Some(target) } else { None };
         self.received.devices().first().map(|gpu| self.received.get(gpu, |received| *received = texture));
-        self.has_picture = true;
+
         Ok(picture)
     }
 

@@ -26,6 +26,8 @@ pub struct SourceInfo {
     pub keeps_state: bool,
     /// Whether it can draw any time without being advanced to it.
     pub draws_ahead: bool,
+    /// Whether it asks for [deep colour](crate::Settings::deep_color), if an engine is started with it.
+    pub deep_color: bool,
     /// Set if pictures come by another clock, so that the engine asks for them late or on a signal.
     pub(crate) live: Option<Timing>,
 }
@@ -33,7 +35,15 @@ pub struct SourceInfo {
 impl SourceInfo {
     /// An endless source whose picture depends on the time alone.
     pub fn new(size: impl Into<Size>) -> Self {
-        Self { size: size.into(), rate: None, duration: None, keeps_state: false, draws_ahead: true, live: None }
+        Self {
+            size: size.into(),
+            rate: None,
+            duration: None,
+            keeps_state: false,
+            draws_ahead: true,
+            deep_color: false,
+            live: None,
+        }
     }
 
     /// Sets [`rate`](Self::rate).
@@ -49,6 +59,11 @@ impl SourceInfo {
     /// Sets [`keeps_state`](Self::keeps_state).
     pub fn keeps_state(self, keeps_state: bool) -> Self {
         Self { keeps_state, ..self }
+    }
+
+    /// Sets [`deep_color`](Self::deep_color).
+    pub fn deep_color(self, deep_color: bool) -> Self {
+        Self { deep_color, ..self }
     }
 
     /// Sets [`draws_ahead`](Self::draws_ahead).

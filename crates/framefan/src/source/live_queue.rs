@@ -59,7 +59,12 @@ impl LiveQueue {
             Some(_) => QUEUE_FRAMES + (state.max_delay.unwrap_or_default().as_secs_f64() * FASTEST_HZ) as usize,
             None => 1,
         };
-        let excess = (state.frames.len() + 1).saturating_sub(room);
+        // While a show is paused, those that its next tick would pass over only take up memory.
+        let is_overdue = |frame: &Arrival| {
+            state.waker.is_some() && state.max_delay.is_some_and(|most| arrival.arrived_at >= frame.arrived_at + most)
+        };
+        let excess =
+            (state.frames.len() + 1).saturating_sub(room).max(state.frames.iter().rposition(is_overdue).unwrap_or(0));
         let dropped: Vec<_> = state.frames.drain(..excess).collect();
         state.frames.push_back(arrival);
         state.unobserved = (state.unobserved + 1).min(state.frames.len());

@@ -1,6 +1,6 @@
 use super::{Live, Pointer};
 use crate::{
-    core::{Error, Playhead},
+    core::{Error, Playhead, Size},
     source::SmoothingReport,
 };
 use std::time::{Duration, SystemTime};
@@ -19,6 +19,7 @@ pub struct Step {
     pub(crate) is_candidate: bool,
     pub(crate) smoothing: Option<SmoothingReport>,
     pub(crate) pointer: Option<Pointer>,
+    pub(crate) shown: Option<Size>,
     pub(crate) epoch: Option<SystemTime>,
     pub(crate) errors: Vec<Error>,
 }
@@ -36,6 +37,7 @@ impl Step {
             ended: false,
             live: Live::default(),
             pointer: None,
+            shown: None,
             is_candidate: false,
             smoothing: None,
             epoch: None,
@@ -104,6 +106,18 @@ impl Step {
     /// Whether nobody is watching, so that the source should wait for exactly the right picture.
     pub fn is_offline(&self) -> bool {
         self.offline
+    }
+
+    /// The pixels that the whole picture takes up in the output that shows it largest, if that is known.
+    /// A source may make its picture at the size that fits this, and mark it as
+    /// [standing for](crate::Pixels::standing_for) its own.
+    pub fn shown_size(&self) -> Option<Size> {
+        self.shown
+    }
+
+    /// Replaces the [`shown_size`](Self::shown_size), for an inner source that is shown in another way.
+    pub fn set_shown_size(&mut self, size: Option<Size>) {
+        self.shown = size;
     }
 
     /// Where the mouse was last seen, if it has been.

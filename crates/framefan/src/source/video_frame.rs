@@ -31,10 +31,10 @@ impl VideoFrame {
         self.time
     }
 
-    /// The size in pixels.
+    /// The size that it stands for.
     pub fn size(&self) -> Size {
         match &self.content {
-            Content::Memory(pixels) => pixels.size(),
+            Content::Memory(pixels) => pixels.natural_size(),
             Content::Texture(target) => target.size(),
         }
     }

@@ -78,7 +78,7 @@ pub(super) fn compile(path: &Path, files: &mut Files) -> Checked<Program> {
     };
     let colour = fragment.outputs.iter().find(|output| &*output.type_name == "vec4");
     let colour = colour.map(|output| format!("ff_FragColor = {};", output.name.text)).unwrap_or_default();
-    let after = [inputs, fragment_main(&format!("{taken} ff_main(); {colour}"))].concat();
+    let after = [inputs, fragment_main(&format!("{taken} ff_main(); {colour}"), program.is_transition)].concat();
     let fragment = compile(&fragment, ShaderStage::Fragment, &before, &after)?;
     let after = format!(
         "{} void main() {{ ff_globals(); ff_main(); {} gl_Position.yz = vec2(-ff_up() * gl_Position.y, (gl_Position.z + gl_Position.w) / 2.0); }}",
@@ -91,7 +91,10 @@ pub(super) fn compile(path: &Path, files: &mut Files) -> Checked<Program> {
         .transpose()?;
 
     let show = |image| {
-        fragment_main(&format!("ff_FragColor = ff_textureLod({image}, ff_FragCoord.xy / ff_floats(0).xy, 0.0);"))
+        fragment_main(
+            &format!("ff_FragColor = ff_textureLod({image}, ff_FragCoord.xy / ff_floats(0).xy, 0.0);"),
+            program.is_transition,
+        )
     };
     let empty = glsl::Unit::default();
     let showing = shown_buffer.map(|image| compile(&empty, ShaderStage::Fragment, "", &show(image))).transpose()?;

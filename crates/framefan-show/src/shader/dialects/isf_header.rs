@@ -49,7 +49,7 @@ pub(super) fn read(files: &Files) -> Checked<Header> {
     }
     for (name, imported) in entries(&json["IMPORTED"]) {
         let path = imported["PATH"].as_str().ok_or_else(|| reader.fail(name, "this import needs one PATH"))?;
-        let file = Some((files.beside(path), reader.place_of(path)));
+        let file = Some((path.into(), reader.place_of(path)));
         reader.image_input(Input { name: reader.identifier(name)?, file, fitted: false, as_opengl: true });
     }
     for (name, buffer) in entries(&json["PERSISTENT_BUFFERS"]) {

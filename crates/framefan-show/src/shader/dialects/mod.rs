@@ -54,14 +54,20 @@ fn vertex_shader(path: &Path) -> Option<PathBuf> {
 }
 
 /// A fragment stage's `main`. `body` leaves the colour in `ff_FragColor`.
-fn fragment_main(body: &str) -> String {
+/// A transition's is multiplied by its alpha, as its inputs are.
+fn fragment_main(body: &str, is_transition: bool) -> String {
+    let colour = if is_transition {
+        "vec4(ff_FragColor.rgb / max(ff_FragColor.a, 1e-6), ff_FragColor.a)"
+    } else {
+        "ff_FragColor"
+    };
     format!(
         "layout(location = 0) out vec4 ff_output;
         void main() {{
             ff_FragCoord = ff_from_below(gl_FragCoord);
             ff_globals();
             {body}
-            ff_output = ff_is_last() ? ff_for_picture(ff_FragColor) : ff_FragColor;
+            ff_output = ff_is_last() ? ff_for_picture({colour}) : ff_FragColor;
         }}"
     )
 }

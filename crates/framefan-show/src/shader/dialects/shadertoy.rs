@@ -102,7 +102,7 @@ pub(super) fn compile(path: &Path, files: &mut Files) -> Checked<Program> {
         let mut images = Vec::new();
         for ((name, channel), by_letter) in names.iter().zip(channels).zip(buffer_of) {
             images.push(match channel {
-                Some(channel) => wire(&mut program, files, name, &channel, target, buffer_of)?,
+                Some(channel) => wire(&mut program, name, &channel, target, buffer_of)?,
                 None if !unit.mentions(name) && !unit.mentions("iChannelResolution") => {
                     (Image::Flat(0), Sampling::default())
                 }
@@ -116,7 +116,8 @@ pub(super) fn compile(path: &Path, files: &mut Files) -> Checked<Program> {
         units.push(unit);
     }
     program.check_limits()?;
-    let after = fragment_main("mainImage(ff_FragColor, ff_FragCoord.xy); if (ff_is_last()) ff_FragColor.a = 1.0;");
+    let after =
+        fragment_main("mainImage(ff_FragColor, ff_FragCoord.xy); if (ff_is_last()) ff_FragColor.a = 1.0;", false);
     let setting = Setting {
         stage: naga::ShaderStage::Fragment,
         images: &names,
@@ -143,7 +144,6 @@ fn input(program: &mut Program, name: &str, file: Option<(PathBuf, Option<Place>
 
 fn wire(
     program: &mut Program,
-    files: &Files,
     name: &str,
     channel: &Channel,
     own: Option<usize>,
@@ -162,7 +162,7 @@ fn wire(
     let (image, mut sampling) = match TABS[..4].iter().position(|tab| *tab == plain(&channel.source)) {
         Some(letter) => buffer(buffer_of[letter])?,
         None if channel.source == "self" => buffer(own)?,
-        None => input(program, name, Some((files.beside(&channel.source), Some(channel.place)))),
+        None => input(program, name, Some((channel.source.clone().into(), Some(channel.place)))),
     };
     for option in &channel.options {
         match option.as_str() {

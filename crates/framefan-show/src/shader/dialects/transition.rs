@@ -31,7 +31,7 @@ pub(super) fn compile(files: &Files) -> Checked<Program> {
     let mut program = Program { passes, inputs, parameters, is_transition: true, ..Program::default() };
     program.check_limits()?;
 
-    let after = fragment_main("ff_FragColor = transition(ff_FragCoord.xy / ff_floats(0).xy);");
+    let after = fragment_main("ff_FragColor = transition(ff_FragCoord.xy / ff_floats(0).xy);", true);
     let setting = Setting {
         stage: naga::ShaderStage::Fragment,
         images: &names,

@@ -83,9 +83,12 @@ impl Unit {
         let mut globals = generated(opening);
         for (tokens, is_global) in &self.items {
             let is_kept = |index: usize| {
+                // A whole number may be an array's length, unless it overflows.
+                let statement = || tokens[index..].iter().take_while(|token| !token.is(";"));
                 keep_constants
                     || !tokens[index].is("const")
-                    || tokens.get(index + 1).is_some_and(|next| next.is_any(&["int", "uint"]))
+                    || (tokens.get(index + 1).is_some_and(|next| next.is_any(&["int", "uint"]))
+                        && !(statement().any(|token| token.is("<<")) && statement().any(|token| token.is("31"))))
             };
             let tokens: Vec<_> =
                 (0..tokens.len()).filter(|&index| is_kept(index)).map(|index| tokens[index].clone()).collect();

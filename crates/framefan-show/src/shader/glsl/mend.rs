@@ -11,7 +11,7 @@ const RESERVED: [&str; 10] =
     ["buffer", "shared", "sample", "restrict", "readonly", "writeonly", "layout", "sampler", "double", "main"];
 /// An image is its number, so that it can be passed around. The prelude has these functions.
 const SAMPLERS: [&str; 4] = ["sampler2D", "sampler2DRect", "sampler3D", "samplerCube"];
-const PRELUDE_FUNCTIONS: [(&[&str], &str); 13] = [
+const PRELUDE_FUNCTIONS: [(&[&str], &str); 18] = [
     (&["texture", "texture2D", "textureCube"], "ff_texture"),
     (&["textureLod", "texture2DLod", "texture2DLodEXT", "textureCubeLod"], "ff_textureLod"),
     (&["textureGrad", "texture2DGradEXT"], "ff_textureGrad"),
@@ -19,6 +19,11 @@ const PRELUDE_FUNCTIONS: [(&[&str], &str); 13] = [
     (&["textureOffset"], "ff_textureOffset"),
     (&["textureLodOffset"], "ff_textureLodOffset"),
     (&["textureProj", "texture2DProj"], "ff_textureProj"),
+    (&["textureProjLod", "texture2DProjLod"], "ff_textureProjLod"),
+    (&["textureProjOffset"], "ff_textureProjOffset"),
+    (&["textureProjGrad"], "ff_textureProjGrad"),
+    (&["textureGradOffset"], "ff_textureGradOffset"),
+    (&["outerProduct"], "ff_outerProduct"),
     (&["texelFetch"], "ff_texelFetch"),
     (&["texelFetchOffset"], "ff_texelFetchOffset"),
     (&["textureSize"], "ff_textureSize"),
@@ -43,16 +48,15 @@ const NEWER_BUILTINS: [&str; 16] = [
     "isnan",
     "isinf",
     "fma",
-    "outerProduct",
+    "ff_outerProduct",
 ];
-const ASSIGNMENTS: [&str; 11] = ["=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "|=", "^="];
+pub(super) const ASSIGNMENTS: [&str; 11] = ["=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "|=", "^="];
 
 /// What can be decided from a word and its neighbours.
 pub(super) fn words(tokens: Vec<Token>) -> Checked<Vec<Token>> {
     let mut output = Vec::<Token>::new();
     let mut rest = &tokens[..];
-    // For each `float(` that is put around a condition, how many tokens are left where it ends.
-    let mut truths = Vec::new();
+
     while let Some(token) = rest.split_off_first() {
         let next = rest.first();
         let is_call = next.is_some_and(|next| next.is("("));
@@ -70,12 +74,6 @@ pub(super) fn words(tokens: Vec<Token>) -> Checked<Vec<Token>> {
             "dFdy" if is_call => output.push(token.renamed("ff_dFdy")),
             // naga cannot make one from a single vec4, and the argument's type is not known here.
             "mat2" | "mat2x2" if is_call && is_one_expression(&rest[1..]) => output.push(token.renamed("ff_mat2")),
-            // naga makes one number of a bool, where a vector is asked for.
-            "vec2" | "vec3" | "vec4" if is_call && is_one_expression(&rest[1..]) && is_condition(&rest[1..]) => {
-                truths.push(rest.len().saturating_sub(extent(rest[1..].iter(), 1, |_| false) + 2));
-                output.extend([token.clone(), token.renamed("("), token.renamed("float")]);
-            }
-            ")" if truths.pop_if(|left| *left == rest.len()).is_some() => output.extend([token.clone(), token.clone()]),
             _ if qualifies && token.is_any(&DROPPED) => {}
             text if token.is_any(&RESERVED) || token.is_any(&DROPPED) => {
                 output.push(token.renamed(&format!("ff_{text}")))
@@ -89,16 +87,8 @@ pub(super) fn words(tokens: Vec<Token>) -> Checked<Vec<Token>> {
     Ok(output)
 }
 
-fn is_one_expression(arguments: &[Token]) -> bool {
+pub(super) fn is_one_expression(arguments: &[Token]) -> bool {
     arguments.get(extent(arguments.iter(), 1, |token| token.is(","))).is_some_and(|end| end.is(")"))
-}
-
-fn is_condition(expression: &[Token]) -> bool {
-    let has = |signs: &[&str]| {
-        let found = expression.get(extent(expression.iter(), 1, |token| token.is_any(signs)));
-        found.is_some_and(|token| token.is_any(signs))
-    };
-    has(&["<", ">", "<=", ">=", "==", "!=", "&&", "||", "^^", "!"]) && !has(&["?", "="])
 }
 
 pub(super) fn shadowed_builtins(code: Vec<Token>, functions: &HashSet<Rc<str>>) -> Vec<Token> {
@@ -111,7 +101,7 @@ pub(super) fn shadowed_builtins(code: Vec<Token>, functions: &HashSet<Rc<str>>) 
 pub(super) fn function(tokens: &[Token], functions: &HashSet<Rc<str>>) -> Vec<Token> {
     let Some(body) = tokens.iter().position(|token| token.is("{")) else { return tokens.to_vec() };
     let (head, body) = tokens.split_at(body + 1);
-    let mut output = head.to_vec();
+    let mut output = named_parameters(head);
     let parameters = head.iter().position(|token| token.is("(")).and_then(|open| head.get(open + 1..head.len() - 2));
     for parameter in split_commas(parameters.unwrap_or_default()) {
         if let [out, type_name, name] = parameter
@@ -126,6 +116,18 @@ pub(super) fn function(tokens: &[Token], functions: &HashSet<Rc<str>>) -> Vec<To
         &zeroed(&returning(body, result.filter(|result| result.is_name() && !result.is("void")))),
         functions,
     ));
+    output
+}
+
+/// naga overlooks a function with a parameter that has no name.
+fn named_parameters(head: &[Token]) -> Vec<Token> {
+    let mut output = Vec::<Token>::new();
+    for token in head {
+        if token.is_any(&[",", ")"]) && output.last().is_some_and(is_numeric) {
+            output.push(token.renamed(&format!("ff_unnamed{}", output.len())));
+        }
+        output.push(token.clone());
+    }
     output
 }
 
@@ -185,7 +187,7 @@ pub(super) fn deferred(declaration: &[Token]) -> (Vec<Token>, Vec<Token>) {
     (declared, assignments)
 }
 
-fn is_numeric(type_name: &Token) -> bool {
+pub(super) fn is_numeric(type_name: &Token) -> bool {
     let shape = type_name.text.trim_start_matches(['i', 'u', 'b']);
     type_name.is_any(&["float", "int", "uint", "bool"])
         || ["vec2", "vec3", "vec4", "mat2", "mat3", "mat4"].contains(&shape)

@@ -1,8 +1,11 @@
 //! From the GLSL of WebGL and OpenGL to naga's modules.
 
+mod aggregates;
+mod arguments;
 mod items;
-
 mod mend;
+mod operands;
+mod operators;
 mod preprocess;
 
 pub(super) use {
@@ -62,18 +65,30 @@ pub(super) fn parameter(files: &Files, uniform: &Declared) -> Checked<Parameter>
     Ok(parameter)
 }
 
+/// Each further try rewrites more, and leaves naga fewer constants. The error is that of the one that got furthest.
 pub(super) fn compile(unit: &Unit, setting: &Setting<'_>) -> Checked<naga::Module> {
-    translate(&unit.code(GLOBALS, true), setting).or_else(|first| {
-        let offset = |problem: &Problem| problem.place.map(|place| (place.file, place.offset));
-        translate(&unit.code(GLOBALS, false), setting)
-            .map_err(|second| if offset(&second) > offset(&first) { second } else { first })
-    })
+    let given = Unit::new(generated(&given(setting)))?.code("void ff_given() {", true);
+    let code = |keep_constants| operators::spread_bools(&[&given[..], &unit.code(GLOBALS, keep_constants)].concat());
+    let offset = |problem: &Problem| problem.place.map(|place| (place.file, place.offset));
+    let or_further = |first: Problem, second: Problem| if offset(&second) > offset(&first) { second } else { first };
+    translate(&code(true), "", setting)
+        .or_else(|first| translate(&code(false), "", setting).map_err(|second| or_further(first, second)))
+        .or_else(|first| {
+            translate(&rewritten(&code(false)), include_str!("operators.glsl"), setting)
+                .map_err(|third| or_further(first, third))
+        })
 }
 
-fn translate(code: &[Token], setting: &Setting<'_>) -> Checked<naga::Module> {
-    let mut text = prelude(setting);
+fn rewritten(code: &[Token]) -> Vec<Token> {
+    let fields = aggregates::field_names(code);
+    let code = aggregates::comparisons(&aggregates::local_constants(code));
+    operators::arithmetic(&operators::swizzles(&code, |token| fields.contains(&token.text)))
+}
+
+fn translate(code: &[Token], functions: &str, setting: &Setting<'_>) -> Checked<naga::Module> {
+    let mut text = prelude(setting) + functions;
     let mut places = Vec::new();
-    for token in Unit::new(generated(&given(setting)))?.code("void ff_given() {", true).iter().chain(code) {
+    for token in code {
         places.extend(token.place.map(|place| (text.len(), place)));
         text.extend([&*token.text, " "]);
     }
@@ -86,7 +101,7 @@ fn translate(code: &[Token], setting: &Setting<'_>) -> Checked<naga::Module> {
             .map(|&(_, place)| place)
     };
 
-    let module = Frontend::default().parse(&setting.stage.into(), &text).map_err(|errors| {
+    let mut module = Frontend::default().parse(&setting.stage.into(), &text).map_err(|errors| {
         let first = errors.errors.into_iter().next();
         let span = first.as_ref().and_then(|error| error.meta.to_range()).unwrap_or_default();
         let message = match first.map(|error| error.kind) {
@@ -97,6 +112,7 @@ fn translate(code: &[Token], setting: &Setting<'_>) -> Checked<naga::Module> {
         };
         Problem::at(place_of(span.start), message.replace("ff_", ""))
     })?;
+    arguments::copy_parts(&mut module);
     validate(&module, place_of).map(|()| module)
 }
 

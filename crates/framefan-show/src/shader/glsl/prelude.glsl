@@ -23,8 +23,17 @@ vec4 ff_texture(int image, vec3 towards) { return ff_textureLod(image, towards, 
 vec4 ff_texture(int image, vec3 towards, float bias) { return ff_textureLod(image, towards, max(bias, 0.0)); }
 vec4 ff_texture(int image, vec2 at) { return ff_texture(image, at, 0.0); }
 vec4 ff_textureOffset(int image, vec2 at, ivec2 by) { return ff_texture(image, at + vec2(by) / ff_pixels(image)); }
-vec4 ff_textureProj(int image, vec3 at) { return ff_texture(image, at.xy / at.z); }
-vec4 ff_textureProj(int image, vec4 at) { return ff_texture(image, at.xy / at.w); }
+vec4 ff_textureOffset(int image, vec2 at, ivec2 by, float bias) { return ff_texture(image, at + vec2(by) / ff_pixels(image), bias); }
+vec4 ff_textureGradOffset(int image, vec2 at, vec2 across, vec2 up, ivec2 by) {
+    return ff_textureGrad(image, at + vec2(by) / ff_pixels(image), across, up);
+}
+#define FF_PROJECTED(T, W) \
+    vec4 ff_textureProj(int image, T at) { return ff_texture(image, at.xy / at.W); } \
+    vec4 ff_textureProj(int image, T at, float bias) { return ff_texture(image, at.xy / at.W, bias); } \
+    vec4 ff_textureProjLod(int image, T at, float level) { return ff_textureLod(image, at.xy / at.W, level); } \
+    vec4 ff_textureProjOffset(int image, T at, ivec2 by) { return ff_textureOffset(image, at.xy / at.W, by); } \
+    vec4 ff_textureProjGrad(int image, T at, vec2 across, vec2 up) { return ff_textureGrad(image, at.xy / at.W, across, up); }
+FF_PROJECTED(vec3, z) FF_PROJECTED(vec4, w)
 
 float ff_up() { return ff_is_last() ? -1.0 : 1.0; }
 float ff_dFdy(float value) { return ff_up() * dFdy(value); }
@@ -45,9 +54,18 @@ mat2 ff_mat2(bool diagonal) { return ff_mat2(float(diagonal)); }
 #define FF_MAT2(T) mat2 ff_mat2(T whole) { return mat2(whole[0].xy, whole[1].xy); }
 FF_MAT2(mat2) FF_MAT2(mat3) FF_MAT2(mat4)
 
-mat2 ff_matrixCompMult(mat2 a, mat2 b) { return mat2(a[0] * b[0], a[1] * b[1]); }
-mat3 ff_matrixCompMult(mat3 a, mat3 b) { return mat3(a[0] * b[0], a[1] * b[1], a[2] * b[2]); }
-mat4 ff_matrixCompMult(mat4 a, mat4 b) { return mat4(a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]); }
+#define FF_COMP_MULT(M, N) M ff_matrixCompMult(M a, M b) { for (int i = 0; i < N; i++) a[i] *= b[i]; return a; }
+#define FF_OUTER(M, C, R, N) M ff_outerProduct(C a, R b) { M made; for (int i = 0; i < N; i++) made[i] = a * b[i]; return made; }
+#define FF_MATRIX(M, C, R, N) FF_COMP_MULT(M, N) FF_OUTER(M, C, R, N)
+FF_MATRIX(mat2, vec2, vec2, 2) FF_MATRIX(mat2x3, vec3, vec2, 2) FF_MATRIX(mat2x4, vec4, vec2, 2)
+FF_MATRIX(mat3x2, vec2, vec3, 3) FF_MATRIX(mat3, vec3, vec3, 3) FF_MATRIX(mat3x4, vec4, vec3, 3)
+FF_MATRIX(mat4x2, vec2, vec4, 4) FF_MATRIX(mat4x3, vec3, vec4, 4) FF_MATRIX(mat4, vec4, vec4, 4)
+
+// A bool as a number, and anything else as it is.
+#define FF_NUMBERS(F) F(float) F(vec2) F(vec3) F(vec4) F(int) F(ivec2) F(ivec3) F(ivec4) F(uint) F(uvec2) F(uvec3) F(uvec4)
+#define FF_NUMBER(T) T ff_number(T a) { return a; }
+float ff_number(bool a) { return float(a); }
+FF_NUMBERS(FF_NUMBER) FF_NUMBER(bvec2) FF_NUMBER(bvec3) FF_NUMBER(bvec4) FF_NUMBER(mat2) FF_NUMBER(mat3) FF_NUMBER(mat4)
 
 // Buffers keep OpenGL's order of rows, and the picture has the opposite one.
 vec4 ff_from_below(vec4 position) {

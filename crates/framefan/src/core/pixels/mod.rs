@@ -1,6 +1,7 @@
 //! Pictures in memory, and their colour conversion on the CPU.
 
 mod bitmap;
+mod colour;
 mod packed;
 mod picture;
 mod pool;
@@ -11,15 +12,18 @@ mod yuv_row;
 
 pub(crate) use {
     bitmap::Bitmap,
+    colour::WHITE_NITS,
     picture::Bytes,
     pool::BufferPool,
     rows::{RowScratch, Rows},
     yuv_format::Plane,
 };
 pub use {
+    colour::{Primaries, Transfer},
     packed::PixelFormat,
     picture::Pixels,
-    yuv_format::{Matrix, Subsampling, YuvFormat},
+    pool::PixelPool,
+    yuv_format::{Matrix, Siting, Subsampling, YuvFormat},
 };
 
 #[cfg(target_os = "linux")]

@@ -4,7 +4,7 @@ use super::{
     srgb,
     yuv_format::{Plane, YuvFormat},
 };
-use crate::core::{Error, Result, Size};
+use crate::core::{Error, Fit, Layout, Result, Size};
 use std::{fmt, ops::Deref, sync::Arc};
 
 /// A picture in memory, sRGB-encoded, with rows from the top. Clones share it.
@@ -16,6 +16,8 @@ pub struct Pixels {
     pub(crate) bytes: Bytes,
     /// Each YUV plane's offset and stride, in bytes. BGRA has no padding.
     planes: [(usize, usize); 3],
+    /// The size that it stands for, if that is not its own.
+    pub(crate) stands_for: Option<Size>,
 }
 
 #[derive(Clone)]
@@ -53,9 +55,16 @@ impl Pixels {
     pub fn from_yuv(size: impl Into<Size>, format: YuvFormat, bytes: Vec<u8>) -> Result<Self> {
         let size = size.into().within(Size::MAX_SIDE)?;
         check_length(size, format.frame_bytes(size), &bytes)?;
-        let [luma, chroma, _] = format.plane_sizes(size).map(|plane| plane.area() * format.sample_bytes());
-        let strides = format.plane_sizes(size).map(|plane| plane.width as usize * format.sample_bytes());
-        Self::from_planes(size, format, bytes, [0, luma, luma + chroma], strides)
+        Ok(Self::of_yuv(size, format, Arc::new(bytes)))
+    }
+
+    /// `bytes` are the three planes with no padding, for exactly `size`.
+    pub(super) fn of_yuv(size: Size, format: YuvFormat, bytes: Arc<Vec<u8>>) -> Self {
+        let [luma, chroma, _] = format
+            .plane_sizes(size)
+            .map(|plane| (plane.area() * format.sample_bytes(), plane.width as usize * format.sample_bytes()));
+        let planes = [(0, luma.1), (luma.0, chroma.1), (luma.0 + chroma.0, chroma.1)];
+        Self { size, yuv: Some(format), bytes: Bytes::Heap(bytes), planes, stands_for: None }
     }
 
     /// Takes the Y, U and V planes where they lie in `bytes`, with no copy. Each begins at its
@@ -72,7 +81,7 @@ impl Pixels {
         for (plane, (offset, stride)) in format.plane_sizes(size).into_iter().zip(planes) {
             check_rows(plane, format.sample_bytes(), stride, bytes.len().saturating_sub(offset))?;
         }
-        Ok(Self { size, yuv: Some(format), bytes: Bytes::Heap(Arc::new(bytes)), planes })
+        Ok(Self { size, yuv: Some(format), bytes: Bytes::Heap(Arc::new(bytes)), planes, stands_for: None })
     }
 
     /// Takes the canvas's own bytes.
@@ -83,7 +92,7 @@ impl Pixels {
 
     /// `bytes` are the canvas's own, for exactly `size`.
     pub(crate) fn of(size: Size, bytes: Bytes) -> Self {
-        Self { size, yuv: None, bytes, planes: Default::default() }
+        Self { size, yuv: None, bytes, planes: Default::default(), stands_for: None }
     }
 
     /// Y, U and V, unless it is BGRA.
@@ -104,6 +113,23 @@ impl Pixels {
             Some((format, planes)) => Rows::yuv(format, planes),
             None => Rows::bgra(self.size, &self.bytes, self.size.width as usize * 4),
         }
+    }
+
+    /// Marks it as a picture of another `size`: one that was made at the size at which it is
+    /// [shown](crate::Step::shown_size), or whose pixels are not square. It takes that size's shape and
+    /// place, and is scaled to each output straight from its own pixels.
+    pub fn standing_for(self, size: impl Into<Size>) -> Result<Self> {
+        Ok(Self { stands_for: Some(size.into().within(Size::MAX_SIDE)?), ..self })
+    }
+
+    /// The size that it [stands for](Self::standing_for), and else its own.
+    pub fn natural_size(&self) -> Size {
+        self.stands_for.unwrap_or(self.size)
+    }
+
+    /// How it is fitted into a canvas.
+    pub(crate) fn layout(&self, canvas: Size) -> Layout {
+        Layout::new(self.natural_size(), canvas, Fit::Fit).with_source(self.size)
     }
 
     /// The size in pixels.

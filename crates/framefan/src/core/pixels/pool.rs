@@ -1,9 +1,11 @@
 use super::{
     picture::{Bytes, Pixels},
     rows::Rows,
+    srgb,
+    yuv_format::YuvFormat,
 };
-use crate::core::Size;
-use std::sync::Arc;
+use crate::core::{Error, ErrorKind, Result, Size};
+use std::{fmt, io::Read, sync::Arc};
 
 /// A pool of pictures' memory. A buffer is written again only once nobody holds its picture, so
 /// the pool stays as large as the most that were ever held at once.
@@ -40,6 +42,40 @@ impl BufferPool {
             bytes.clear();
             rows.for_each(|row| bytes.extend_from_slice(row));
         })
+    }
+}
+
+/// Memory for a run of pictures, such as a decoder's. Each piece is used again once its picture is dropped.
+#[derive(Default)]
+pub struct PixelPool(BufferPool);
+
+impl PixelPool {
+    /// An empty one.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads one picture, laid out as [`Pixels::from_yuv`] takes it or, with no `format`, as [`Pixels::from_bgra`] does.
+    pub fn read(&mut self, size: Size, format: Option<YuvFormat>, from: &mut impl Read) -> Result<Pixels> {
+        let size = size.within(Size::MAX_SIDE)?;
+        let length = format.map_or(size.area() * 4, |format| format.frame_bytes(size));
+        self.0.0.retain(|buffer| buffer.len() == length);
+        let mut bytes = self.0.take_free().unwrap_or_else(|| vec![0; length]);
+        from.read_exact(&mut bytes)
+            .map_err(|cause| Error::new(ErrorKind::Source, format!("a picture is cut short: {cause}")))?;
+        Ok(match format {
+            Some(format) => Pixels::of_yuv(size, format, self.0.lend(bytes)),
+            None => {
+                srgb::premultiply(bytes.as_chunks_mut().0);
+                Pixels::of(size, Bytes::Heap(self.0.lend(bytes)))
+            }
+        })
+    }
+}
+
+impl fmt::Debug for PixelPool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PixelPool").field("pieces", &self.0.0.len()).finish()
     }
 }
 

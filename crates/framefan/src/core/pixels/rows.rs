@@ -1,7 +1,7 @@
 use super::{
     Bgra, srgb,
     yuv_format::{Plane, YuvFormat},
-    yuv_row::convert_row,
+    yuv_row::Converter,
 };
 use crate::core::{Rect, Size};
 
@@ -23,7 +23,7 @@ enum Samples<'a> {
 #[derive(Default)]
 pub(crate) struct RowScratch {
     converted: Vec<Bgra>,
-    samples: Vec<f32>,
+    converter: Converter,
 }
 
 impl<'a> Rows<'a> {
@@ -52,9 +52,20 @@ impl<'a> Rows<'a> {
         match self.samples {
             Samples::Bgra(bytes, stride) => &bytes[y * stride..].as_chunks().0[columns],
             Samples::Yuv(format, planes) => {
-                scratch.converted.resize(planes[0].size.width as usize, Bgra::default());
-                convert_row(format, planes, y, &mut scratch.samples, &mut scratch.converted);
-                &scratch.converted[columns]
+                scratch.converted.resize(columns.len(), Bgra::default());
+                scratch.converter.convert(format, planes, y, columns, &mut scratch.converted);
+                &scratch.converted
+            }
+        }
+    }
+
+    /// Writes a row's columns from `first` on into `out`. YUV is converted straight into it.
+    pub(crate) fn copy_row(self, y: usize, first: usize, scratch: &mut RowScratch, out: &mut [Bgra]) {
+        let start = self.region.x as usize + first;
+        match self.samples {
+            Samples::Bgra(..) => out.copy_from_slice(&self.row(y, scratch)[first..][..out.len()]),
+            Samples::Yuv(format, planes) => {
+                scratch.converter.convert(format, planes, y + self.region.y as usize, start..start + out.len(), out)
             }
         }
     }

@@ -1,3 +1,4 @@
+use super::colour::{Colour, Primaries, Transfer};
 use crate::core::Size;
 
 /// How planar video samples are laid out and what they mean.
@@ -7,9 +8,24 @@ pub struct YuvFormat {
     matrix: Matrix,
     full_range: bool,
     ten_bit: bool,
+    siting: Siting,
+    pub(crate) colour: Colour,
 }
 
-/// How many luma samples share one pair of chroma samples, which sit at the left of their group.
+/// Where a chroma sample lies among the luma samples that share it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Siting {
+    /// On the left column and midway between the rows, as in most video.
+    #[default]
+    Left,
+    /// In the middle, as in JPEG.
+    Center,
+    /// On the top left sample, as in most HDR.
+    TopLeft,
+}
+
+/// How many luma samples share one pair of chroma samples.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Subsampling {
@@ -64,7 +80,7 @@ impl<'a> Plane<'a> {
 impl YuvFormat {
     /// One byte a sample, in limited range (16 to 235).
     pub fn new(subsampling: Subsampling, matrix: Matrix) -> Self {
-        Self { subsampling, matrix, full_range: false, ten_bit: false }
+        Self { subsampling, matrix, full_range: false, ten_bit: false, siting: Siting::Left, colour: Colour::PLAIN }
     }
 
     /// Whether samples use their whole range, as in JPEG.
@@ -75,6 +91,32 @@ impl YuvFormat {
     /// Whether samples are 10 bits, each in the low bits of two little-endian bytes.
     pub fn ten_bit(self, ten_bit: bool) -> Self {
         Self { ten_bit, ..self }
+    }
+
+    /// Where the chroma samples lie.
+    pub fn siting(self, siting: Siting) -> Self {
+        Self { siting, ..self }
+    }
+
+    /// How the values stand for light.
+    pub fn transfer(self, transfer: Transfer) -> Self {
+        Self { colour: Colour { transfer, ..self.colour }, ..self }
+    }
+
+    /// The colours of red, green and blue.
+    pub fn primaries(self, primaries: Primaries) -> Self {
+        Self { colour: Colour { primaries, ..self.colour }, ..self }
+    }
+
+    /// For HDR, the brightest light in the video, in cd/m². The default is 1000.
+    pub fn peak(self, nits: u16) -> Self {
+        Self { colour: Colour { peak_nits: nits.min(10_000), ..self.colour }, ..self }
+    }
+
+    /// Whether chroma lies between the luma samples, across and down.
+    pub(crate) fn is_centred(self) -> (bool, bool) {
+        let (across, down) = self.halved();
+        (across && self.siting == Siting::Center, down && self.siting != Siting::TopLeft)
     }
 
     /// The bytes in one picture of `size`. Odd sides round the chroma planes up.

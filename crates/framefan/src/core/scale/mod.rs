@@ -77,8 +77,7 @@ impl Band {
         let visible = x.visible() as usize;
         if filter.layout.is_unscaled() {
             for (row, out) in (first_row + y.crop() as usize..).zip(output.chunks_exact_mut(stride)) {
-                out[border..][..visible]
-                    .copy_from_slice(&source.row(row, &mut self.scratch)[x.crop() as usize..][..visible]);
+                source.copy_row(row, x.crop() as usize, &mut self.scratch, &mut out[border..][..visible]);
             }
             return;
         }

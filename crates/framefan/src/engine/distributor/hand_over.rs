@@ -27,7 +27,7 @@ impl Distributor {
             size_of(output.canvas).map(|size| output.maintain(size, now)).transpose()?;
         }
         pictures.retain(|spec, scaled| {
-            size_of(spec.canvas) == Some(scaled.canvas_size())
+            self.canvases.get(&spec.canvas).is_some_and(|own| scaled.suits(&own.canvas))
                 && self.outputs.values().any(|output| output.spec() == *spec)
         });
         self.orders.0 += 1;
@@ -44,7 +44,7 @@ impl Distributor {
                 }
                 let Overlaid { canvas, overlay } = own;
                 let spec = output.spec();
-                let scaled = pictures.entry(spec).or_insert_with(|| ScaledPicture::new(spec, canvas.size()));
+                let scaled = pictures.entry(spec).or_insert_with(|| ScaledPicture::new(spec, canvas));
                 let overlay = match spec.panel {
                     Panel::None => &mut Overlay::default(),
                     Panel::Overlay => overlay,

@@ -161,6 +161,13 @@ impl Distributor {
         (largest, is_hardware || own().any(|output| output.sink.intake().route() == Route::Gpu))
     }
 
+    /// The pixels that all of a canvas would take up at the largest scale at which any of it is shown.
+    pub(crate) fn shown_size(&self, id: CanvasId) -> Option<Size> {
+        let canvas = self.canvases.get(&id)?.canvas.size();
+        let own = self.outputs.values().filter(|output| output.canvas == id);
+        own.filter_map(|output| output.shown_size(canvas)).max_by_key(|size| size.area())
+    }
+
     /// The fastest refresh among the outputs.
     pub(crate) fn refresh(&self) -> Option<Rate> {
         self.outputs.values().filter_map(OutputState::refresh).max()

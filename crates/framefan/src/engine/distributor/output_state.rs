@@ -4,7 +4,7 @@ use super::{
     scaled::{Panel, PictureSpec, ScaledPicture},
 };
 use crate::{
-    core::{Fit, Mapping, Pixels, Rate, Rect, Result, Size},
+    core::{Fit, Layout, Mapping, Pixels, Rate, Rect, Result, Size},
     engine::CanvasId,
     gpu::CommandBatch,
     sink::{Conditions, Delivery, OutputTracker, Payload, Role, Sink},
@@ -141,6 +141,23 @@ impl OutputState {
     /// False if the picture goes on to other processes.
     pub(super) fn is_viewed(&self) -> bool {
         self.sink.role() != Role::Sender
+    }
+
+    /// The size of the whole `canvas` at its scale. A sender's is ready for receivers that are still to come.
+    pub(super) fn shown_size(&self, canvas: Size) -> Option<Size> {
+        if !self.is_viewed() {
+            return Some(canvas);
+        }
+        let Layout { x, y } =
+            Layout::new(self.mapping.size(canvas), Some(self.size()).filter(|size| !size.is_empty())?, self.fit);
+        let scale = x.step().min(y.step()).recip();
+        let side = |side: u32| ((f64::from(side) * scale).round() as u32).clamp(1, Size::MAX_SIDE);
+        let is_whole = self.mapping.size(canvas) == canvas && self.fit != Fit::Stretch;
+        Some(if is_whole {
+            Size::new(x.scaled.min(Size::MAX_SIDE), y.scaled.min(Size::MAX_SIDE))
+        } else {
+            Size::new(side(canvas.width), side(canvas.height))
+        })
     }
 
     pub(super) fn spec(&self) -> PictureSpec {

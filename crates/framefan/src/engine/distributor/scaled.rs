@@ -8,7 +8,7 @@ use crate::{
     core::{Bitmap, BufferPool, Fit, Layout, Mapping, Result, Size, Waker},
     engine::CanvasId,
     gpu::{
-        CommandBatch, MapPass, Readback, ReadbackRing,
+        CommandBatch, DitherPass, MapPass, Readback, ReadbackRing,
         external::Exports,
         render::{CANVAS_FORMAT, Target},
     },
@@ -55,12 +55,14 @@ pub(super) struct ScaleContext<'a> {
 /// The picture at one spec, and what it takes to make it.
 pub(super) struct ScaledPicture {
     route: Route,
-    canvas_size: Size,
+    /// The canvas's size, and the pixels that it has.
+    canvas_sizes: (Size, Size),
     mapping: Mapping,
     layout: Layout,
     /// What it has, or has set about making.
     version: Option<Version>,
     pass: Option<(MapPass, Target)>,
+    dither: Option<DitherPass>,
     texture: Option<Target>,
     /// For presenters on this device, and on another.
     handoffs: [Option<Handoff>; 2],
@@ -74,15 +76,17 @@ pub(super) struct ScaledPicture {
 }
 
 impl ScaledPicture {
-    pub(super) fn new(spec: PictureSpec, canvas: Size) -> Self {
-        let layout = Layout::new(spec.mapping.size(canvas), spec.size, spec.fit);
+    pub(super) fn new(spec: PictureSpec, canvas: &Canvas) -> Self {
+        let layout = Layout::new(spec.mapping.size(canvas.size()), spec.size, spec.fit)
+            .with_source(spec.mapping.size(canvas.resolution()));
         Self {
             route: spec.route,
-            canvas_size: canvas,
+            canvas_sizes: (canvas.size(), canvas.resolution()),
             mapping: spec.mapping,
             layout,
             version: None,
             pass: None,
+            dither: None,
             texture: None,
             handoffs: [None, None],
             locals: BufferPool::default(),
@@ -94,8 +98,8 @@ impl ScaledPicture {
         }
     }
 
-    pub(super) fn canvas_size(&self) -> Size {
-        self.canvas_size
+    pub(super) fn suits(&self, canvas: &Canvas) -> bool {
+        self.canvas_sizes == (canvas.size(), canvas.resolution())
     }
 
     pub(super) fn texture(&self, version: Version) -> Option<&wgpu::Texture> {
@@ -128,7 +132,8 @@ impl ScaledPicture {
         if self.version == Some(version) {
             return Ok(());
         }
-        let is_as_it_came = self.layout.output() == self.canvas_size
+        let is_as_it_came = self.layout.output() == self.canvas_sizes.1
+            && !context.batch.gpu.is_deep()
             && self.layout.is_unscaled()
             && self.mapping == Mapping::new()
             && overlay.panel().is_none()
@@ -175,11 +180,14 @@ impl ScaledPicture {
         let (pass, scaled) = self.pass.get_or_insert_with(|| {
             (
                 MapPass::new(batch, &source, self.mapping, self.layout),
-                Target::new(&batch.gpu, "scaled", self.layout.output(), CANVAS_FORMAT),
+                Target::new(&batch.gpu, "scaled", self.layout.output(), batch.gpu.canvas_format()),
             )
         });
         pass.record(batch.encoder(), scaled);
-        Ok(scaled.clone())
+        if !batch.gpu.is_deep() {
+            return Ok(scaled.clone());
+        }
+        Ok(self.dither.get_or_insert_with(|| DitherPass::new(&batch.gpu, scaled)).record(batch.encoder()))
     }
 
     /// Returns whether it has made the bitmap or set about it.
@@ -192,7 +200,7 @@ impl ScaledPicture {
             self.bitmaps.post(label, Ok(bitmap.clone()));
             return Ok(true);
         }
-        let on_cpu = context.batch.gpu.adapter().software && !self.mapping.needs_warp();
+        let on_cpu = context.batch.gpu.adapter().software && !self.mapping.needs_warp() && !context.batch.gpu.is_deep();
         if on_cpu && !context.canvas.is_drawn() {
             let is_black = label.version.is_black;
             let bitmap = context

@@ -3,7 +3,7 @@ use crate::{
     core::{Axis, Layout, Mapping, Rect, Size},
     gpu::{
         CommandBatch,
-        render::{self, CANVAS_FORMAT, Target},
+        render::{self, Target},
     },
 };
 
@@ -21,8 +21,8 @@ impl MapPass {
     pub(crate) fn new(batch: &CommandBatch, canvas: &Target, mapping: Mapping, layout: Layout) -> Self {
         let gpu = &batch.gpu;
         let region = mapping.region(canvas.size());
-        let crop =
-            (region.size != canvas.size()).then(|| (region, Target::new(gpu, "crop", region.size, CANVAS_FORMAT)));
+        let crop = (region.size != canvas.size())
+            .then(|| (region, Target::new(gpu, "crop", region.size, gpu.canvas_format())));
         let source = crop.as_ref().map_or(canvas, |(_, cropped)| cropped);
         if !mapping.needs_warp() {
             return Self { scale: ScalePass::new(batch, source, layout), canvas: canvas.clone(), crop, warp: None };
@@ -31,11 +31,11 @@ impl MapPass {
         let size = mapping.turned(Size::new(layout.x.scaled.min(gpu.max_side()), layout.y.scaled.min(gpu.max_side())));
         let axis = |source, scaled| Axis { source, scaled, output: scaled };
         let upright = Layout { x: axis(region.size.width, size.width), y: axis(region.size.height, size.height) };
-        let pipeline = WARP.onto(gpu, CANVAS_FORMAT);
+        let pipeline = WARP.onto(gpu, gpu.canvas_format());
         let rows = mapping.unwarp().into_iter().chain(mapping.unfit(layout)).map(|[x, y, w]| [x, y, w, 0.0]);
         let values: Vec<_> = rows.chain([mapping.blends()]).flatten().map(|value| value as f32).collect();
         let uniform = render::uniform_of(gpu, bytemuck::cast_slice(&values));
-        let scaled = Target::new(gpu, "upright", size, CANVAS_FORMAT);
+        let scaled = Target::new(gpu, "upright", size, gpu.canvas_format());
         let group = render::bind(gpu, &pipeline, &[uniform.as_entire_binding(), scaled.binding()]);
         let warp = Some((scaled, pipeline, group));
         Self { scale: ScalePass::new(batch, source, upright), canvas: canvas.clone(), crop, warp }

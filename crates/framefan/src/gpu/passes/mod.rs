@@ -1,5 +1,6 @@
 //! The engine's own GPU work.
 
+mod dither;
 mod import;
 mod map;
 mod pipelines;
@@ -8,6 +9,7 @@ mod scale;
 mod upload;
 
 pub(crate) use {
+    dither::DitherPass,
     import::Importer,
     map::MapPass,
     pipelines::precompile,

@@ -20,6 +20,7 @@ pub(super) struct Shader {
 }
 
 pub(super) const SCALE: Shader = Shader { entry: "scale", wgsl: include_str!("scale.wgsl") };
+pub(super) const DITHER: Shader = Shader { entry: "dither", wgsl: include_str!("dither.wgsl") };
 pub(super) const WARP: Shader = Shader { entry: "place", wgsl: include_str!("warp.wgsl") };
 pub(super) const YUV: Shader = Shader { entry: "convert", wgsl: include_str!("yuv.wgsl") };
 
@@ -37,9 +38,11 @@ impl Shader {
 
 /// Compiles all that a running show may come to need, so that the render thread compiles nothing.
 pub(crate) fn precompile(gpu: &Gpu) -> Result<()> {
-    let all = [(SCALE, HALFWAY_FORMAT), (SCALE, CANVAS_FORMAT), (WARP, CANVAS_FORMAT), (YUV, CANVAS_FORMAT)];
+    let canvas = gpu.canvas_format();
+    let all = [(SCALE, HALFWAY_FORMAT), (SCALE, canvas), (WARP, canvas), (YUV, canvas)];
+    let if_deep = gpu.is_deep().then_some((DITHER, CANVAS_FORMAT));
     gpu.checked(|| {
-        all.into_iter().for_each(|(shader, format)| drop(shader.onto(gpu, format)));
+        all.into_iter().chain(if_deep).for_each(|(shader, format)| drop(shader.onto(gpu, format)));
         Ok(())
     })
 }

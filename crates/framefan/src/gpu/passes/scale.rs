@@ -3,7 +3,7 @@ use crate::{
     core::{Axis, Layout, Size},
     gpu::{
         CommandBatch,
-        render::{self, CANVAS_FORMAT, Target},
+        render::{self, Target},
     },
 };
 
@@ -22,7 +22,7 @@ struct Filter {
 
 impl ScalePass {
     pub(crate) fn new(batch: &CommandBatch, source: &Target, layout: Layout) -> Self {
-        let filter = (!layout.is_unscaled()).then(|| {
+        let filter = (!layout.is_unscaled() || source.texture.format() != batch.gpu.canvas_format()).then(|| {
             let gpu = &batch.gpu;
             let halfway = Target::new(gpu, "halfway", Size::new(layout.x.source, layout.y.visible()), HALFWAY_FORMAT);
             let stage = |pipeline: &wgpu::RenderPipeline, input: &Target, axis: Axis, direction_and_shift: [f32; 4]| {
@@ -34,7 +34,7 @@ impl ScalePass {
             let Layout { x, y } = layout;
             let down = stage(&SCALE.onto(gpu, HALFWAY_FORMAT), source, y, [0.0, 1.0, 0.0, y.crop() as f32]);
             let shift = [x.crop() as f32 - x.border() as f32, -(y.border() as f32)];
-            let across = stage(&SCALE.onto(gpu, CANVAS_FORMAT), &halfway, x, [1.0, 0.0, shift[0], shift[1]]);
+            let across = stage(&SCALE.onto(gpu, gpu.canvas_format()), &halfway, x, [1.0, 0.0, shift[0], shift[1]]);
             Filter { halfway, down, across }
         });
         Self { layout, source: source.clone(), filter }

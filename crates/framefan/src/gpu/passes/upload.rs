@@ -1,6 +1,6 @@
 use super::{ScalePass, pipelines::YUV};
 use crate::{
-    core::{Error, Fit, Layout, Pixels, Plane, Result, Size, YuvFormat},
+    core::{Error, Layout, Pixels, Plane, Result, Transfer, WHITE_NITS, YuvFormat},
     gpu::{
         CommandBatch, Gpu,
         render::{self, CANVAS_FORMAT, Target},
@@ -10,7 +10,7 @@ use wgpu::{BufferSize, COPY_BYTES_PER_ROW_ALIGNMENT as ROW_ALIGNMENT, util::Stag
 
 /// Brings pictures of one size and format from memory into the canvas.
 pub(crate) struct Uploader {
-    made_for: (Size, Option<YuvFormat>),
+    made_for: (Layout, Option<YuvFormat>),
     planes: Option<Planes>,
     /// From the second picture on. wgpu's own staging allocates for each large one, but keeps nothing.
     staging: Option<StagingBelt>,
@@ -25,18 +25,20 @@ struct Planes {
 }
 
 impl Uploader {
-    pub(crate) fn new(batch: &CommandBatch, pixels: &Pixels, canvas: Size) -> Self {
-        let fitting = (pixels.size != canvas).then(|| {
-            let unscaled = Target::new(&batch.gpu, "uploaded", pixels.size, CANVAS_FORMAT);
-            let pass = ScalePass::new(batch, &unscaled, Layout::new(pixels.size, canvas, Fit::Fit));
+    pub(crate) fn new(batch: &CommandBatch, pixels: &Pixels, layout: Layout) -> Self {
+        let format = if pixels.yuv.is_some() { batch.gpu.canvas_format() } else { CANVAS_FORMAT };
+        let fits = layout.is_unscaled() && pixels.size == layout.output() && format == batch.gpu.canvas_format();
+        let fitting = (!fits).then(|| {
+            let unscaled = Target::new(&batch.gpu, "uploaded", pixels.size, format);
+            let pass = ScalePass::new(batch, &unscaled, layout);
             (unscaled, pass)
         });
         let planes = pixels.yuv.zip(pixels.planes()).map(|(format, planes)| Planes::new(&batch.gpu, format, planes));
-        Self { made_for: (pixels.size, pixels.yuv), planes, staging: None, fitting }
+        Self { made_for: (layout, pixels.yuv), planes, staging: None, fitting }
     }
 
-    pub(crate) fn suits(&self, pixels: &Pixels) -> bool {
-        self.made_for == (pixels.size, pixels.yuv)
+    pub(crate) fn suits(&self, pixels: &Pixels, layout: Layout) -> bool {
+        self.made_for == (layout, pixels.yuv)
     }
 
     pub(crate) fn record(&mut self, batch: &mut CommandBatch, pixels: &Pixels, canvas: &Target) -> Result<()> {
@@ -93,10 +95,22 @@ impl Planes {
         let sample =
             if format.sample_bytes() == 2 { wgpu::TextureFormat::R16Uint } else { wgpu::TextureFormat::R8Uint };
         let textures = planes.map(|plane| Target::new(gpu, "plane", plane.size, sample));
-        let pipeline = YUV.onto(gpu, CANVAS_FORMAT);
+        let pipeline = YUV.onto(gpu, gpu.canvas_format());
         let [across, down] = <[bool; 2]>::from(format.halved()).map(|halved| if halved { 0.5 } else { 1.0 });
         let rows = format.conversion();
-        let uniform = render::uniform(gpu, &[rows.red, rows.green, rows.blue, [across, down, 0.0, 0.0]]);
+        let [left, top] = <[bool; 2]>::from(format.is_centred()).map(|is_centred| if is_centred { 1.0 } else { 0.5 });
+        let colour = format.colour;
+        let [red, green, blue] = colour.matrix().map(|[r, g, b]| [r, g, b, 0.0]);
+        let transfer = match colour.transfer {
+            Transfer::Srgb => 0.0,
+            Transfer::Pq => 1.0,
+            Transfer::Hlg => 2.0,
+        };
+        let light = [transfer, colour.peak(), WHITE_NITS, colour.system_gamma()];
+        let uniform = render::uniform(
+            gpu,
+            &[rows.red, rows.green, rows.blue, [across, down, left, top], red, green, blue, light],
+        );
         let [y, u, v] = textures.each_ref().map(Target::binding);
         let group = render::bind(gpu, &pipeline, &[uniform.as_entire_binding(), y, u, v]);
         Self { textures, pipeline, group }

@@ -1,11 +1,17 @@
 use super::{
-    decoder::{Decoded, Decoder},
-    probe::Probe,
+    Clip, Facts,
+    decoder::{Decoded, Decoder, on_grid},
 };
-use crate::media::Input;
-use framefan::{Gpu, Picture, Result, Source, SourceInfo, Step};
+use crate::{
+    base::{is_cancelled, unplayable},
+    media::ffmpeg::POLL,
+};
+use framefan::{AnySource, Gpu, Picture, Result, Size, Source, SourceInfo, Step};
 use framefan_time::Cadence;
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, mpsc::RecvTimeoutError},
+    time::Duration,
+};
 
 /// A step forward of more than this is a seek, even in the same generation.
 const JUMP: Duration = Duration::from_secs(3);
@@ -15,9 +21,11 @@ const MOST_LAG: Duration = Duration::from_millis(400);
 /// Times typed in decimal fall a hair short of the frame that they mean.
 const OFFLINE_SLACK: Duration = Duration::from_micros(600);
 
-/// A looping video, or a live stream.
-pub(crate) struct Video {
-    probe: Arc<Probe>,
+struct Player {
+    clip: Arc<dyn Clip>,
+    facts: Facts,
+    /// Of the latest frame.
+    size: Size,
     decoder: Decoder,
     cadence: Cadence,
     next: Option<Decoded>,
@@ -32,36 +40,43 @@ pub(crate) struct Video {
     catch_up_until: Option<Duration>,
 }
 
-impl Video {
-    pub(crate) fn open(input: Input) -> Result<Self> {
-        let probe = Arc::new(Probe::new(input)?);
-        let decoder = Decoder::start(&probe, Duration::ZERO)?;
-        let cadence = Cadence::new(probe.rate);
-        let mut video = Self {
-            probe,
-            decoder,
-            cadence,
-            next: None,
-            shown: None,
-            last_step: Duration::ZERO,
-            generation: None,
-            slip: Duration::ZERO,
-            lag: Duration::ZERO,
-            catch_up_until: None,
-        };
-        video.fetch(true)?;
-        Ok(video)
-    }
+/// A source that loops `clip`. It waits for the first frame.
+pub(in crate::media) fn play(clip: impl Clip) -> Result<AnySource> {
+    let clip: Arc<dyn Clip> = Arc::new(clip);
+    let facts = clip.facts();
+    let mut player = Player {
+        decoder: Decoder::start(&clip, Duration::ZERO, None)?,
+        clip,
+        size: facts.size,
+        cadence: Cadence::new(facts.rate),
+        facts,
+        next: None,
+        shown: None,
+        last_step: Duration::ZERO,
+        generation: None,
+        slip: Duration::ZERO,
+        lag: Duration::ZERO,
+        catch_up_until: None,
+    };
+    player.fetch(true)?;
+    player.size = player.next.as_ref().map_or(player.size, |first| first.frame.size());
+    Ok(player.into())
+}
 
+impl Player {
     fn fetch(&mut self, wait: bool) -> Result<()> {
-        if self.next.is_none() {
-            self.next =
-                if wait { self.decoder.frames.recv().ok() } else { self.decoder.frames.try_recv().ok() }.transpose()?;
+        while self.next.is_none() {
+            match self.decoder.frames.recv_timeout(if wait { POLL } else { Duration::ZERO }) {
+                Ok(frame) => self.next = Some(frame?),
+                Err(_) if !wait => break,
+                Err(RecvTimeoutError::Timeout) if !is_cancelled() => {}
+                Err(_) => return Err(unplayable(&self.facts.name, "it was closed")),
+            }
         }
         Ok(())
     }
 
-    fn follow_jump(&mut self, step: &Step) -> Result<()> {
+    fn follow_jump(&mut self, step: &Step, shown: Option<Size>) -> Result<()> {
         let last = std::mem::replace(&mut self.last_step, step.time());
         // A show that is tied to the wall clock cannot wait for the decoder, which starts anew.
         let is_left_behind = step.epoch().is_some() && self.lag > JUMP && self.catch_up_until.is_none();
@@ -71,26 +86,23 @@ impl Video {
         if (last..=last + reach).contains(&step.time()) && !is_left_behind {
             return Ok(());
         }
-        if self.probe.is_live() {
-            self.slip = (step.time() + self.slip).saturating_sub(last);
-        } else {
-            self.decoder.restart(&self.probe, step.time())?;
-            self.next = None;
-            self.shown = None;
-            self.cadence = Cadence::new(self.probe.rate);
-            self.slip = Duration::ZERO;
-            self.lag = Duration::ZERO;
-            self.catch_up_until = Some(step.time() + JUMP);
-        }
+        self.decoder = Decoder::start(&self.clip, step.time(), shown)?;
+        self.next = None;
+        self.shown = None;
+        self.cadence = Cadence::new(self.facts.rate);
+        self.slip = Duration::ZERO;
+        self.lag = Duration::ZERO;
+        self.catch_up_until = Some(step.time() + JUMP);
         Ok(())
     }
 }
 
-impl Source for Video {
+impl Source for Player {
     type Resources = ();
 
     fn info(&self) -> SourceInfo {
-        SourceInfo::new(self.probe.size).rate(self.probe.rate).duration(self.probe.duration).draws_ahead(false)
+        let Facts { rate, length, .. } = self.facts;
+        SourceInfo::new(self.size).rate(rate).duration(length.map(|length| on_grid(length, rate))).draws_ahead(false)
     }
 
     fn prepare(&self, _gpu: &Gpu) -> Result<()> {
@@ -98,8 +110,11 @@ impl Source for Video {
     }
 
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
-        self.follow_jump(step)?;
-        let rate = self.probe.rate;
+        // What is drawn into a file is exact.
+        let shown = step.shown_size().filter(|_| !step.is_offline());
+        *self.decoder.shown.lock() = shown;
+        self.follow_jump(step, shown)?;
+        let rate = self.facts.rate;
         let time = step.time().saturating_sub(self.slip);
         let (time, on_cadence) = match step.is_offline() {
             true => (time + OFFLINE_SLACK, time + OFFLINE_SLACK),
@@ -117,6 +132,7 @@ impl Source for Video {
             taken += 1;
         }
         let Some(shown) = &self.shown else { return Ok(Picture::Unchanged) };
+        self.size = shown.frame.size();
         if shown.looped {
             step.report_end();
         }
@@ -124,7 +140,7 @@ impl Source for Video {
         // After a seek the decoder starts out behind, and gets a while to catch up.
         self.catch_up_until.take_if(|until| time > *until || self.next.is_some());
         self.lag = if self.next.is_none() && self.catch_up_until.is_none() { lag } else { Duration::ZERO };
-        if self.lag > MOST_LAG && (step.epoch().is_none() || self.probe.is_live()) {
+        if self.lag > MOST_LAG && step.epoch().is_none() {
             self.slip += std::mem::take(&mut self.lag);
         }
         if !seeking {

@@ -1,3 +1,5 @@
+use super::lifetime;
+use crate::base::is_cancelled;
 use parking_lot::Mutex;
 use std::{
     io::{BufRead, BufReader, ErrorKind::NotFound, Read},
@@ -8,6 +10,7 @@ use std::{
 };
 
 const ERRORS_KEPT: usize = 20;
+const WAIT_SLICE: Duration = Duration::from_millis(50);
 const EXIT_POLL: Duration = Duration::from_millis(2);
 
 /// Every process that may be running, or `None` once no more may start.
@@ -26,9 +29,9 @@ pub(crate) struct ChildProcess {
 }
 
 /// Ends a process from another thread, which frees the one that is blocked on its pipe.
-pub(super) struct Stopper(Weak<Mutex<Child>>);
+struct Stopper(Weak<Mutex<Child>>);
 
-pub(super) struct Outcome {
+pub(crate) struct Outcome {
     pub succeeded: bool,
     /// The first few.
     pub errors: Vec<String>,
@@ -39,7 +42,7 @@ impl ChildProcess {
         let mut command = Command::new(program);
         command.args(["-hide_banner", "-loglevel", "repeat+level+info"]).env("AV_LOG_FORCE_NOCOLOR", "1");
         if program == "ffmpeg" {
-            command.args(["-nostdin", "-nostats"]);
+            command.arg("-nostats");
         }
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // Ctrl-C is for us to handle, so the child stays out of the terminal's process group.
@@ -51,18 +54,14 @@ impl ChildProcess {
     }
 
     /// Every line of the log goes to `on_line`, on a thread of its own.
-    pub(crate) fn start(
-        command: &mut Command,
-        mut on_line: impl FnMut(String) + Send + 'static,
-    ) -> Result<Self, String> {
+    pub(crate) fn start(command: Command, mut on_line: impl FnMut(String) + Send + 'static) -> Result<Self, String> {
         let mut running = RUNNING.lock();
         let running = running.as_mut().ok_or("the program is ending")?;
-        let mut child = command.spawn().map_err(|cause| match cause.kind() {
+        let program = command.get_program().display().to_string();
+        let mut child = lifetime::spawn(command).map_err(|cause| match cause.kind() {
             NotFound => format!(
-                "{} was not found. Install FFmpeg 5.1 or later (on Debian and Ubuntu, `apt install ffmpeg`) and put it on the PATH",
-                command.get_program().display()
-            ),
-            _ => format!("{} does not start: {cause}", command.get_program().display()),
+                "{program} was not found. Install FFmpeg 5.1 or later (on Debian and Ubuntu, `apt install ffmpeg`) and put it on the PATH"),
+            _ => format!("{program} does not start: {cause}"),
         })?;
         let lines = BufReader::new(child.stderr.take().expect("piped")).split(b'\n').map_while(Result::ok);
         let mut process = Self { child: Arc::new(Mutex::new(child)), log: None };
@@ -86,8 +85,8 @@ impl ChildProcess {
         Ok(process)
     }
 
-    /// Runs a command to its end and gives what it printed, or `None` if that takes too long.
-    pub(super) fn output(command: &mut Command, patience: Duration) -> Result<Option<(Vec<u8>, Outcome)>, String> {
+    /// Runs a command to its end and gives what it printed, or `None` if that takes too long or is cancelled.
+    pub(super) fn output(command: Command, patience: Duration) -> Result<Option<(Vec<u8>, Outcome)>, String> {
         let mut process = Self::start(command, drop)?;
         let mut stdout = process.take_stdout();
         let (done, printed) = std::sync::mpsc::channel();
@@ -96,7 +95,8 @@ impl ChildProcess {
             stdout.read_to_end(&mut bytes).ok();
             done.send(bytes).ok();
         });
-        Ok(printed.recv_timeout(patience).ok().map(|bytes| (bytes, process.wait())))
+        let slices = (0..patience.div_duration_f64(WAIT_SLICE) as u32).take_while(|_| !is_cancelled());
+        Ok(slices.into_iter().find_map(|_| printed.recv_timeout(WAIT_SLICE).ok()).map(|bytes| (bytes, process.wait())))
     }
 
     pub(crate) fn take_stdin(&mut self) -> ChildStdin {
@@ -107,7 +107,7 @@ impl ChildProcess {
         self.child.lock().stdout.take().expect("piped, and taken once")
     }
 
-    pub(super) fn stopper(&self) -> Stopper {
+    fn stopper(&self) -> Stopper {
         Stopper(Arc::downgrade(&self.child))
     }
 
@@ -139,11 +139,11 @@ impl Drop for ChildProcess {
 }
 
 impl Stopper {
-    pub(super) fn is_spent(&self) -> bool {
+    fn is_spent(&self) -> bool {
         self.0.strong_count() == 0
     }
 
-    pub(super) fn stop(&self) {
+    fn stop(&self) {
         let Some(child) = self.0.upgrade() else { return };
         let mut child = child.lock();
         child.kill().and_then(|()| child.wait()).ok();

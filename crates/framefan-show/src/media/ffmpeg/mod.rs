@@ -1,0 +1,19 @@
+//! FFmpeg, in a process of its own so that a broken file cannot take the show down.
+
+mod description;
+mod input;
+mod lifetime;
+mod nut;
+mod probe;
+mod process;
+mod run;
+mod threads;
+
+pub(crate) use input::Input;
+pub use process::stop_child_processes;
+pub(super) use {
+    probe::{Probe, best_variant, ffprobe},
+    process::ChildProcess,
+    run::{Decoded, Job, Next, POLL, Run},
+    threads::Load,
+};

@@ -1,0 +1,258 @@
+//! The thread that keeps one stream up.
+
+use super::{
+    hub::{Hub, Kind},
+    status::StreamState,
+    supervision::{Lag, Pacing, Silence, Timeline},
+};
+use crate::media::ffmpeg::{Decoded, Input, Job, Load, Next, POLL, Probe, Run, best_variant};
+use framefan::{Rate, Size, VideoFrame};
+use framefan_time::Backoff;
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+const RETRY: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(3));
+/// A key frame may be 10 s away.
+const FIRST_FRAME: Duration = Duration::from_secs(14);
+/// So long it holds its first frame for a source's first step, which tells whether that wants every frame.
+const FIRST_STEP: Duration = Duration::from_secs(2);
+/// A wait of this length for a playlist's next frame means that its segments have run out.
+const DRY_AFTER: Duration = Duration::from_millis(200);
+/// It starts anew at the present once it is this far behind, or the first if more threads can help.
+const MOST_LAG: (Duration, Duration) = (Duration::from_millis(300), Duration::from_secs(3));
+/// Another variant has to suit better for this long.
+const VARIANT_PATIENCE: Duration = Duration::from_secs(2);
+/// FFmpeg's words for what trying again cannot mend.
+const HOPELESS: [&str; 2] = ["Protocol not found", "was not found. Install"];
+
+struct Connection<'a> {
+    hub: &'a Hub,
+    input: Input,
+    origin: Instant,
+    load: Arc<Load>,
+    timeline: Timeline,
+    /// The latest frame's.
+    size: Option<Size>,
+    variants: Vec<(u64, Size)>,
+    deinterlaces: bool,
+    /// Each thread beyond the first is a frame of delay, so it gets more only once it has fallen behind.
+    needs_threads: bool,
+    uses_hardware: bool,
+    forces_tcp: bool,
+}
+
+enum Ending {
+    Unwanted,
+    IsFile,
+    /// It goes on at once, in another way.
+    Restart,
+    Failed {
+        cause: String,
+        was_open: bool,
+        had_frames: bool,
+    },
+}
+
+pub(super) fn may_be_file(input: &Input) -> bool {
+    !["rtsp", "rtmp", "rtp", "srt", "udp", "tcp", "rist"].iter().any(|live| input.scheme().starts_with(live))
+}
+
+pub(super) fn is_playlist(input: &Input) -> bool {
+    input
+        .argument()
+        .to_string_lossy()
+        .split('?')
+        .next()
+        .is_some_and(|path| path.to_ascii_lowercase().ends_with(".m3u8"))
+}
+
+/// Returns when nobody wants the stream any more, or it has turned out to be none.
+pub(super) fn keep_up(hub: &Hub) {
+    let input = Input::Url(hub.url.clone());
+    // The filter holds a frame back. Cameras are seldom interlaced, and take no offence at a second connection.
+    let deinterlaces = !["rtsp", "rtmp"].iter().any(|scheme| input.scheme().starts_with(scheme));
+    let mut connection = Connection {
+        hub,
+        input,
+        origin: Instant::now(),
+        load: Load::new(),
+        timeline: Timeline::default(),
+        size: None,
+        variants: Vec::new(),
+        deinterlaces,
+        needs_threads: false,
+        uses_hardware: true,
+        forces_tcp: false,
+    };
+    let mut backoff = Backoff::new(RETRY.0, RETRY.1);
+    loop {
+        let is_first = connection.size.is_none();
+        match connection.connect() {
+            Ending::Unwanted if hub.retire() => return,
+            Ending::Unwanted | Ending::Restart => continue,
+            Ending::IsFile => {
+                hub.abandon();
+                return hub.set_kind(Kind::File);
+            }
+            Ending::Failed { cause, .. } if is_first && HOPELESS.iter().any(|words| cause.contains(words)) => {
+                hub.abandon();
+                hub.set_kind(Kind::Hopeless);
+                return hub.set_state(StreamState::Down, Some(cause));
+            }
+            Ending::Failed { cause, was_open, had_frames } => {
+                // Only a stream that was there and gave nothing speaks against the decoder, and only for one try.
+                connection.uses_hardware = !(connection.uses_hardware && was_open && !had_frames);
+                connection.forces_tcp ^= !had_frames;
+                if had_frames {
+                    backoff.succeed();
+                }
+                backoff.fail(connection.now());
+                hub.set_state(StreamState::Down, Some(cause));
+            }
+        }
+        while connection.now() < backoff.due() && hub.demand().is_some() {
+            std::thread::sleep(POLL);
+        }
+    }
+}
+
+impl Connection<'_> {
+    fn now(&self) -> Duration {
+        self.origin.elapsed()
+    }
+
+    /// Whether the sender comes to us, so that there is nothing to do but wait.
+    fn is_passive(&self) -> bool {
+        ["udp", "rtp"].contains(&self.input.scheme().as_str()) || self.hub.url.contains("listen")
+    }
+
+    fn job(&self, shown: Option<Size>) -> Job {
+        let mut job = Job::new(self.input.clone());
+        // The decoder waits for a key frame by itself, so the input needs only a glance.
+        let mut options = vec!["-analyzeduration", "300K", "-fpsprobesize", "0"];
+        match self.input.scheme().as_str() {
+            "rtsp" | "rtsps" if self.forces_tcp => options.extend(["-rtsp_transport", "tcp"]),
+            "udp" => options.extend(["-overrun_nonfatal", "1", "-buffer_size", "4194304"]),
+            _ => {}
+        }
+        job.options = options.into_iter().map(String::from).collect();
+        job.deinterlaces = self.deinterlaces;
+        job.uses_hardware = self.uses_hardware;
+        job.threads = if self.needs_threads { self.load.threads() } else { 1 };
+        match best_variant(&self.variants, shown) {
+            Some((stream, _)) => job.picture = format!("0:{stream}"),
+            None => job.sizes = self.size.zip(shown),
+        }
+        job
+    }
+
+    fn connect(&mut self) -> Ending {
+        let failed = |cause| Ending::Failed { cause, was_open: false, had_frames: false };
+        let Some(demand) = self.hub.demand() else { return Ending::Unwanted };
+        if is_playlist(&self.input) && self.variants.is_empty() {
+            match Probe::new(self.input.clone()) {
+                Ok(probe) if probe.length.is_some() && self.size.is_none() => return Ending::IsFile,
+                Ok(probe) => self.variants = probe.variants,
+                Err(error) => return failed(error.to_string().replace(&self.input.unplayable("").to_string(), "")),
+            }
+            self.hub.set_kind(Kind::Live);
+        }
+        self.timeline.reconnect();
+        let ending = Run::start(&self.job(demand.shown)).map_or_else(failed, |run| self.receive(run, demand.shown));
+        if matches!(ending, Ending::Failed { had_frames: false, .. }) {
+            self.variants.clear();
+        }
+        ending
+    }
+
+    fn receive(&mut self, mut run: Run, shown_at_start: Option<Size>) -> Ending {
+        let variant = best_variant(&self.variants, shown_at_start);
+        let mut variant_suited_at = self.now();
+        let mut first_frame_at = None;
+        // A suspended process counts none of its sleep.
+        let mut waited = Duration::ZERO;
+        let mut lag = Lag::default();
+        let mut pacing = Pacing::default();
+        loop {
+            let Some(demand) = self.hub.demand() else { return Ending::Unwanted };
+            if demand.is_full || (demand.is_unstarted && first_frame_at.is_some_and(|at| self.now() < at + FIRST_STEP))
+            {
+                std::thread::sleep(POLL / 10);
+                continue;
+            }
+            let next = run.next(demand.shown);
+            let opened = run.opened();
+            if opened.has_length == Some(true)
+                && may_be_file(&self.input)
+                && self.hub.wait(Duration::ZERO).0 == Kind::Unknown
+            {
+                return Ending::IsFile;
+            }
+            let failed = |cause| Ending::Failed {
+                cause,
+                was_open: opened.format.is_some(),
+                had_frames: first_frame_at.is_some(),
+            };
+            let Decoded { micros, pixels, is_interlaced, rate } = match next {
+                Next::Frame(frame) => frame,
+                Next::End(outcome) => {
+                    return failed(outcome.err().unwrap_or_else(|| "the sender has closed it".to_owned()));
+                }
+                Next::Pending => {
+                    waited += POLL;
+                    match self.judge_silence(waited, first_frame_at.is_some()) {
+                        Some(cause) => return failed(cause),
+                        None => continue,
+                    }
+                }
+            };
+            if is_interlaced && !std::mem::replace(&mut self.deinterlaces, true) {
+                return Ending::Restart;
+            }
+            let rate = rate.filter(|rate| (1.0..=240.0).contains(&rate.hz()));
+            let time = self.timeline.time_of(micros, rate.unwrap_or(Rate::DEFAULT).period());
+            first_frame_at.get_or_insert(self.now());
+            self.load.set(*self.size.insert(pixels.natural_size()), rate.unwrap_or(Rate::DEFAULT));
+            self.load.gave_frame();
+            if matches!(opened.format.as_deref(), Some("hls" | "dash")) && !demand.is_offline {
+                let due = pacing.release(time, self.now(), waited >= DRY_AFTER);
+                std::thread::sleep(due.saturating_sub(self.now()));
+            }
+            waited = Duration::ZERO;
+            let whole = best_variant(&self.variants, None).filter(|&largest| Some(largest) != variant);
+            let pixels = whole.and_then(|(_, size)| pixels.clone().standing_for(size).ok()).unwrap_or(pixels);
+            self.hub.deliver(&VideoFrame::new(pixels, time), rate);
+
+            if best_variant(&self.variants, demand.shown) == variant {
+                variant_suited_at = self.now();
+            }
+            let behind = lag.observe(time, self.now()).filter(|_| !demand.is_offline).unwrap_or_default();
+            let can_have_threads = !self.needs_threads && self.load.threads() > 1;
+            if behind > if can_have_threads { MOST_LAG.0 } else { MOST_LAG.1 } {
+                tracing::warn!("{} is not decoded as fast as it comes, and is opened anew", self.input);
+                self.needs_threads = true;
+                return Ending::Restart;
+            } else if self.now() > variant_suited_at + VARIANT_PATIENCE {
+                return Ending::Restart;
+            }
+        }
+    }
+
+    /// Gives the cause if the connection is to be given up.
+    fn judge_silence(&self, waited: Duration, had_frames: bool) -> Option<String> {
+        let stopped = || "its pictures have stopped".to_owned();
+        let is_live = self.hub.trouble().is_none();
+        match self.timeline.judge(waited) {
+            Silence::Dead if had_frames => return Some(stopped()),
+            Silence::Frozen if is_live => self.hub.set_state(StreamState::Frozen, Some(stopped())),
+            _ if waited < FIRST_FRAME || had_frames => {}
+            _ if self.is_passive() => {
+                self.hub.set_state(StreamState::Down, Some("nothing is being sent to it".to_owned()))
+            }
+            _ => return Some(format!("no picture came within {} s", FIRST_FRAME.as_secs())),
+        }
+        None
+    }
+}

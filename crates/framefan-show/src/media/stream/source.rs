@@ -1,0 +1,106 @@
+use super::{hub::Subscription, status::StreamState};
+use crate::{base::is_cancelled, media::ffmpeg::POLL};
+use framefan::{AnySource, Error, ErrorKind, Gpu, Picture, Rate, Result, Size, Source, SourceInfo, Step, VideoFrame};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+/// The size until a picture has come.
+const UNKNOWN_SIZE: Size = Size::new(1280, 720);
+/// Connecting is no news for this long.
+const GRACE: Duration = Duration::from_secs(1);
+const OFFLINE_PATIENCE: Duration = Duration::from_secs(15);
+
+pub(super) struct StreamSource {
+    subscription: Arc<Subscription>,
+    live: AnySource,
+    opened_at: Instant,
+    /// Of the frame on screen.
+    size: Option<Size>,
+    /// In a render: the first frame's time, and that of the first step.
+    origins: Option<(Duration, Duration)>,
+}
+
+impl StreamSource {
+    pub(super) fn new(subscription: Arc<Subscription>) -> Self {
+        Self { live: subscription.input.source(), subscription, opened_at: Instant::now(), size: None, origins: None }
+    }
+
+    fn next_live(&mut self, step: &mut Step) -> Result<Picture> {
+        let Subscription { hub, input, needs, .. } = &*self.subscription;
+        let mut needs = needs.lock();
+        if let Some(newest) = std::mem::take(&mut needs.backlog).pop_back() {
+            needs.has_input = true;
+            input.push(newest);
+        }
+        let has_input = needs.has_input;
+        drop(needs);
+        match hub.trouble() {
+            Some((StreamState::Connecting, _)) if self.opened_at.elapsed() < GRACE => Ok(Picture::Unchanged),
+            Some((_, error)) => Err(error),
+            None if !has_input => Ok(Picture::Unchanged),
+            None => self.live.advance(step),
+        }
+    }
+
+    /// The frame that covers the step's time, counted from the first.
+    fn next_offline(&mut self, step: &Step) -> Result<Picture> {
+        let Subscription { hub, needs, arrived, .. } = &*self.subscription;
+        let mut taken: Option<VideoFrame> = None;
+        let mut waited = Duration::ZERO;
+        loop {
+            let mut needs = needs.lock();
+            let Some(time) = needs.backlog.front().map(|next| next.time().unwrap_or_default()) else {
+                arrived.wait_for(&mut needs, POLL);
+                drop(needs);
+                waited += POLL;
+                if waited > OFFLINE_PATIENCE || is_cancelled() {
+                    return Err(hub.trouble().map_or_else(
+                        || Error::new(ErrorKind::NoSignal, "the stream has stopped"),
+                        |(_, error)| error,
+                    ));
+                }
+                continue;
+            };
+            let (first_frame, first_step) = *self.origins.get_or_insert((time, step.time()));
+            let due = step.time().saturating_sub(first_step) + step.period() / 2;
+            if time - first_frame > due {
+                break;
+            }
+            taken = needs.backlog.pop_front();
+            // The next would not be due, so there is no need to wait for it.
+            if time - first_frame + hub.format().1.map_or(Duration::ZERO, Rate::period) > due {
+                break;
+            }
+        }
+        Ok(taken.map_or(Picture::Unchanged, |frame| frame.picture()))
+    }
+}
+
+impl Source for StreamSource {
+    type Resources = ();
+
+    fn info(&self) -> SourceInfo {
+        let (size, rate) = self.subscription.hub.format();
+        SourceInfo::new(self.size.or(size).unwrap_or(UNKNOWN_SIZE))
+            .rate(rate.unwrap_or(Rate::DEFAULT))
+            .draws_ahead(false)
+    }
+
+    fn prepare(&self, _gpu: &Gpu) -> Result<()> {
+        Ok(())
+    }
+
+    fn advance(&mut self, step: &mut Step) -> Result<Picture> {
+        let mut needs = self.subscription.needs.lock();
+        needs.is_offline = Some(step.is_offline());
+        needs.shown = step.shown_size().filter(|_| !step.is_offline());
+        drop(needs);
+        let picture = if step.is_offline() { self.next_offline(step) } else { self.next_live(step) }?;
+        if let Picture::Pixels(pixels) = &picture {
+            self.size = Some(pixels.natural_size());
+        }
+        Ok(picture)
+    }
+}

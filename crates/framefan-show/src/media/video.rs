@@ -1,0 +1,185 @@
+//! Video files, here or on a server.
+
+use super::{
+    clip::{self, Clip, Facts, Frames},
+    ffmpeg::{Input, Job, Load, Next, POLL, Probe, Run, best_variant},
+    image::Still,
+};
+use framefan::{AnySource, Pixels, Result, Size};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
+
+/// A seek starts this early, so as to include the frame that covers the wanted time. It starts
+/// `FURTHER` times as early whenever that was not enough.
+const SEEK_MARGIN: Duration = Duration::from_millis(500);
+const FURTHER: u32 = 4;
+/// An FFmpeg that gives no frame for this long has hung. Its first frame may take longer.
+const STALL: Duration = Duration::from_secs(3);
+const FIRST_FRAME_STALLS: u32 = 3;
+/// Starts in a row that bring no new frame, before that is an error.
+const MOST_TRIES: u32 = 2;
+
+#[derive(Clone)]
+struct Video {
+    probe: Arc<Probe>,
+    load: Arc<Load>,
+    /// Set by the first frame that is, since the filter costs even those that are not.
+    is_interlaced: Arc<AtomicBool>,
+}
+
+/// One pass through a video, by as many FFmpegs as that takes.
+struct Pass {
+    video: Video,
+    run: std::result::Result<Run, String>,
+    /// The time that the run has to cover, and how much earlier it was started.
+    from: Duration,
+    margin: Duration,
+    /// Added to FFmpeg's times. From the start, the first frame sets it.
+    shift: Option<i64>,
+    deinterlaces: bool,
+    uses_hardware: bool,
+    /// The time of the run's latest frame.
+    last: Option<Duration>,
+    /// How long it has waited for the next. A suspended process counts none of its sleep.
+    waited: Duration,
+    failures: u32,
+}
+
+pub(crate) fn open_video(input: Input) -> Result<AnySource> {
+    play(Probe::new(input)?)
+}
+
+pub(super) fn play(probe: Probe) -> Result<AnySource> {
+    if probe.is_one_picture {
+        return Ok(Still::new(Run::one_picture(&probe.job)?).into());
+    }
+    let load = Load::new();
+    load.set(probe.size, probe.rate);
+    clip::play(Video { is_interlaced: Arc::new(probe.job.deinterlaces.into()), probe: Arc::new(probe), load })
+}
+
+impl Clip for Video {
+    fn facts(&self) -> Facts {
+        let Probe { ref job, size, rate, length, is_measured, .. } = *self.probe;
+        let frame_bytes = size.width as usize * size.height as usize * if job.to_bgra.is_some() { 4 } else { 2 };
+        Facts { name: job.input.to_string(), size, rate, length, is_measured, frame_bytes }
+    }
+
+    fn read(&self, from: Duration, shown: Option<Size>) -> Box<dyn Frames> {
+        let mut pass = Pass {
+            video: self.clone(),
+            run: Err(String::new()),
+            from,
+            margin: SEEK_MARGIN.max(self.probe.rate.period()),
+            shift: None,
+            deinterlaces: false,
+            uses_hardware: self.probe.job.uses_hardware,
+            last: None,
+            waited: Duration::ZERO,
+            failures: 0,
+        };
+        pass.start(shown);
+        Box::new(pass)
+    }
+}
+
+impl Pass {
+    fn start(&mut self, shown: Option<Size>) {
+        let Video { probe, load, is_interlaced } = &self.video;
+        self.run = Err(String::new());
+        self.deinterlaces = is_interlaced.load(Relaxed);
+        let mut job = Job {
+            deinterlaces: self.deinterlaces,
+            uses_hardware: self.uses_hardware,
+            threads: load.threads(),
+            ..probe.job.clone()
+        };
+        match best_variant(&probe.variants, shown) {
+            Some((stream, _)) => job.picture = format!("0:{stream}"),
+            None => job.sizes = shown.map(|shown| (probe.size, shown)),
+        }
+        let start = self.from.saturating_sub(self.margin);
+        self.shift = probe.seek_lead.filter(|_| !start.is_zero()).map(|lead| {
+            job.options.extend(["-ss".to_owned(), format!("{}us", (start + lead).as_micros())]);
+            start.as_micros() as i64
+        });
+        self.last = None;
+        self.waited = Duration::ZERO;
+        self.run = Run::start(&job);
+    }
+
+    /// Whether the run began with a seek, and has given nothing yet.
+    fn is_seeking(&self) -> bool {
+        self.last.is_none() && self.shift.is_some()
+    }
+
+    fn start_earlier(&mut self, shown: Option<Size>) -> Next<(Duration, Pixels)> {
+        self.margin *= FURTHER;
+        self.start(shown);
+        Next::Pending
+    }
+
+    /// It goes on from its latest frame, unless that has not helped.
+    fn recover(&mut self, cause: String, shown: Option<Size>) -> Next<(Duration, Pixels)> {
+        let has_got_further = self.last.is_some_and(|last| last > self.from);
+        self.from = self.last.unwrap_or_default().max(self.from);
+        self.failures = if has_got_further { 0 } else { self.failures + 1 };
+        if self.failures >= MOST_TRIES {
+            // A file whose end is damaged plays as far as it goes.
+            return Next::End(if self.last.is_some() { Ok(()) } else { Err(cause) });
+        }
+        // The next pass tries hardware again.
+        self.uses_hardware &= has_got_further;
+        if self.last.is_some() {
+            tracing::warn!("FFmpeg failed in {} ({cause}), and is started again", self.video.probe.job.input);
+        }
+        self.start(shown);
+        Next::Pending
+    }
+}
+
+impl Frames for Pass {
+    fn next(&mut self, shown: Option<Size>) -> Next<(Duration, Pixels)> {
+        let next = self.run.as_mut().map_or_else(|cause| Next::End(Err(cause.clone())), |run| run.next(shown));
+        let frame = match next {
+            Next::Frame(frame) => frame,
+            Next::Pending => {
+                self.waited += POLL;
+                let is_remote = matches!(self.video.probe.job.input, Input::Url(_));
+                let patience = STALL
+                    * if self.last.is_none() || is_remote { FIRST_FRAME_STALLS << (2 * self.failures) } else { 1 };
+                if self.waited < patience {
+                    return Next::Pending;
+                }
+                return self.recover(format!("it gave no frame for {} s", patience.as_secs()), shown);
+            }
+            Next::End(_) if self.is_seeking() => return self.start_earlier(shown),
+            Next::End(Ok(())) if self.last.is_some() => return Next::End(Ok(())),
+            Next::End(outcome) => {
+                return self
+                    .recover(outcome.err().unwrap_or_else(|| "it has no frame that can be decoded".to_owned()), shown);
+            }
+        };
+        let is_seeking = self.is_seeking();
+        let time =
+            Duration::from_micros(frame.micros.saturating_add(*self.shift.get_or_insert(-frame.micros)).max(0) as u64);
+        if is_seeking && time > self.from {
+            return self.start_earlier(shown);
+        }
+        if frame.is_interlaced && !self.deinterlaces && frame.pixels.natural_size().height >= 16 {
+            self.video.is_interlaced.store(true, Relaxed);
+            self.from = self.from.max(time);
+            self.start(shown);
+            return Next::Pending;
+        }
+        self.video.load.gave_frame();
+        self.last = Some(time);
+        self.waited = Duration::ZERO;
+        Next::Frame((time, frame.pixels))
+    }
+}
