@@ -15,6 +15,7 @@ mod shaders;
 mod sharing;
 mod sharing_protocol;
 mod shows;
+mod streams;
 mod wayland;
 mod x11;
 mod xvfb;

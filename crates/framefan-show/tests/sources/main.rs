@@ -1,10 +1,14 @@
 //! Every kind of source, opened as a user names it and judged by its pixels.
 
+mod animations;
+mod containers;
 mod fuzz;
+mod glsl;
 mod images;
 mod scenes;
 mod shaders;
 mod shows;
+mod streams;
 mod video;
 
 use framefan::{Gpu, Pixels, Renderer, Settings};

@@ -26,7 +26,7 @@ fn try_draw(files: &[(&str, &str)], settings: &[(&str, &str)], number: usize) ->
 
 /// The top left and the bottom right pixel.
 #[track_caller]
-fn assert_corners(files: &[(&str, &str)], settings: &[(&str, &str)], number: usize, expected: [[u8; 4]; 2]) {
+pub(crate) fn assert_corners(files: &[(&str, &str)], settings: &[(&str, &str)], number: usize, expected: [[u8; 4]; 2]) {
     let picture = try_draw(files, settings, number).unwrap_or_else(|error| panic!("{error}"));
     assert_near(pixel(&picture, 0, 0), expected[0], 1, files[0].1);
     assert_near(pixel(&picture, 7, 3), expected[1], 1, files[0].1);
@@ -38,55 +38,6 @@ const QUARTERS: [[u8; 4]; 2] = [[200, 100, 7, 255], [0, 0, 7, 255]];
 fn shadertoy_has_its_origin_below_no_gamma_and_no_alpha() {
     let code = "\u{feff}// 注释\r\nvoid mainImage(out vec4 c, in vec2 p) {\r\n c = vec4(p / iResolution.xy, dFdy(p.y) * .5, 0.); }";
     assert_corners(&[("A.FRAG", code)], &[], 0, [[16, 223, 128, 255], [239, 32, 128, 255]]);
-}
-
-#[test]
-fn glsl_that_browsers_and_drivers_take_means_the_same_here() {
-    for (before, statements) in [
-        ("", "for (int i; i < 2; i++) { float a; for (int j; j < 2; j++) a += 10.; v += a; } v += 2.;"),
-        ("void add(out float x) { x += 42.; }", "v = 5.; add(v);"),
-        (
-            "precision highp float; lowp float f(const in float a, const highp int b) { return a + float(b); }",
-            "v = f(40., 2);",
-        ),
-        ("float g(float); float f(float x) { return g(x) + 2.; } float g(float x) { return x; }", "v = f(40.);"),
-        (
-            "float n = 42.; bool bump() { n++; return true; }",
-            "bool no = p.x < 0.; if (no && bump() || !no || bump()) v = n;",
-        ),
-        (
-            "float n = 41.; bool bump() { n++; return true; }",
-            "if (p.x > 0.) p.x > 0. && bump() && p.x < 0. && bump(); v = n;",
-        ),
-        ("const float k = pow(2., 3.);", "float x = min(-2., p.x); v = k - pow(x, 5.) + pow(vec2(x), vec2(2)).x - 2.;"),
-        ("const mat2 k = mat2(vec4(1, 40, 3, 4));", "v = k[0][1] + mat2(cos(p.x * 0. + vec4(9, 9, 0, 9)))[1][0] + 1.;"),
-        ("", "mat2 zero; v = (mat2(20) * mat2x2(mat3(2.)) + mat2(ivec4(0, 0, 0, 2)) + zero)[1][1];"),
-        ("", "v = 40. * vec3(vec2(p.x > 0.).y == 1.).z + vec2(p.x < 0. ? vec2(0) : vec2(1, 2)).y;"),
-        ("", "float whole; v = modf(40.5, whole) * 4.; v += whole;"),
-        ("float f(int k) { if (k == 1) { return 42; } }", "v = f(1);"),
-        ("const float[] a = float[](1., 40.); int b[] = int[2](2, 3);", "v = a[1] + float(b[0]);"),
-        ("float a = iTime < 9. ? 40. : 0., b = a + 2.;", "v = b;"),
-        ("const mat2 m = inverse(mat2(.5)); const float k = smoothstep(0., 1., m[0][0]) * 42.;", "v = k;"),
-        ("float round(float x) { return 40.; }", "float sample = 1., buffer = 1.; v = round(.2) + sample + buffer;"),
-        (
-            "#define J(a, b) a##b\n#define A 1\n#define A 4\n#if A > 3 && !defined(B)\n#define F(x) \\\n x\n#else\n#error\n#endif\n",
-            "v = F(float(J(4, 2)));",
-        ),
-        (
-            "struct S { float a; }; float w(sampler2D s) { return float(textureSize(s, 0).x); }",
-            "S s; s.a = 34.; v = s.a + w(iChannel1);",
-        ),
-        ("uniform float given; // = 42\nuniform float iTime;", "v = given;"),
-    ] {
-        let code = format!("{before}\nvoid mainImage(out vec4 c, vec2 p) {{ float v; {statements} c += v / 255.; }}");
-        let settings = [("iChannel1", "q.png")];
-        assert_corners(
-            &[("a.glsl", &code)],
-            &settings[..usize::from(code.contains("iChannel1"))],
-            0,
-            [[42, 42, 42, 255]; 2],
-        );
-    }
 }
 
 #[test]
@@ -184,6 +135,46 @@ fn a_transition_goes_from_one_source_to_the_other() {
     assert_corners(&[("a.glsl", code)], &[("from", "q.png"), ("to", "clock")], 0, QUARTERS);
     assert_corners(&[("a.glsl", code)], &[("from", "q.png"), ("progress", "1")], 0, [[0, 0, 255, 255]; 2]);
     assert_corners(&[("a.glsl", code)], &[("from", "q.png")], 100, [[0, 0, 255, 255]; 2]);
+}
+
+#[test]
+fn an_input_may_be_a_video_a_scene_or_another_shader_but_not_the_shader_itself() {
+    let passing = |input: &str| {
+        format!(
+            "#iChannel0 \"{input}\"\nvoid mainImage(out vec4 c, vec2 p) {{ c = texture(iChannel0, p / iResolution.xy); }}"
+        )
+    };
+    assert_corners(
+        &[("a.glsl", &passing("b.glsl")), ("b.glsl", "void mainImage(out vec4 c, vec2 p) { c = vec4(.2); }")],
+        &[],
+        0,
+        [[51, 51, 51, 255]; 2],
+    );
+    assert!(try_draw(&[("a.glsl", &passing("testcard"))], &[], 0).unwrap().to_rgb().iter().any(|&value| value > 50));
+    assert!(try_draw(&[("a.glsl", &passing("a.glsl"))], &[], 0).unwrap_err().contains("does one name itself?"));
+
+    let folder = folder();
+    video::ffmpeg(folder.path(), "a clip.mkv", &format!("-f lavfi -i {} -frames 9 -c:v ffv1", video::COUNTING));
+    std::fs::write(folder.path().join("a.glsl"), passing("a clip.mkv")).unwrap();
+    let settings = Settings::new().canvas(Size::new(8, 8)).fps(framefan::Rate::new(25, 1));
+    assert_eq!(video::numbers(&mut renderer(folder.path().join("a.glsl"), settings), 4), [0, 1, 2, 3]);
+}
+
+#[test]
+fn a_transition_keeps_the_colour_of_what_is_half_transparent() {
+    let folder = folder();
+    for (name, colour) in [("half.png", [255, 255, 255, 128]), ("clear.png", [0; 4])] {
+        image::RgbaImage::from_pixel(8, 8, colour.into()).save(folder.path().join(name)).unwrap();
+    }
+    let path = folder.path().join("mix.glsl");
+    std::fs::write(&path, "vec4 transition(vec2 uv) { return mix(getFromColor(uv), getToColor(uv), progress); }")
+        .unwrap();
+    let options = Options::new()
+        .set("from", folder.path().join("half.png"))
+        .set("to", folder.path().join("clear.png"))
+        .set("progress", "0.5");
+    let picture = Renderer::new(&GPU, options.open(path).unwrap(), Settings::new()).unwrap().next_frame().unwrap();
+    assert_near(pixel(&picture, 4, 4), [255, 255, 255, 64], 2, "half way to nothing");
 }
 
 #[test]

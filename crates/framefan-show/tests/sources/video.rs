@@ -17,7 +17,7 @@ pub(crate) fn ffmpeg(folder: &Path, name: &str, arguments: &str) -> PathBuf {
     folder.join(name)
 }
 
-fn numbers(renderer: &mut Renderer, count: usize) -> Vec<u8> {
+pub(crate) fn numbers(renderer: &mut Renderer, count: usize) -> Vec<u8> {
     (0..count).map(|_| (pixel(&renderer.next_frame().unwrap(), 5, 5)[1] + 5) / 10).collect()
 }
 
@@ -168,32 +168,41 @@ fn cut_off_files_and_sound_alone_are_refused() {
 }
 
 #[test]
-fn a_stream_plays_and_a_dead_one_is_refused_without_its_password() {
-    use std::io::{Read, Write};
+fn hdr_is_read_from_the_tags_and_tone_mapped() {
     let folder = folder();
-    let clip = std::fs::read(ffmpeg(
-        folder.path(),
-        "a.ts",
-        &format!("-f lavfi -i {COUNTING} -frames 50 -pix_fmt yuv420p -c:v libx264"),
-    ))
-    .unwrap();
-    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = server.local_addr().unwrap();
-    std::thread::spawn(move || {
-        for mut client in server.incoming().flatten() {
-            let mut request = [0; 2000];
-            let live = client.read(&mut request).is_ok() && request.starts_with(b"GET /live");
-            let answer = if live {
-                [&b"HTTP/1.0 200 OK\r\n\r\n"[..], &clip].concat()
-            } else {
-                b"HTTP/1.0 404 Not Found\r\n\r\n".to_vec()
-            };
-            client.write_all(&answer).ok();
-        }
-    });
-    // The server hangs up after 50 frames, so this also covers a reconnection.
-    let mut renderer = renderer(format!("http://{address}/live"), Settings::new());
-    assert_eq!(numbers(&mut renderer, 60), Vec::from_iter((0..60).map(|number| number % 25)));
-    let message = refusal(format!("http://user:secret@{address}/gone"));
-    assert!(message.contains("404") && !message.contains("secret"), "{message}");
+    // 50 cd/m² in PQ, and the reference white in HLG.
+    for (transfer, luma, grey) in [("smpte2084", 450, 136), ("arib-std-b67", 721, 229)] {
+        let tags = format!("setparams=color_trc={transfer}:color_primaries=bt2020:colorspace=bt2020nc:range=tv");
+        let picture = format!("nullsrc=s=64x48:d=0.1,format=yuv420p10le,geq=lum={luma}:cb=512:cr=512,{tags}");
+        let arguments = format!(
+            "-f lavfi -i {picture} -color_trc {transfer} -color_primaries bt2020 -colorspace bt2020nc -c:v ffv1"
+        );
+        assert_near(
+            pixel(&first_frame(ffmpeg(folder.path(), "hdr.mkv", &arguments)), 9, 9),
+            [grey, grey, grey, 255],
+            1,
+            transfer,
+        );
+    }
+}
+
+#[test]
+fn a_large_video_that_is_shown_small_comes_small_and_grows_again() {
+    let folder = folder();
+    let clip = ffmpeg(folder.path(), "large.mp4", "-f lavfi -i color=s=1920x1080:r=25:d=4 -preset ultrafast");
+    let mut video = framefan_show::open(clip).unwrap();
+    let period = Duration::from_millis(40);
+    let mut ticks = 0..2000;
+    for (shown, expected) in [((480, 400), (480, 270)), ((1900, 1080), (1920, 1080))] {
+        let has_come = ticks.any(|tick| {
+            // The show's time is virtual. This only lets the decoder stay ahead of it.
+            std::thread::sleep(Duration::from_millis(10));
+            let mut step = Step::new(tick, period * tick as u32, period);
+            step.set_shown_size(Some(shown.into()));
+            let Picture::Pixels(pixels) = video.advance(&mut step).unwrap() else { return false };
+            assert_eq!(pixels.natural_size(), Size::new(1920, 1080));
+            pixels.size() == expected.into()
+        });
+        assert!(has_come, "{shown:?}");
+    }
 }

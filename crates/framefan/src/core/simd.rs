@@ -7,6 +7,7 @@ macro_rules! vectorised {
         $(#[$meta])*
         #[multiversion::multiversion(targets("x86_64+avx2+fma+avx512f+avx512bw+avx512vl+avx512dq", "x86_64+avx2+fma"))]
         $vis fn $name($($argument: $type),*) $(-> $result)? {
+            #[allow(dead_code, reason = "loops over whole numbers have no use for it")]
             const FUSED: bool = multiversion::target::target_cfg_f!(any(target_feature = "fma", target_arch = "aarch64"));
             $body
         }

@@ -63,7 +63,7 @@ impl Player {
     }
 
     pub(super) fn is_due(&self, canvas: &Canvas, is_paused: bool, now: Duration) -> bool {
-        (!is_paused || self.is_stale || canvas.serial() == 0) && self.retry_at.is_none_or(|at| now >= at)
+        (!is_paused || self.is_stale || canvas.lacks_picture()) && self.retry_at.is_none_or(|at| now >= at)
     }
 
     /// Takes the source's picture for `step`. Returns whether that is a new one.

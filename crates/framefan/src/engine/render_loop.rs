@@ -6,7 +6,7 @@ use super::{
     status::{Status, Waiting},
 };
 use crate::{
-    core::{Error, ErrorKind, Playhead, Rate, Result, clock::Clock},
+    core::{Error, ErrorKind, Playhead, Rate, Result, Size, clock::Clock},
     gpu::{Gpu, contain},
     source::{Live, Step, Timing},
 };
@@ -21,6 +21,8 @@ use std::{
 
 /// While a live source sends nothing, windows are still repainted this often.
 const IDLE_TICK: Duration = Duration::from_millis(50);
+/// What a source that nobody sees is told, so that it takes little work.
+const UNSEEN_SIZE: Size = Size::new(64, 64);
 /// On a tick, a live picture is taken this long before it would have to be.
 const LATCH_MARGIN: Duration = Duration::from_micros(1500);
 
@@ -203,8 +205,10 @@ impl RenderLoop {
         let mut is_any_new = false;
         for (&id, player) in &mut self.players {
             let (view, to_gpu) = self.distributor.demand(id);
-            let shown = self.distributor.shown_size(id);
+            let is_unseen = self.distributor.is_unseen(id);
+            let shown = if is_unseen { Some(UNSEEN_SIZE) } else { self.distributor.shown_size(id) };
             let Some((canvas, batch)) = self.distributor.canvas_and_batch(id) else { continue };
+            canvas.is_unseen = is_unseen;
             if !player.is_due(canvas, playhead.rate() == 0.0, started) {
                 continue;
             }

@@ -13,6 +13,8 @@ pub(crate) struct Canvas {
     pub follows_source: bool,
     /// Whether its resolution follows pixels that stand for another size, so that those are scaled only once.
     pub follows_pixels: bool,
+    /// No output shows it while others are at work, so its source is advanced but not drawn.
+    pub is_unseen: bool,
     resolution: Size,
     max_side: u32,
     /// Where the mouse was last seen over one of its outputs.
@@ -41,6 +43,7 @@ impl Canvas {
             size: size.within(gpu.max_side())?,
             follows_source: false,
             follows_pixels: false,
+            is_unseen: false,
             resolution: size,
             max_side: gpu.max_side(),
             dither: None,
@@ -77,6 +80,7 @@ impl Canvas {
         self.pointer = previous.pointer;
         self.follows_source = previous.follows_source;
         self.follows_pixels = previous.follows_pixels;
+        self.is_unseen = previous.is_unseen;
         self
     }
 
@@ -128,7 +132,16 @@ impl Canvas {
         if self.follows_source && !matches!(picture, Picture::Unchanged) && source.info().size != self.size {
             *self = Self::new(&batch.gpu, source.info().size)?.succeed(self);
         }
+        if self.is_unseen && matches!(picture, Picture::Draw) {
+            self.is_wiped = true;
+            return Ok(());
+        }
         self.take(batch, source, picture, step)
+    }
+
+    /// Whether it is seen, and has no picture or an outdated one.
+    pub(crate) fn lacks_picture(&self) -> bool {
+        !self.is_unseen && (self.serial == 0 || self.is_wiped)
     }
 
     /// Makes what `source` answered with the picture.

@@ -1,6 +1,7 @@
 //! The engine through its public API, judged by the pixels that come back.
 
 mod canvases;
+mod colour;
 mod control;
 mod faults;
 mod live_input;

@@ -1,12 +1,16 @@
 use super::*;
-use framefan::{Engine, Fit, Matrix, Renderer, Settings, Subsampling, YuvFormat};
+use framefan::{Engine, Fit, Matrix, Renderer, Settings, Siting, Subsampling, YuvFormat};
 use proptest::{prelude::*, test_runner::RngSeed};
 
 /// The picture at `size`, as RGB, by the bitmap route and by the GPU route.
-fn by_both_routes(pixels: &Pixels, size: impl Into<Size>, fit: Fit) -> [Vec<u8>; 2] {
+pub(crate) fn by_both_routes(pixels: &Pixels, size: impl Into<Size>, fit: Fit) -> [Vec<u8>; 2] {
+    routes_of(showing(pixels), Settings::new(), size, fit)
+}
+
+pub(crate) fn routes_of(source: impl Source, settings: Settings, size: impl Into<Size>, fit: Fit) -> [Vec<u8>; 2] {
     let size = size.into();
     let (sender, pictures) = channel();
-    let engine = Engine::start(&GPU, showing(pixels), Settings::new()).unwrap();
+    let engine = Engine::start(&GPU, source, settings).unwrap();
     let texture = texture(size);
     engine.add(Output::texture(texture.clone()).fit(fit)).unwrap();
     engine.add(Output::callback(size, move |pixels| sender.send(pixels).unwrap_or(())).fit(fit)).unwrap();
@@ -105,9 +109,10 @@ proptest! {
         size in (1..70u32, 1..40u32),
         subsampling in prop::sample::select(&[Subsampling::Yuv420, Subsampling::Yuv422, Subsampling::Yuv444]),
         matrix in prop::sample::select(&[Matrix::Bt601, Matrix::Bt709, Matrix::Bt2020]),
+        siting in prop::sample::select(&[Siting::Left, Siting::Center, Siting::TopLeft]),
         (full_range, ten_bit, seed) in any::<(bool, bool, u64)>(),
     ) {
-        let format = YuvFormat::new(subsampling, matrix).full_range(full_range).ten_bit(ten_bit);
+        let format = YuvFormat::new(subsampling, matrix).full_range(full_range).ten_bit(ten_bit).siting(siting);
         let bytes = noise(seed, format.frame_bytes(size.into())).enumerate();
         let bytes = bytes.map(|(index, byte)| if ten_bit && index % 2 == 1 { byte % 4 } else { byte });
         let [bitmap, gpu] = by_both_routes(&Pixels::from_yuv(size, format, bytes.collect()).unwrap(), size, Fit::Fit);
@@ -139,5 +144,31 @@ fn planes_with_padding_and_in_any_order_look_like_packed_ones() {
         [([102, 50, 3], strides), (offsets, [5, 3, 7]), ([usize::MAX; 3], strides), (offsets, [usize::MAX; 3])]
     {
         assert!(Pixels::from_planes((6, 4), format, padded.clone(), offsets, strides).is_err());
+    }
+}
+
+#[test]
+fn a_picture_that_stands_for_another_size_takes_its_shape_and_is_scaled_once() {
+    let board = checkerboard((48, 27));
+    let small = board.clone().standing_for((480, 270)).unwrap();
+    let source = Scripted(Size::new(480, 270), move |_: &mut Step| Ok(Picture::Pixels(small.clone())));
+    assert_eq!(routes_of(source, Settings::new(), (48, 27), Fit::Fit), [board.to_rgb(), board.to_rgb()]);
+
+    let narrow = painted((40, 20), |_, _| [255; 4]).standing_for((20, 20)).unwrap();
+    let pillars = painted((40, 20), |x, _| if (10..30).contains(&x) { [255; 4] } else { [0; 4] }).to_rgb();
+    assert_eq!(by_both_routes(&narrow, (40, 20), Fit::Fit), [pillars.clone(), pillars]);
+}
+
+#[test]
+fn a_source_is_told_the_largest_size_at_which_it_is_shown() {
+    let (sender, sizes) = channel();
+    let source = Scripted(Size::new(400, 200), move |step: &mut Step| {
+        sender.send(step.shown_size()).ok();
+        Ok(Picture::Unchanged)
+    });
+    let engine = Engine::start(&GPU, source, Settings::new()).unwrap();
+    for (output, shown) in [((40, 90), (40, 20)), ((300, 50), (100, 50))] {
+        engine.add(Output::callback(output, drop)).unwrap();
+        eventually(|| sizes.try_iter().last() == Some(Some(shown.into())));
     }
 }

@@ -120,6 +120,10 @@ impl Probe {
                 .or(clock_time(tag(stream, "duration")))
                 .or(clock_time(text(&format["duration"])))
         };
+        let skips_analysis = first >= 0.0 && is_better_unanalysed(report, stored);
+        job.options.extend(skips_analysis.then(|| "-nofind_stream_info".to_owned()));
+        // FFmpeg counts from the file's start only if it has looked for that.
+        let origin = file_start.filter(|_| !skips_analysis).unwrap_or(0.0);
         let can_seek = file_start.is_some() && span.as_ref().is_none_or(|span| span.jumps.is_none());
         let streams =
             report["streams"].as_array().into_iter().flatten().filter(|_| text(&format["format_name"]) == "hls");
@@ -130,8 +134,7 @@ impl Probe {
             rate: field_rate.unwrap_or(frame_rate),
             length: measured.or_else(stated).filter(|length| !length.is_zero()),
             is_measured: measured.is_some(),
-            seek_lead: can_seek
-                .then(|| Duration::try_from_secs_f64(first - file_start.unwrap_or(0.0)).unwrap_or_default()),
+            seek_lead: can_seek.then(|| Duration::try_from_secs_f64(first - origin).unwrap_or_default()),
             is_one_picture: ["_pipe", "image2"].iter().any(|end| text(&format["format_name"]).ends_with(end))
                 && span.is_none_or(|span| span.count == 1),
             variants,
@@ -153,6 +156,16 @@ pub(crate) fn ffprobe(input: &Input, questions: &[&str]) -> Result<(Value, Outco
     let silent = || input.unplayable(format!("it could not be read within {} s", PATIENCE.as_secs()));
     let (printed, outcome) = answer.ok_or_else(silent)?;
     Ok((serde_json::from_str(&String::from_utf8_lossy(&printed)).unwrap_or_default(), outcome))
+}
+
+/// Whether FFmpeg should not decode a little beforehand to learn about the file.
+fn is_better_unanalysed(report: &Value, size: Size) -> bool {
+    match text(&report["format"]["format_name"]) {
+        // Broadcasts in standard definition switch between 4:3 and 16:9, and from version 7 it keeps what it found.
+        "mpegts" => size.height <= 576,
+        // The header tells all, so it would only start later.
+        name => name.contains("mp4") && ["h264", "hevc"].contains(&text(&report["streams"][0]["codec_name"])),
+    }
 }
 
 fn is_cut_off(outcome: &Outcome) -> bool {

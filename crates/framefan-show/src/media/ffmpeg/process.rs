@@ -103,7 +103,7 @@ impl ChildProcess {
         self.child.lock().stdin.take().expect("piped, and taken once")
     }
 
-    pub(super) fn take_stdout(&mut self) -> ChildStdout {
+    fn take_stdout(&mut self) -> ChildStdout {
         self.child.lock().stdout.take().expect("piped, and taken once")
     }
 

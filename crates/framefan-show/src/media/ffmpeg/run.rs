@@ -11,7 +11,7 @@ use framefan::{PixelPool, Pixels, Rate, Size};
 use parking_lot::Mutex;
 use std::{
     io::{self, BufReader, Read, Write},
-    process::{ChildStdin, ChildStdout, Stdio},
+    process::{ChildStdin, Command, Stdio},
     sync::{
         Arc,
         mpsc::{Receiver, RecvTimeoutError, Sender, SyncSender, channel, sync_channel},
@@ -48,6 +48,8 @@ pub(crate) struct Job {
     /// The picture's own size and that at which it is shown, if both are known.
     pub sizes: Option<(Size, Size)>,
     pub tags: Tags,
+    /// It outlives the run, since the allocator seldom gives back what one leaves.
+    pub pool: PixelPool,
 }
 
 pub(crate) struct Decoded {
@@ -95,6 +97,7 @@ impl Job {
             threads: 1,
             sizes: None,
             tags: Tags::default(),
+            pool: PixelPool::new(),
         }
     }
 
@@ -138,15 +141,13 @@ impl Run {
         ]);
         command.args(["-write_index", "0", "-f", "nut", "pipe:1"]).stdin(Stdio::piped());
 
+        let pipe = connect_output(&mut command).map_err(|cause| format!("ffmpeg does not start: {cause}"))?;
         let (described, descriptions) = channel();
         let opened = Arc::<Mutex<Opened>>::default();
         let mut process = ChildProcess::start(command, read_log(Describer::new(job.tags), described, opened.clone()))?;
-        let pipe = process.take_stdout();
-        // The default 64 KiB would take dozens of wake-ups for each frame.
-        #[cfg(target_os = "linux")]
-        rustix::pipe::fcntl_setpipe_size(&pipe, 1 << 20).ok();
         let (sender, frames) = sync_channel(0);
-        let read = move || match read_frames(pipe, &descriptions, &sender) {
+        let pool = job.pool.clone();
+        let read = move || match read_frames(pipe, &pool, &descriptions, &sender) {
             Err(cause) if cause.kind() == io::ErrorKind::InvalidData => drop(sender.send(Err(cause.to_string()))),
             _ => {}
         };
@@ -210,6 +211,21 @@ impl Run {
     }
 }
 
+/// Large frames cost a socket a third of the kernel's time that they cost a pipe.
+#[cfg(unix)]
+fn connect_output(command: &mut Command) -> io::Result<impl Read + Send + use<>> {
+    let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
+    command.stdout(std::os::fd::OwnedFd::from(theirs));
+    Ok(ours)
+}
+
+#[cfg(not(unix))]
+fn connect_output(command: &mut Command) -> io::Result<impl Read + Send + use<>> {
+    let (ours, theirs) = io::pipe()?;
+    command.stdout(theirs);
+    Ok(ours)
+}
+
 fn reduced_width(natural: Size, shown: Size) -> Option<u32> {
     let scale =
         (f64::from(shown.width) / f64::from(natural.width)).min(f64::from(shown.height) / f64::from(natural.height));
@@ -245,7 +261,8 @@ fn read_log(
 
 /// Each frame is copied once, from the pipe into memory that is used again.
 fn read_frames(
-    pipe: ChildStdout,
+    pipe: impl Read,
+    pool: &PixelPool,
     descriptions: &Receiver<Description>,
     frames: &SyncSender<Result<Decoded, String>>,
 ) -> io::Result<()> {
@@ -253,7 +270,7 @@ fn read_frames(
     // A read that is larger than its buffer goes past it.
     let mut pipe = BufReader::with_capacity(256, pipe);
     let mut container = NutReader::default();
-    let mut pool = PixelPool::new();
+
     loop {
         let packet = container.next(&mut pipe)?;
         let mut described = std::iter::from_fn(|| descriptions.recv_timeout(DESCRIPTION_PATIENCE).ok());

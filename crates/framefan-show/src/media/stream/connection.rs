@@ -6,7 +6,7 @@ use super::{
     supervision::{Lag, Pacing, Silence, Timeline},
 };
 use crate::media::ffmpeg::{Decoded, Input, Job, Load, Next, POLL, Probe, Run, best_variant};
-use framefan::{Rate, Size, VideoFrame};
+use framefan::{PixelPool, Rate, Size, VideoFrame};
 use framefan_time::Backoff;
 use std::{
     sync::Arc,
@@ -32,6 +32,7 @@ struct Connection<'a> {
     input: Input,
     origin: Instant,
     load: Arc<Load>,
+    pool: PixelPool,
     timeline: Timeline,
     /// The latest frame's.
     size: Option<Size>,
@@ -78,6 +79,7 @@ pub(super) fn keep_up(hub: &Hub) {
         input,
         origin: Instant::now(),
         load: Load::new(),
+        pool: PixelPool::new(),
         timeline: Timeline::default(),
         size: None,
         variants: Vec::new(),
@@ -129,7 +131,7 @@ impl Connection<'_> {
     }
 
     fn job(&self, shown: Option<Size>) -> Job {
-        let mut job = Job::new(self.input.clone());
+        let mut job = Job { pool: self.pool.clone(), ..Job::new(self.input.clone()) };
         // The decoder waits for a key frame by itself, so the input needs only a glance.
         let mut options = vec!["-analyzeduration", "300K", "-fpsprobesize", "0"];
         match self.input.scheme().as_str() {

@@ -118,7 +118,9 @@ pub(super) fn comparisons(code: &[Token]) -> Vec<Token> {
             };
             let length = [&left[..], right].map(|operand| operand.last().and_then(|name| lengths.get(&name.text)));
             let not = if token.is("!=") { "!" } else { "" };
-            if let [Some(&length), Some(_)] = length && left.len() + right.len() <= LONGEST_REPEATED {
+            if let [Some(&length), Some(_)] = length
+                && left.len() + right.len() <= LONGEST_REPEATED
+            {
                 let elements: Vec<_> = (0..length).map(|index| format!("ff_equal(@[{index}], @[{index}])")).collect();
                 output.extend(filled(
                     token,

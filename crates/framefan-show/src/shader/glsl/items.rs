@@ -36,7 +36,7 @@ struct Function<'a> {
 
 impl Unit {
     pub(crate) fn new(preprocessed: Vec<Token>) -> Checked<Self> {
-        let tokens = mend::array_lengths(&mend::words(preprocessed)?);
+        let tokens = mend::arrays_apart(&mend::array_lengths(&mend::words(preprocessed)?));
         let mut unit = Self::default();
         let mut functions = Vec::new();
         let mut has_prototypes = false;

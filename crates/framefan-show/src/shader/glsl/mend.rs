@@ -170,6 +170,35 @@ pub(super) fn array_lengths(tokens: &[Token]) -> Vec<Token> {
     output
 }
 
+/// naga gives an array's length to the names that follow it too, as in `float a[2], b`.
+pub(super) fn arrays_apart(tokens: &[Token]) -> Vec<Token> {
+    let mut output = Vec::<Token>::new();
+    let mut rest = tokens;
+    while let Some(token) = rest.first() {
+        let words = rest.iter().take_while(|token| token.is_name()).count();
+        let declares = words > 1
+            && output.last().is_none_or(|last| last.is_any(&[";", "{", "}"]))
+            && !token.is_any(&["return", "else", "do", "struct"]);
+        let list = if declares {
+            &rest[words - 1..][..extent(rest[words - 1..].iter(), 1, |token| token.is_any(&[";", "{"]))]
+        } else {
+            &[]
+        };
+        let declarators: Vec<_> = split_commas(list).collect();
+        if declarators.len() > 1
+            && declarators.iter().any(|declarator| declarator.get(1).is_some_and(|next| next.is("[")))
+        {
+            let apart: Vec<_> =
+                declarators.iter().map(|declarator| [&rest[..words - 1], declarator].concat()).collect();
+            output.extend(apart.join(&token.renamed(";")));
+            rest = &rest[words - 1 + list.len()..];
+        } else {
+            output.extend_from_slice(rest.split_off(..words.max(1)).unwrap_or_default());
+        }
+    }
+    output
+}
+
 /// Splits a global's initialisers off, as assignments. naga can run little outside a function.
 pub(super) fn deferred(declaration: &[Token]) -> (Vec<Token>, Vec<Token>) {
     let mut declared = Vec::new();

@@ -2,7 +2,10 @@
 
 use super::{
     mend::{ASSIGNMENTS, is_numeric, is_one_expression},
-    operands::{LONGEST_REPEATED, UNARY, declared, ends_value, filled, mentions, take_left, take_right, take_value, variable_start},
+    operands::{
+        LONGEST_REPEATED, UNARY, declared, ends_value, filled, mentions, take_left, take_right, take_value,
+        variable_start,
+    },
 };
 use crate::shader::lex::{Token, extent};
 
@@ -144,7 +147,9 @@ pub(super) fn swizzles(code: &[Token], is_field: impl Fn(&Token) -> bool) -> Vec
     columns(&output, picks)
 }
 
-fn is_repeatable(before: &[Token]) -> bool { before.len() - variable_start(before) <= LONGEST_REPEATED }
+fn is_repeatable(before: &[Token]) -> bool {
+    before.len() - variable_start(before) <= LONGEST_REPEATED
+}
 
 /// `(v.xy)` is `v.xy`.
 fn drop_brackets(output: &mut Vec<Token>) {
@@ -173,7 +178,9 @@ fn columns(code: &[Token], picks: impl Fn(&Token) -> Option<Vec<usize>>) -> Vec<
                 output.extend(filled(token, &format!("[{index}]"), &[]));
                 rest = &rest[1..];
             }
-            (Some(picked), [name, assignment, after @ ..]) if assignment.is_any(&ASSIGNMENTS) && is_repeatable(&output) => {
+            (Some(picked), [name, assignment, after @ ..])
+                if assignment.is_any(&ASSIGNMENTS) && is_repeatable(&output) =>
+            {
                 let column = output[variable_start(&output)..].to_vec();
                 let indices: Vec<_> = picked.iter().map(usize::to_string).collect();
                 output.extend(filled(

@@ -5,6 +5,7 @@ use super::{
     yuv_format::YuvFormat,
 };
 use crate::core::{Error, ErrorKind, Result, Size};
+use parking_lot::Mutex;
 use std::{fmt, io::Read, sync::Arc};
 
 /// A pool of pictures' memory. A buffer is written again only once nobody holds its picture, so
@@ -46,8 +47,9 @@ impl BufferPool {
 }
 
 /// Memory for a run of pictures, such as a decoder's. Each piece is used again once its picture is dropped.
-#[derive(Default)]
-pub struct PixelPool(BufferPool);
+/// Clones share it, on any thread.
+#[derive(Clone, Default)]
+pub struct PixelPool(Arc<Mutex<BufferPool>>);
 
 impl PixelPool {
     /// An empty one.
@@ -56,18 +58,19 @@ impl PixelPool {
     }
 
     /// Reads one picture, laid out as [`Pixels::from_yuv`] takes it or, with no `format`, as [`Pixels::from_bgra`] does.
-    pub fn read(&mut self, size: Size, format: Option<YuvFormat>, from: &mut impl Read) -> Result<Pixels> {
+    pub fn read(&self, size: Size, format: Option<YuvFormat>, from: &mut impl Read) -> Result<Pixels> {
         let size = size.within(Size::MAX_SIDE)?;
         let length = format.map_or(size.area() * 4, |format| format.frame_bytes(size));
-        self.0.0.retain(|buffer| buffer.len() == length);
-        let mut bytes = self.0.take_free().unwrap_or_else(|| vec![0; length]);
+        self.0.lock().0.retain(|buffer| buffer.len() == length);
+        let free = self.0.lock().take_free().filter(|free| free.len() == length);
+        let mut bytes = free.unwrap_or_else(|| vec![0; length]);
         from.read_exact(&mut bytes)
             .map_err(|cause| Error::new(ErrorKind::Source, format!("a picture is cut short: {cause}")))?;
         Ok(match format {
-            Some(format) => Pixels::of_yuv(size, format, self.0.lend(bytes)),
+            Some(format) => Pixels::of_yuv(size, format, self.0.lock().lend(bytes)),
             None => {
                 srgb::premultiply(bytes.as_chunks_mut().0);
-                Pixels::of(size, Bytes::Heap(self.0.lend(bytes)))
+                Pixels::of(size, Bytes::Heap(self.0.lock().lend(bytes)))
             }
         })
     }
@@ -75,7 +78,7 @@ impl PixelPool {
 
 impl fmt::Debug for PixelPool {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("PixelPool").field("pieces", &self.0.0.len()).finish()
+        f.debug_struct("PixelPool").field("pieces", &self.0.lock().0.len()).finish()
     }
 }
 

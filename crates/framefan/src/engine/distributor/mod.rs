@@ -161,6 +161,11 @@ impl Distributor {
         (largest, is_hardware || own().any(|output| output.sink.intake().route() == Route::Gpu))
     }
 
+    /// Whether there are outputs, and none is this canvas's.
+    pub(crate) fn is_unseen(&self, id: CanvasId) -> bool {
+        self.has_outputs() && self.outputs.values().all(|output| output.canvas != id)
+    }
+
     /// The pixels that all of a canvas would take up at the largest scale at which any of it is shown.
     pub(crate) fn shown_size(&self, id: CanvasId) -> Option<Size> {
         let canvas = self.canvases.get(&id)?.canvas.size();
