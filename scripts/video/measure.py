@@ -51,7 +51,9 @@ def file(screen: Screen) -> None:
     subprocess.run(f"ffmpeg -v error -f lavfi -i {pattern} {encoder} 4k.mp4".split(), check=True)
     players = [OURS, f"{MPV} --framedrop=vo", f"{MPV} --framedrop=no"]
     runs = [[play(screen, f"{player} 4k.mp4") for player in players] for _ in range(RUNS)]
-    ours, *peers = [[statistics.median(run[player][figure] for run in runs) for figure in range(3)] for player in range(3)]
+    ours, *peers = [
+        [statistics.median(run[player][figure] for run in runs) for figure in range(3)] for player in range(3)
+    ]
     peer = max(peers, key=lambda figures: figures[1])
     report(f"4K60: {ours[1]:.1f} fps, mpv {peer[1]:.1f}", ours[1] >= min(57, peer[1]))
     report(f"CPU: {ours[2]:.2f} cores, {ours[2] / peer[2]:.2f}x mpv's {peer[2]:.2f}", ours[2] <= peer[2])
@@ -75,7 +77,9 @@ def hundredths() -> int:
 def sender(to: str) -> Iterator[subprocess.Popen[bytes]]:
     """Sends the time at 30 fps, in 1280x720."""
     source = f"-probesize 32 -f rawvideo -pix_fmt gray -s {BITS}x1 -r 30 -i -"
-    with running(f"ffmpeg {source} -vf scale=1280:720:flags=neighbor,setsar=1 {ENCODER} -g 30 {to}", subprocess.PIPE) as ffmpeg:
+    with running(
+        f"ffmpeg {source} -vf scale=1280:720:flags=neighbor,setsar=1 {ENCODER} -g 30 {to}", subprocess.PIPE
+    ) as ffmpeg:
 
         def write() -> None:
             with contextlib.suppress(OSError):
@@ -150,24 +154,34 @@ def delay(screen: Screen) -> None:
 def wall(screen: Screen) -> None:
     with server() as ports, contextlib.ExitStack() as senders:
         urls = [f"rtsp://127.0.0.1:{ports['rtsp']}/{number}" for number in range(16)]
-        subprocess.run(f"ffmpeg -v error -f lavfi -i color=white:s=640x360:d=20 {ENCODER} -g 25 a.mp4".split(), check=True)
+        subprocess.run(
+            f"ffmpeg -v error -f lavfi -i color=white:s=640x360:d=20 {ENCODER} -g 25 a.mp4".split(), check=True
+        )
 
         def publish(some: list[str]) -> None:
             for url in some:
                 senders.enter_context(running(f"ffmpeg -re -stream_loop -1 -i a.mp4 -c copy -f rtsp {url}"))
 
         places = [(number % 4 * 480, number // 4 * 270) for number in range(16)]
-        outputs = [f"{{ source = '{url}', size = '480x270', position = [{x}, {y}] }}" for url, (x, y) in zip(urls, places, strict=True)]
+        outputs = [
+            f"{{ source = '{url}', size = '480x270', position = [{x}, {y}] }}"
+            for url, (x, y) in zip(urls, places, strict=True)
+        ]
         Path("wall.toml").write_text(f"version = 1\nclips.a.source = '{urls[0]}'\noutputs = [{', '.join(outputs)}]")
         publish(urls[:12])
         time.sleep(3)
         with running("framefan show wall.toml"):
             # A feed that is not there yet shows a notice.
-            up = wait_until(lambda: all(any(any(screen.row(y + dy)[x : x + 480]) for dy in range(0, 270, 6)) for x, y in places))
+            up = wait_until(
+                lambda: all(any(any(screen.row(y + dy)[x : x + 480]) for dy in range(0, 270, 6)) for x, y in places)
+            )
             live = up + wait_until(lambda: all(screen.row(y + 5)[x + 475] > 200 for x, y in places[:12]))
             publish(urls[12:])
             late = wait_until(lambda: all(screen.row(y + 5)[x + 475] > 200 for x, y in places))
-        report(f"16 streams, 4 down: windows after {up:.1f} s, 12 live after {live:.1f} s, the rest {late:.1f} s after they came", up <= 2)
+        report(
+            f"16 streams, 4 down: windows after {up:.1f} s, 12 live after {live:.1f} s, the rest {late:.1f} s after they came",
+            up <= 2,
+        )
 
 
 def main() -> None:

@@ -17,6 +17,11 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
         outputs <= Output::MAX_COUNT,
         WrongCall(format!("{outputs} outputs are past the limit of {}", Output::MAX_COUNT))
     );
+    // Connecting to the display takes as long as opening a video. A show file may have no window.
+    if cfg!(target_os = "linux") && outputs > 0 && args.parent.is_none() && !framefan_show::is_show(&args.source.source)
+    {
+        std::thread::spawn(framefan_show::monitors);
+    }
     let Some(Opened { gpu, source, settings, show_file }) = args.run.open(&args.source)? else { return Ok(()) };
     let engine = Arc::new(Engine::start(&gpu, source, settings)?);
     // A lost device is replaced only once nothing holds it.

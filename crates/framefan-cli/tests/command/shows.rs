@@ -124,13 +124,13 @@ fn an_output_with_its_own_source_is_in_step_with_the_timeline_even_if_it_comes_l
     let write = |more: &str| {
         write_show(
             x.path(),
-            &format!("clips.a.source = 'testcard'\noutputs = [{{ name = 'main', position = [0, 0] }}{more}]"),
+            &format!("clips.a.source = 'clock'\noutputs = [{{ name = 'main', position = [0, 0] }}{more}]"),
         )
     };
     write("");
     let show = x.framefan("show show.toml");
     keeps_moving(|| x.look(x.window("main")));
-    write(", { name = 'own', source = 'testcard', crop = [0, 0, 320, 180], position = [400, 0] }");
+    write(", { name = 'own', source = 'clock', crop = [0, 0, 320, 180], position = [400, 0] }");
     keeps_moving(|| x.look(x.window("own")));
     x.press(x.window("main"), "space");
     eventually(|| x.look(x.window("own")) == x.look(x.window("main")));

@@ -2,13 +2,13 @@
 
 use super::{
     clip::{self, Clip, Facts, Frames},
-    ffmpeg::{Input, Job, Load, Next, POLL, Probe, Run, best_variant},
+    ffmpeg::{Input, Job, Load, Next, POLL, Probe, Run, Seeking, best_variant},
     image::Still,
 };
 use framefan::{AnySource, Pixels, Result, Size};
 use std::{
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     time::Duration,
@@ -30,6 +30,8 @@ struct Video {
     load: Arc<Load>,
     /// Set by the first frame that is, since the filter costs even those that are not.
     is_interlaced: Arc<AtomicBool>,
+    /// On FFmpeg's clock. The first pass, which is from the start, sets it.
+    first_frame: Arc<OnceLock<Duration>>,
 }
 
 /// One pass through a video, by as many FFmpegs as that takes.
@@ -60,7 +62,12 @@ pub(super) fn play(probe: Probe) -> Result<AnySource> {
     }
     let load = Load::new();
     load.set(probe.size, probe.rate);
-    clip::play(Video { is_interlaced: Arc::new(probe.job.deinterlaces.into()), probe: Arc::new(probe), load })
+    clip::play(Video {
+        is_interlaced: Arc::new(probe.job.deinterlaces.into()),
+        probe: Arc::new(probe),
+        load,
+        first_frame: Arc::default(),
+    })
 }
 
 impl Clip for Video {
@@ -90,7 +97,7 @@ impl Clip for Video {
 
 impl Pass {
     fn start(&mut self, shown: Option<Size>) {
-        let Video { probe, load, is_interlaced } = &self.video;
+        let Video { probe, load, is_interlaced, first_frame } = &self.video;
         self.run = Err(String::new());
         self.deinterlaces = is_interlaced.load(Relaxed);
         let mut job = Job {
@@ -104,7 +111,12 @@ impl Pass {
             None => job.sizes = shown.map(|shown| (probe.size, shown)),
         }
         let start = self.from.saturating_sub(self.margin);
-        self.shift = probe.seek_lead.filter(|_| !start.is_zero()).map(|lead| {
+        let lead = match probe.seeking {
+            Seeking::Impossible => None,
+            Seeking::FromFirstFrame => first_frame.get().copied(),
+            Seeking::Later(lead) => Some(lead),
+        };
+        self.shift = lead.filter(|_| !start.is_zero()).map(|lead| {
             job.options.extend(["-ss".to_owned(), format!("{}us", (start + lead).as_micros())]);
             start.as_micros() as i64
         });
@@ -165,6 +177,7 @@ impl Frames for Pass {
                     .recover(outcome.err().unwrap_or_else(|| "it has no frame that can be decoded".to_owned()), shown);
             }
         };
+        self.video.first_frame.get_or_init(|| Duration::from_micros(frame.micros.max(0) as u64));
         let is_seeking = self.is_seeking();
         let time =
             Duration::from_micros(frame.micros.saturating_add(*self.shift.get_or_insert(-frame.micros)).max(0) as u64);

@@ -79,7 +79,7 @@ fn frames_are_deinterlaced_by_their_own_flag_into_one_picture_for_each_field() {
     let bar = "-f lavfi -i nullsrc=s=320x96:r=50:d=0.96,format=gray,geq=lum=255*between(X-6*N\\,0\\,20),format=yuv420p";
     let parts = [
         format!("{bar},framestep=2 -c:v libx264 -output_ts_offset 1"),
-        format!("{bar},interlace=lowpass=0 -flags +ildct+ilme -c:v libx264 -output_ts_offset 1.96"),
+        format!("{bar},interlace=lowpass=0:scan=bff -flags +ildct+ilme -c:v libx264 -output_ts_offset 1.96"),
     ];
     let clip = joined(folder.path(), "mixed.ts", [&parts[0], &parts[1]]);
     let mut renderer = renderer(clip, Settings::new().fps(framefan::Rate::new(50, 1)));

@@ -59,8 +59,13 @@ fn untagged_video_is_709_in_high_definition_and_601_below() {
 fn rotation_pixel_aspect_and_odd_sizes_give_the_displayed_shape() {
     let folder = folder();
     let left_white = "-f lavfi -i color=black:s=64x48:d=0.2,drawbox=0:0:32:48:white:fill";
-    ffmpeg(folder.path(), "flat.mp4", left_white);
-    let turned = first_frame(ffmpeg(folder.path(), "turned.mp4", "-i flat.mp4 -c copy -metadata:s:v rotate=90"));
+    // FFmpeg's option for it differs between versions, so the track's matrix is written here.
+    let path = ffmpeg(folder.path(), "turned.mp4", left_white);
+    let mut bytes = std::fs::read(&path).unwrap();
+    let matrix = bytes.windows(4).position(|kind| kind == b"tkhd").unwrap() + 44;
+    bytes[matrix..][..20].copy_from_slice([0, -0x1_0000, 0, 0x1_0000, 0].map(i32::to_be_bytes).as_flattened());
+    std::fs::write(&path, bytes).unwrap();
+    let turned = first_frame(path);
     assert_eq!(turned.size(), Size::new(48, 64));
     assert_near([pixel(&turned, 24, 8)[0], pixel(&turned, 24, 56)[0]], [0, 255], 3, "turned left");
 

@@ -119,6 +119,10 @@ fn deep_colour_dithers_what_lies_between_two_steps_and_keeps_the_rest_exact() {
     assert!(mean(&routes_of(BetweenSteps, Settings::new(), (64, 64), Fit::Fit)[1]).fract() == 0.0);
 
     let ramp = painted((256, 16), |x, _| [x as u8, 255 - x as u8, 0, 255]);
-    assert_eq!(routes_of(showing(&ramp), deep(), (256, 16), Fit::Fit), [ramp.to_rgb(), ramp.to_rgb()]);
+    assert_eq!(
+        routes_of(showing(&ramp), deep(), (256, 16), Fit::Fit)
+            .map(|picture| worst_difference(&picture, &ramp.to_rgb())),
+        [0, 0]
+    );
     assert!(deep().smoothing(Smoothing::Flow).check().unwrap_err().to_string().contains("cannot be smoothed"));
 }

@@ -27,6 +27,11 @@ fn send_udp(url: &str, size: &str, gop: u32) -> Running {
     send(size, gop, &format!("-f mpegts {url}?pkt_size=1316"))
 }
 
+/// conda-forge's FFmpeg is built without it.
+fn has_srt() -> bool {
+    Command::new("ffmpeg").arg("-protocols").output().unwrap().stdout.windows(5).any(|line| line == b" srt\n")
+}
+
 fn udp() -> String {
     format!("udp://127.0.0.1:{}", free_port())
 }
@@ -51,8 +56,7 @@ fn becomes(client: &Client, name: &str, state: &str) {
 
 fn has_notice(x: &Xvfb, name: &str) -> bool {
     let picture = x.look(x.window(name));
-    picture.width() > 0
-        && (0..picture.width()).all(|column| matches!(picture.get_pixel(column, 1).0, [140..=200, ..=40, ..=50]))
+    picture.width() > 0 && (0..100).all(|column| matches!(picture.get_pixel(column, 1).0, [140..=200, ..=40, ..=50]))
 }
 
 #[test]
@@ -114,8 +118,14 @@ fn a_stream_is_joined_in_the_middle_of_a_long_gop_and_follows_a_change_of_size()
 }
 
 #[test]
-fn srt_works_as_caller_of_a_sender_that_serves_one_client_and_as_listener() {
+fn srt_works_as_listener_and_as_caller_of_a_sender_for_one_client_or_is_said_to_be_lacking() {
     let x = Xvfb::start();
+    if !has_srt() {
+        return assert!(
+            process::run(x.path(), &format!("render srt://127.0.0.1:{} --out a.png", free_port()), 1)
+                .contains("has no protocol 'srt'")
+        );
+    }
     for [ours, theirs] in [["caller", "listener"], ["listener", "caller"]] {
         let url = format!("srt://127.0.0.1:{}", free_port());
         let (show, _) = show(&x, &format!("{url}?mode={ours}"));

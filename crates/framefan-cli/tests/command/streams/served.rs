@@ -2,6 +2,9 @@
 
 use super::*;
 
+/// Its place among the URLs.
+const SRT: usize = 2;
+
 struct Server {
     process: Running,
     ports: [u16; 4],
@@ -43,7 +46,7 @@ impl Server {
 #[test]
 #[ignore = "needs MediaMTX; run scripts/test-streams"]
 fn every_protocol_plays_and_returns_in_another_size() {
-    for protocol in 0..4 {
+    for protocol in (0..4).filter(|&protocol| protocol != SRT || has_srt()) {
         let x = Xvfb::start();
         let server = Server::start(x.path(), "udp, tcp");
         let sender = server.publish("320x180", 25);
@@ -65,8 +68,11 @@ fn every_protocol_plays_and_returns_in_another_size() {
 #[ignore = "needs MediaMTX; run scripts/test-streams"]
 fn a_long_gop_is_joined_with_one_connection_and_rtsp_falls_back_to_tcp() {
     for (transports, protocol, words) in
-        [("udp, tcp", 0, "with UDP"), ("tcp", 0, "with TCP"), ("tcp", 1, "[RTMP]"), ("tcp", 2, "[SRT]")]
+        [("udp, tcp", 0, "with UDP"), ("tcp", 0, "with TCP"), ("tcp", 1, "[RTMP]"), ("tcp", SRT, "[SRT]")]
     {
+        if protocol == SRT && !has_srt() {
+            continue;
+        }
         let x = Xvfb::start();
         let server = Server::start(x.path(), transports);
         let _sender = server.publish("320x180", 250);

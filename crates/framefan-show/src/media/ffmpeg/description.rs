@@ -32,7 +32,9 @@ pub(super) struct Describer {
     tags: Tags,
     /// MaxCLL says more than the mastering display does.
     content_peak: Option<f64>,
-    rate: Option<Rate>,
+    /// Frames and seconds. The deinterlacer doubles it, whether or not it has work.
+    rate: Option<(u32, u32)>,
+    deinterlaces: bool,
     before: Side,
     after: Side,
     is_after: bool,
@@ -59,8 +61,8 @@ impl Description {
 }
 
 impl Describer {
-    pub(super) fn new(tags: Tags) -> Self {
-        Self { tags, ..Self::default() }
+    pub(super) fn new(tags: Tags, deinterlaces: bool) -> Self {
+        Self { tags, deinterlaces, ..Self::default() }
     }
 
     /// Gives a description with the line that completes it.
@@ -78,7 +80,8 @@ impl Describer {
             self.tags.siting = value(" cl:").filter(|_| !self.is_after).and_then(siting).or(self.tags.siting);
         }
         if line.contains(AFTER) && line.contains("config in") {
-            self.rate = value("frame_rate: ").and_then(|rate| rate.parse().ok());
+            let parts = value("frame_rate: ").and_then(|rate| rate.split_once('/'));
+            self.rate = parts.and_then(|(frames, seconds)| frames.parse().ok().zip(seconds.parse().ok()));
         }
         self.content_peak = number("MaxCLL=").or(self.content_peak);
         self.tags.peak_nits = number("max_luminance=").or(self.tags.peak_nits);
@@ -96,13 +99,15 @@ impl Describer {
 
     fn describe(&self) -> Description {
         let Side { size, pixel_aspect, is_interlaced, .. } = self.before;
+        let slower = if self.deinterlaces && !is_interlaced { 2 } else { 1 };
+        let rate = self.rate.and_then(|(frames, seconds)| Rate::new(frames, seconds.checked_mul(slower)?));
         let width = (f64::from(size.width) * pixel_aspect).round().max(1.0) as u32;
         Description {
             size: self.after.size,
             yuv: self.yuv(),
             natural_size: Size::new(width, size.height),
             is_interlaced,
-            rate: self.rate,
+            rate,
         }
     }
 

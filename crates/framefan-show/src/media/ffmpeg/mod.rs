@@ -12,7 +12,7 @@ mod threads;
 pub(crate) use input::Input;
 pub use process::stop_child_processes;
 pub(super) use {
-    probe::{Probe, best_variant, ffprobe},
+    probe::{Probe, Seeking, best_variant, ffprobe},
     process::ChildProcess,
     run::{Decoded, Job, Next, POLL, Run},
     threads::Load,

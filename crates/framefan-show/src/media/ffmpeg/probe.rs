@@ -31,11 +31,21 @@ pub(crate) struct Probe {
     pub length: Option<Duration>,
     /// Whether the length is that of its frames, and not what its container states.
     pub is_measured: bool,
-    /// How long after the file's start its first frame is, if a time can be sought.
-    pub seek_lead: Option<Duration>,
+    pub seeking: Seeking,
     pub is_one_picture: bool,
     /// An HLS playlist's, by stream.
     pub variants: Vec<(u64, Size)>,
+}
+
+/// Where a time in the video lies on FFmpeg's clock.
+#[derive(Clone, Copy)]
+pub(crate) enum Seeking {
+    /// Nowhere that is known, so it is read from the start.
+    Impossible,
+    /// That long after the first frame that FFmpeg gives.
+    FromFirstFrame,
+    /// This much later. FFmpeg moves a transport stream's times, but not when it seeks.
+    Later(Duration),
 }
 
 /// The times of some packets, in seconds.
@@ -134,7 +144,11 @@ impl Probe {
             rate: field_rate.unwrap_or(frame_rate),
             length: measured.or_else(stated).filter(|length| !length.is_zero()),
             is_measured: measured.is_some(),
-            seek_lead: can_seek.then(|| Duration::try_from_secs_f64(first - origin).unwrap_or_default()),
+            seeking: match can_seek {
+                false => Seeking::Impossible,
+                true if is_indexed(format) && text(&format["format_name"]) != "hls" => Seeking::FromFirstFrame,
+                true => Seeking::Later(Duration::try_from_secs_f64(first - origin).unwrap_or_default()),
+            },
             is_one_picture: ["_pipe", "image2"].iter().any(|end| text(&format["format_name"]).ends_with(end))
                 && span.is_none_or(|span| span.count == 1),
             variants,

@@ -144,7 +144,10 @@ impl Run {
         let pipe = connect_output(&mut command).map_err(|cause| format!("ffmpeg does not start: {cause}"))?;
         let (described, descriptions) = channel();
         let opened = Arc::<Mutex<Opened>>::default();
-        let mut process = ChildProcess::start(command, read_log(Describer::new(job.tags), described, opened.clone()))?;
+        let mut process = ChildProcess::start(
+            command,
+            read_log(Describer::new(job.tags, job.deinterlaces), described, opened.clone()),
+        )?;
         let (sender, frames) = sync_channel(0);
         let pool = job.pool.clone();
         let read = move || match read_frames(pipe, &pool, &descriptions, &sender) {

@@ -101,7 +101,12 @@ pub(super) fn keep_up(hub: &Hub) {
             Ending::Failed { cause, .. } if is_first && HOPELESS.iter().any(|words| cause.contains(words)) => {
                 hub.abandon();
                 hub.set_kind(Kind::Hopeless);
-                return hub.set_state(StreamState::Down, Some(cause));
+                let scheme = connection.input.scheme();
+                let lacking = format!(
+                    "this FFmpeg has no protocol '{scheme}'. Check the spelling, or install a full build, such as Debian's 5.1 or later"
+                );
+                return hub
+                    .set_state(StreamState::Down, Some(if cause.contains(HOPELESS[0]) { lacking } else { cause }));
             }
             Ending::Failed { cause, was_open, had_frames } => {
                 // Only a stream that was there and gave nothing speaks against the decoder, and only for one try.
@@ -136,6 +141,8 @@ impl Connection<'_> {
         let mut options = vec!["-analyzeduration", "300K", "-fpsprobesize", "0"];
         match self.input.scheme().as_str() {
             "rtsp" | "rtsps" if self.forces_tcp => options.extend(["-rtsp_transport", "tcp"]),
+            // By itself FFmpeg begins three segments back.
+            _ if is_playlist(&self.input) => options.extend(["-live_start_index", "-1"]),
             "udp" => options.extend(["-overrun_nonfatal", "1", "-buffer_size", "4194304"]),
             _ => {}
         }

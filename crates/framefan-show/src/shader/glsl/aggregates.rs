@@ -105,8 +105,6 @@ pub(super) fn comparisons(code: &[Token]) -> Vec<Token> {
     let mut output = Vec::new();
     let mut rest = code;
     while let Some(token) = rest.split_off_first() {
-        let is_constructor = rest.first().is_some_and(|next| next.is("("))
-            && structs.iter().any(|one| one.name.text == token.text && one.has_array());
         if token.is_any(&["==", "!="]) {
             let left = take_left(&mut output, level);
             let mut after = rest;
@@ -137,9 +135,15 @@ pub(super) fn comparisons(code: &[Token]) -> Vec<Token> {
             }
             rest = after;
         } else {
-            output.push(if is_constructor { token.renamed(&format!("ff_new_{}", token.text)) } else { token.clone() });
+            output.push(token.clone());
         }
         output.extend(structs.iter().filter(|one| one.end + 1 + rest.len() == code.len()).flat_map(Struct::functions));
+    }
+    for index in 1..output.len() {
+        let name = &output[index - 1];
+        if output[index].is("(") && structs.iter().any(|one| one.name.text == name.text && one.has_array()) {
+            output[index - 1] = name.renamed(&format!("ff_new_{}", name.text));
+        }
     }
     output
 }
@@ -172,29 +176,32 @@ pub(super) fn local_constants(code: &[Token]) -> Vec<Token> {
         depth += token.nesting();
         constants.retain(|(declared_at, ..)| *declared_at <= depth);
         let rest = &code[index + 1..];
-        let expanded = |token: &Token| match constants.iter().rfind(|(_, name, _)| name.text == token.text) {
-            Some((.., value)) => filled(token, "(@)", &[value]),
-            None => vec![token.clone()],
-        };
         let declares = matches!(&output[..], [.., kind, name] if is_numeric(name) || (kind.is_name() && name.is_name() && !kind.is("return")));
         if token.is("case") || (token.is("[") && declares) {
             needed_until = index + 1 + extent(rest.iter(), 1, |token| token.is(":"));
         }
-        output.extend(if index < needed_until { expanded(token) } else { vec![token.clone()] });
+        output.extend(if index < needed_until { expanded(&constants, token) } else { vec![token.clone()] });
         if let [kind, list @ ..] = rest
             && depth > 0
             && token.is("const")
             && kind.is_any(&["int", "uint"])
         {
             let declarators = split_commas(&list[..extent(list.iter(), 1, |token| token.is(";"))]);
-            let values = declarators.filter_map(|declarator| match declarator {
-                [name, equals, value @ ..] if equals.is("=") => {
-                    Some((depth, name, value.iter().flat_map(expanded).take(LONGEST_CONSTANT).collect()))
+            for declarator in declarators {
+                if let [name, equals, value @ ..] = declarator
+                    && equals.is("=")
+                {
+                    let value =
+                        value.iter().flat_map(|token| expanded(&constants, token)).take(LONGEST_CONSTANT).collect();
+                    constants.push((depth, name, value));
                 }
-                _ => None,
-            });
-            constants.extend(values.collect::<Vec<_>>());
+            }
         }
     }
     output
+}
+
+fn expanded(constants: &[(i32, &Token, Vec<Token>)], token: &Token) -> Vec<Token> {
+    let known = constants.iter().rfind(|(_, name, _)| name.text == token.text);
+    known.map_or_else(|| vec![token.clone()], |(.., value)| filled(token, "(@)", &[value]))
 }

@@ -1,7 +1,7 @@
 @group(0) @binding(0) var picture: texture_2d<f32>;
 
 // Below a whole step, so that what was 8 bits before stays exact.
-const SPREAD = 0.85;
+const SPREAD = 0.75;
 
 @fragment
 fn dither(pixel: Covered) -> @location(0) vec4f {

@@ -20,6 +20,9 @@ pub(super) struct Shader {
 }
 
 pub(super) const SCALE: Shader = Shader { entry: "scale", wgsl: include_str!("scale.wgsl") };
+/// The canvas's bytes, which a shader decodes.
+pub(super) const ENCODED_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
+
 pub(super) const DITHER: Shader = Shader { entry: "dither", wgsl: include_str!("dither.wgsl") };
 pub(super) const WARP: Shader = Shader { entry: "place", wgsl: include_str!("warp.wgsl") };
 pub(super) const YUV: Shader = Shader { entry: "convert", wgsl: include_str!("yuv.wgsl") };
@@ -40,6 +43,9 @@ impl Shader {
 pub(crate) fn precompile(gpu: &Gpu) -> Result<()> {
     let canvas = gpu.canvas_format();
     let all = [(SCALE, HALFWAY_FORMAT), (SCALE, canvas), (WARP, canvas), (YUV, canvas)];
+    if gpu.is_deep() {
+        super::Importer::pipeline(gpu, ENCODED_FORMAT, canvas);
+    }
     let if_deep = gpu.is_deep().then_some((DITHER, CANVAS_FORMAT));
     gpu.checked(|| {
         all.into_iter().chain(if_deep).for_each(|(shader, format)| drop(shader.onto(gpu, format)));

@@ -1,9 +1,12 @@
-use super::{ScalePass, pipelines::YUV};
+use super::{
+    Importer, ScalePass,
+    pipelines::{ENCODED_FORMAT, YUV},
+};
 use crate::{
     core::{Error, Layout, Pixels, Plane, Result, Transfer, WHITE_NITS, YuvFormat},
     gpu::{
         CommandBatch, Gpu,
-        render::{self, CANVAS_FORMAT, Target},
+        render::{self, Target},
     },
 };
 use wgpu::{BufferSize, COPY_BYTES_PER_ROW_ALIGNMENT as ROW_ALIGNMENT, util::StagingBelt};
@@ -14,6 +17,8 @@ pub(crate) struct Uploader {
     planes: Option<Planes>,
     /// From the second picture on. wgpu's own staging allocates for each large one, but keeps nothing.
     staging: Option<StagingBelt>,
+    /// Where it waits on its way into a deep canvas. An adapter's own decoding of sRGB is not exact enough for that.
+    encoded: Option<(Target, Importer)>,
     /// Where the picture waits if it has to be scaled into the canvas.
     fitting: Option<(Target, ScalePass)>,
 }
@@ -26,15 +31,16 @@ struct Planes {
 
 impl Uploader {
     pub(crate) fn new(batch: &CommandBatch, pixels: &Pixels, layout: Layout) -> Self {
-        let format = if pixels.yuv.is_some() { batch.gpu.canvas_format() } else { CANVAS_FORMAT };
-        let fits = layout.is_unscaled() && pixels.size == layout.output() && format == batch.gpu.canvas_format();
+        let fits = layout.is_unscaled() && pixels.size == layout.output();
+        let encoded = (batch.gpu.is_deep() && pixels.yuv.is_none())
+            .then(|| (Target::new(&batch.gpu, "encoded", pixels.size, ENCODED_FORMAT), Importer::default()));
         let fitting = (!fits).then(|| {
-            let unscaled = Target::new(&batch.gpu, "uploaded", pixels.size, format);
+            let unscaled = Target::new(&batch.gpu, "uploaded", pixels.size, batch.gpu.canvas_format());
             let pass = ScalePass::new(batch, &unscaled, layout);
             (unscaled, pass)
         });
         let planes = pixels.yuv.zip(pixels.planes()).map(|(format, planes)| Planes::new(&batch.gpu, format, planes));
-        Self { made_for: (layout, pixels.yuv), planes, staging: None, fitting }
+        Self { made_for: (layout, pixels.yuv), planes, staging: None, encoded, fitting }
     }
 
     pub(crate) fn suits(&self, pixels: &Pixels, layout: Layout) -> bool {
@@ -51,7 +57,10 @@ impl Uploader {
         } else {
             let stride = pixels.size.width as usize * 4;
             let plane = Plane { size: pixels.size, bytes: &pixels.bytes, row_bytes: stride, stride };
-            write(self.staging.as_mut(), batch, plane, unscaled)?;
+            write(self.staging.as_mut(), batch, plane, self.encoded.as_ref().map_or(unscaled, |(encoded, _)| encoded))?;
+            if let Some((encoded, importer)) = &mut self.encoded {
+                importer.record(batch, &encoded.texture, &unscaled.texture);
+            }
         }
         if let Some((_, pass)) = &self.fitting {
             pass.record(batch.encoder(), canvas);
