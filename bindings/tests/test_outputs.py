@@ -33,8 +33,12 @@ def test_a_show_opens_its_outputs_follows_an_edit_and_closes_them(screen: Screen
             write_show("{ position = [0, 0] }, { source = 'blue', size = '32x18', position = [400, 0] }")
             shows(screen, 160 * 90, 32 * 18)
             assert framefan.senders() == []
-            engine.command("cue", "go")
+            assert engine.outcome(engine.command("cue", "go"))["state"] == "applied"
             shows(screen, 0, 160 * 90 + 32 * 18)
+            assert engine.outcome(engine.command("cue", "go"))["reason"] == "no link with it leaves clip 'blue'"
+            engine.command("blackout", "output 1", True)
+            shows(screen, 0, 32 * 18)
+            assert {entry["state"] for entry in engine.health()} == {"ok"}
             assert not outputs.wait(0.01)
         shows(screen, 0, 0)
         assert engine.stats()["outputs"] == []

@@ -113,10 +113,25 @@ def server() -> Iterator[dict[str, int]]:
     ports["rtp"] -= ports["rtp"] % 2
     ports["rtcp"] = ports["rtp"] + 1
     addresses = "".join(f"{name}Address: 127.0.0.1:{port}\n" for name, port in ports.items())
-    Path("mediamtx.yml").write_text(f"{addresses}rtspTransports: [udp, tcp]\nwebrtc: no\npaths:\n  all_others:\n")
+    Path("mediamtx.yml").write_text(f"{addresses}webrtc: no\nhlsAlwaysRemux: yes\npaths:\n  all_others:\n")
     with running("mediamtx mediamtx.yml"):
         time.sleep(1)
         yield ports
+
+
+def watch(screen: Screen, line: str, phase: float, stalls: bool = False) -> tuple[float, float]:
+    """The delay of a player that starts at `phase` of a second, and that after a stall."""
+    wait_until(lambda: not any(screen.row()))
+    time.sleep((phase - time.monotonic()) % 1)
+    with running(line) as player:
+        wait_until(lambda: age(screen) < 20_000 and any(screen.row()))
+        time.sleep(4)
+        before = usual_age(screen, 3)
+        for stop, pause in [(signal.SIGSTOP, 8.0), (signal.SIGCONT, 4.5)] if stalls else []:
+            for member in family(player.pid):
+                os.kill(member, stop)
+            time.sleep(pause)
+        return before, usual_age(screen, 0.5)
 
 
 def delay(screen: Screen) -> None:
@@ -133,20 +148,11 @@ def delay(screen: Screen) -> None:
         ]:
             with sender(to):
                 time.sleep(4 if name == "HLS" else 1)
-                with running(f"{MPV} --profile=low-latency {url}"):
-                    wait_until(lambda: age(screen) < 20_000)
-                    time.sleep(4)
-                    peer = usual_age(screen, 3)
-                wait_until(lambda: not any(screen.row()))
-                with running(f"{OURS} {url}") as player:
-                    wait_until(lambda: age(screen) < 20_000)
-                    time.sleep(4)
-                    ours = usual_age(screen, 3)
-                    for stop, pause in [(signal.SIGSTOP, 8.0), (signal.SIGCONT, 4.5)]:
-                        for member in family(player.pid):
-                            os.kill(member, stop)
-                        time.sleep(pause)
-                    after = usual_age(screen, 0.5)
+                # An HLS player's delay depends on when it joins, within a segment.
+                joins = [number / 5 for number in range(5 if name == "HLS" else 1)]
+                peer = statistics.median(watch(screen, f"{MPV} --profile=low-latency {url}", at)[0] for at in joins)
+                runs = [watch(screen, f"{OURS} {url}", at, stalls=True) for at in joins]
+                ours, after = (statistics.median(figures) for figures in zip(*runs, strict=True))
             text = f"{name}: {ours:.0f} ms, mpv {peer:.0f}; {after:.0f} ms 5 s after a stall of 8 s"
             report(text, max(ours, after) <= peer + 100)
 
@@ -178,10 +184,8 @@ def wall(screen: Screen) -> None:
             live = up + wait_until(lambda: all(screen.row(y + 5)[x + 475] > 200 for x, y in places[:12]))
             publish(urls[12:])
             late = wait_until(lambda: all(screen.row(y + 5)[x + 475] > 200 for x, y in places))
-        report(
-            f"16 streams, 4 down: windows after {up:.1f} s, 12 live after {live:.1f} s, the rest {late:.1f} s after they came",
-            up <= 2,
-        )
+        text = f"windows after {up:.1f} s, 12 live after {live:.1f} s, the rest {late:.1f} s after they came"
+        report(f"16 streams, 4 down: {text}", up <= 2)
 
 
 def main() -> None:

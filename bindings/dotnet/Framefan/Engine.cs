@@ -146,12 +146,24 @@ public sealed unsafe class Engine : IDisposable
     /// <summary>Turns every output black, or brings the picture back.</summary>
     public void Blackout(bool black = true) => framefan_engine_blackout(handle, black ? 1 : 0).Check();
 
-    /// <summary>Sends any command by the name that the HTTP API knows it by.</summary>
+    /// <summary>Sends any command by the name that the HTTP API knows it by. For <c>blackout</c> and <c>freeze</c>, the name may be an output's.</summary>
     public void Command(string command, string? name = null, string? value = null)
     {
         using var texts = new Utf8Texts();
         framefan_engine_command(handle, texts.Lend(command), texts.Lend(name), texts.Lend(value)).Check();
     }
+
+    /// <summary>As <see cref="Command"/>, and gives the command's number for <see cref="GetOutcomeJson"/>.</summary>
+    public ulong Submit(string command, string? name = null, string? value = null)
+    {
+        using var texts = new Utf8Texts();
+        framefan_engine_submit(handle, texts.Lend(command), texts.Lend(name), texts.Lend(value), out var id).Check();
+        return id;
+    }
+
+    /// <summary>Whether a command is applied, waits or is refused, and why. It waits for the command to be looked at.</summary>
+    public string GetOutcomeJson(ulong command, uint timeoutMilliseconds = 2000) =>
+        TakeJson(framefan_engine_outcome(handle, command, timeoutMilliseconds, out var json), json);
 
     /// <summary>The JSON that <c>framefan show --stats</c> writes.</summary>
     public string GetStatsJson() => TakeJson(framefan_engine_stats(handle, out var json), json);
@@ -159,7 +171,7 @@ public sealed unsafe class Engine : IDisposable
     /// <summary>Forgets the statistics so far, as after a warm-up.</summary>
     public void RestartStats() => framefan_engine_restart_stats(handle).Check();
 
-    /// <summary>The engine's state as JSON, with its parameters and cues.</summary>
+    /// <summary>The engine's state as JSON, with its parameters, cues and health.</summary>
     public string GetStateJson() => TakeJson(framefan_engine_state(handle, out var json), json);
 
     /// <summary>This user's live senders, as a JSON array.</summary>

@@ -59,6 +59,8 @@ internal static unsafe partial class Native
     [LibraryImport(Library)] internal static partial Status framefan_engine_cue(EngineHandle engine, nint name);
     [LibraryImport(Library)] internal static partial Status framefan_engine_pause(EngineHandle engine, int paused);
     [LibraryImport(Library)] internal static partial Status framefan_engine_blackout(EngineHandle engine, int black);
+    [LibraryImport(Library)] internal static partial Status framefan_engine_submit(EngineHandle engine, nint command, nint name, nint value, out ulong id);
+    [LibraryImport(Library)] internal static partial Status framefan_engine_outcome(EngineHandle engine, ulong id, uint timeoutMilliseconds, out nint json);
     [LibraryImport(Library)] internal static partial Status framefan_engine_command(EngineHandle engine, nint command, nint name, nint value);
     [LibraryImport(Library)] internal static partial Status framefan_engine_check(EngineHandle engine);
     [LibraryImport(Library)] internal static partial Status framefan_engine_stats(EngineHandle engine, out nint json);

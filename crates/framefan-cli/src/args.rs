@@ -1,9 +1,6 @@
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use framefan::{
-    AnySource, Fit, Gpu, Output, Rate, Settings, Size, Smoothing,
-    share::{Timing, Transport},
-};
-use framefan_show::{Options, WholeFile, timeline::ShowFile};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use framefan::{Fit, Output, Rate, Size, Smoothing, share::Transport};
+
 use framefan_time::parse_seconds as seconds;
 use framefan_web::parse_address;
 use std::{
@@ -20,6 +17,25 @@ use std::{
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub command: Command,
+    /// The form of the log, which goes to standard error
+    #[arg(long, global = true, value_enum, default_value = "text", value_name = "FORM", ignore_case = true)]
+    pub log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum LogFormat {
+    /// A time, a level and a sentence on each line
+    Text,
+    /// An object on each line
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Reload {
+    /// As soon as they are saved
+    Auto,
+    /// At a `reload` command
+    Manual,
 }
 
 #[derive(Subcommand)]
@@ -31,8 +47,16 @@ pub(crate) enum Command {
     Render(RenderArgs),
     /// Offer a source to other processes, which show it as share:NAME
     Send(SendArgs),
-    /// Validate a show file or a shader without opening a window
+    /// Validate a show file and its media, or a shader, without opening a window
     Check(CheckArgs),
+    /// Gather a show and its media into one folder that plays anywhere
+    Pack {
+        /// The show file
+        show: PathBuf,
+        /// A new or empty folder
+        #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+        out: PathBuf,
+    },
     /// Find the bottleneck, and say whether smoothing would help
     Doctor(SourceArgs),
     /// List adapters, monitors and live senders
@@ -52,6 +76,7 @@ pub(crate) enum Command {
 #[derive(Args)]
 pub(crate) struct SourceArgs {
     /// nebula, clock, testcard, share:NAME, a stream URL, or the path of a video, an image, a shader or a show
+    #[arg(value_hint = ValueHint::FilePath)]
     pub source: OsString,
     /// The size to draw at [default: the source's own]
     #[arg(long, value_name = "WxH")]
@@ -82,19 +107,19 @@ pub(crate) struct SourceArgs {
 pub(crate) struct SmoothingArgs {
     /// Generate the frames that the source misses: off, auto, candidate, flow or blend
     #[arg(long, value_name = "METHOD", default_value = "off")]
-    smooth: Smoothing,
+    pub smooth: Smoothing,
     /// Frames prepared ahead, 1 to 3, at a refresh of latency each
     #[arg(long, value_name = "N", default_value = "2")]
-    depth: u32,
+    pub depth: u32,
     /// Draw candidates at a quarter of the canvas's size, not half
     #[arg(long)]
-    quarter: bool,
+    pub quarter: bool,
     /// The mean difference, of 255, at which `blend` shows only the candidate
     #[arg(long, value_name = "N", default_value = "128")]
-    blend_threshold: f32,
+    pub blend_threshold: f32,
     /// The share of its last weight that `blend` retains
     #[arg(long, value_name = "SHARE", default_value = "0.8")]
-    blend_filter: f32,
+    pub blend_filter: f32,
     /// Show the main frame, candidate, flow, weight, reserve and frame times
     #[arg(long)]
     pub smooth_debug: bool,
@@ -112,6 +137,12 @@ pub(crate) struct RunArgs {
     /// Leave this much of the start out of the statistics [default: 1, or a fifth of a shorter --duration]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub warmup: Option<Duration>,
+    /// When to take the edits of show files, shaders and media
+    #[arg(long, value_enum, default_value = "auto", value_name = "WHEN", ignore_case = true)]
+    pub reload: Reload,
+    /// Add what was on air, and for how long, to this CSV file
+    #[arg(long, value_name = "FILE")]
+    pub play_log: Option<PathBuf>,
     /// For the benchmark: a line on standard input begins the statistics anew, and its end ends the show
     #[arg(long, hide = true)]
     pub supervised: bool,
@@ -129,6 +160,8 @@ pub(crate) struct SendArgs {
     pub transport: Transport,
     #[command(flatten)]
     pub run: RunArgs,
+    #[command(flatten)]
+    pub remote: RemoteArgs,
 }
 
 #[derive(Args)]
@@ -156,6 +189,9 @@ pub(crate) struct ShowArgs {
     /// Show the statistics in every window
     #[arg(long)]
     pub hud: bool,
+    /// Keep Escape, Q and closing a window from ending the show
+    #[arg(long)]
+    pub lock: bool,
     /// How pictures reach the windows
     #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
     pub route: RouteChoice,
@@ -215,17 +251,15 @@ pub(crate) struct CheckArgs {
     /// Draw a show's links into a .dot file, or with Graphviz into a .svg, .png or .pdf
     #[arg(long, value_name = "FILE")]
     pub graph: Option<PathBuf>,
+    /// Also try the streams, senders and monitors
+    #[arg(long)]
+    pub live: bool,
+    /// Fail on a warning too
+    #[arg(long)]
+    pub strict: bool,
     /// Print the JSON Schema of show files
     #[arg(long, exclusive = true)]
     schema: bool,
-}
-
-/// What it takes to start an engine.
-pub(crate) struct Opened {
-    pub gpu: Gpu,
-    pub source: AnySource,
-    pub settings: Settings,
-    pub show_file: Option<ShowFile>,
 }
 
 /// The arguments do not go together. It ends the command with status 2.
@@ -239,44 +273,6 @@ impl fmt::Display for WrongCall {
 }
 
 impl std::error::Error for WrongCall {}
-
-impl SourceArgs {
-    pub(crate) fn open(&self) -> anyhow::Result<Opened> {
-        self.open_with(Options::new())
-    }
-
-    fn open_with(&self, options: Options) -> anyhow::Result<Opened> {
-        let SmoothingArgs { smooth, depth, quarter, blend_threshold, blend_filter, smooth_debug } = self.smoothing;
-        let settings =
-            Settings::new().canvas(self.canvas).fps(self.fps).epoch(self.epoch).smoothing(smooth).depth(depth);
-        let settings =
-            settings.quarter_candidates(quarter).blend(blend_threshold, blend_filter).smoothing_overlay(smooth_debug);
-        let settings = settings.deep_color(self.deep_color);
-        settings.check()?;
-        // Both take a while, and neither needs the other.
-        let (gpu, source) = std::thread::scope(|scope| {
-            let gpu = scope.spawn(|| self.adapter.as_deref().map_or_else(Gpu::open, Gpu::open_named));
-            let options = options.timing(if self.latest_frame { Timing::Latest } else { Timing::Cadence });
-            let options = self.set.iter().fold(options, |options, (name, value)| options.set(name, value));
-            let source = options.open_with_file(&self.source);
-            (gpu.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), source)
-        });
-        let (source, show_file) = source?;
-        Ok(Opened { gpu: gpu?, source, settings, show_file })
-    }
-}
-
-impl RunArgs {
-    /// `None` if the user gave up while it was opening.
-    pub(crate) fn open(&self, source: &SourceArgs) -> anyhow::Result<Option<Opened>> {
-        // Better to learn now than after the show that the file cannot be written.
-        self.stats.as_ref().map(WholeFile::create).transpose()?;
-        match source.open_with(Options::new().wait_for_streams(false)) {
-            Err(_) if crate::interrupt::requested() => Ok(None),
-            opened => opened.map(Some),
-        }
-    }
-}
 
 impl From<RouteChoice> for Option<framefan::Route> {
     fn from(choice: RouteChoice) -> Self {

@@ -1,6 +1,6 @@
 use crate::args::{CheckArgs, WrongCall};
 use anyhow::{Context, Result, ensure};
-use framefan_show::{Review, WholeFile, is_show, review};
+use framefan_show::{Options, Preflight, Review, WholeFile, is_show, review};
 use std::{
     io::Write,
     path::Path,
@@ -8,13 +8,15 @@ use std::{
 };
 
 pub(crate) fn run(args: &CheckArgs) -> Result<()> {
+    let preflight = Preflight::new().live(args.live).strict(args.strict);
     let report = match (&args.file, &args.graph) {
         (None, _) => Review::schema(),
-        (Some(file), None) => framefan_show::check(file)?,
+        (Some(file), None) => preflight.check(file)?,
         (Some(file), Some(out)) => {
             ensure!(is_show(file), WrongCall("--graph draws a show file's links, and this is no .toml file".into()));
-            let Review { report, dot } = review(file)?;
-            WholeFile::create(out)?.write(drawn(dot, out)?)?;
+            Options::new().check_not_an_input(file, out)?;
+            let report = preflight.check(file)?;
+            WholeFile::create(out)?.write(drawn(review(file)?.dot, out)?)?;
             report
         }
     };

@@ -19,3 +19,14 @@ pub(crate) fn leave(status: i32) -> ! {
     #[cfg(not(unix))]
     std::process::exit(status)
 }
+
+/// Has `last_words` called if a library ends the process.
+#[cfg_attr(unix, allow(unsafe_code, reason = "std has no such call"))]
+#[cfg_attr(not(unix), allow(unused_variables, reason = "only Xlib does that"))]
+pub(crate) fn at_exit(last_words: extern "C" fn()) {
+    // SAFETY: it has no precondition.
+    #[cfg(unix)]
+    unsafe {
+        libc::atexit(last_words)
+    };
+}

@@ -1,7 +1,4 @@
-use crate::{
-    args::{Opened, SourceArgs},
-    interrupt,
-};
+use crate::{args::SourceArgs, interrupt, open::Opened};
 use anyhow::{Result, ensure};
 use framefan::{Rate, Sample, profile};
 use std::time::{Duration, Instant};

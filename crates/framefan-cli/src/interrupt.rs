@@ -1,12 +1,18 @@
 //! Ctrl-C and termination requests.
 
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::{
+    sync::OnceLock,
+    time::{Duration, Instant},
+};
 
-static REQUESTED: AtomicBool = AtomicBool::new(false);
+/// `timeout` signals the process and then its group, which is one request.
+const SAME_REQUEST: Duration = Duration::from_millis(500);
+
+static REQUESTED_AT: OnceLock<Instant> = OnceLock::new();
 
 pub(crate) fn install() -> anyhow::Result<()> {
     Ok(ctrlc::set_handler(|| {
-        if REQUESTED.swap(true, SeqCst) {
+        if REQUESTED_AT.get_or_init(Instant::now).elapsed() > SAME_REQUEST {
             // Asked twice: something is stuck, and the user wants out.
             crate::console::leave(1);
         }
@@ -16,5 +22,5 @@ pub(crate) fn install() -> anyhow::Result<()> {
 }
 
 pub(crate) fn requested() -> bool {
-    REQUESTED.load(SeqCst)
+    REQUESTED_AT.get().is_some()
 }

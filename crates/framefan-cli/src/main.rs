@@ -2,36 +2,31 @@
 
 mod args;
 mod check;
+mod completions;
 mod console;
 mod doctor;
 mod interrupt;
 mod list;
+mod log;
+mod open;
+mod records;
 mod remote;
 mod render;
 mod send;
+mod service;
 mod show;
 mod summary;
 mod timer;
 
-use args::{Cli, Command, WrongCall};
+use args::{Cli, Command, LogFormat, WrongCall};
 use clap::{CommandFactory, Parser};
 use console::{leave, print};
 use std::io::Write;
 
 fn main() {
     quieten_mesa();
-    let command = Cli::parse().command;
-    let level = std::env::var("FRAMEFAN_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(tracing::Level::INFO);
-    let ours = tracing_subscriber::filter::Targets::new().with_target("framefan", level);
-    let log = tracing_subscriber::fmt()
-        .with_max_level(level)
-        .with_writer(std::io::stderr)
-        // It would report a failed write by one that panics, as on a full disk.
-        .log_internal_errors(false)
-        .with_target(false)
-        .with_ansi(false)
-        .without_time();
-    tracing::subscriber::set_global_default(tracing_subscriber::layer::SubscriberExt::with(log.finish(), ours)).ok();
+    let Cli { command, log_format } = Cli::parse();
+    log::install(log_format);
 
     let usual = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
@@ -40,7 +35,10 @@ fn main() {
         }
     }));
 
-    let outcome = interrupt::install().and_then(|()| match command {
+    // These have nothing to complete, so Ctrl-C may end them at once.
+    let installed =
+        if matches!(command, Command::Check(_) | Command::Pack { .. }) { Ok(()) } else { interrupt::install() };
+    let outcome = installed.and_then(|()| match command {
         Command::Show(args) => show::run(args),
         Command::Render(args) => render::run(args),
         Command::Send(args) => send::run(args),
@@ -49,17 +47,21 @@ fn main() {
         Command::List => list::run(),
         Command::Bench(args) => framefan_bench::run(&args),
         Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "framefan", &mut script);
-            print(&String::from_utf8_lossy(&script));
+            print(&completions::script(shell));
             Ok(())
+        }
+        Command::Pack { show, out } => {
+            Ok(framefan_show::pack(show, out).map(|copy| print(&format!("{}: packed", copy.display())))?)
         }
         Command::ManPages { folder } => Ok(clap_mangen::generate_to(Cli::command(), folder)?),
     });
     framefan_show::stop_child_processes();
     std::io::stdout().flush().ok();
     let Err(error) = outcome else { leave(0) };
-    writeln!(std::io::stderr(), "error: {error:#}").ok();
+    match log_format {
+        LogFormat::Text => drop(writeln!(std::io::stderr(), "error: {error:#}")),
+        LogFormat::Json => tracing::error!(event = "exit", "{error:#}"),
+    }
     let invalid =
         error.downcast_ref::<framefan::Error>().is_some_and(|error| error.kind() == framefan::ErrorKind::Invalid);
     leave(if invalid || error.is::<WrongCall>() { 2 } else { 1 })

@@ -1,6 +1,7 @@
 use crate::{
-    args::{Opened, RenderArgs, WrongCall},
+    args::{RenderArgs, WrongCall},
     interrupt,
+    open::Opened,
 };
 use anyhow::{Result, bail, ensure};
 use framefan::Renderer;
@@ -14,6 +15,7 @@ pub(crate) fn run(args: RenderArgs) -> Result<()> {
 }
 
 fn render(args: &RenderArgs) -> Result<()> {
+    args.source.check_not_an_input(&args.out)?;
     let Opened { gpu, source, settings, .. } = args.source.open()?;
     let duration = source.info().duration;
     let mut renderer = Renderer::new(&gpu, source, settings.main_every(args.main_every))?;
@@ -38,6 +40,9 @@ fn render(args: &RenderArgs) -> Result<()> {
         ensure!(!interrupt::requested(), "interrupted");
         if count.is_none() && renderer.is_past_end() {
             break;
+        }
+        if let Some(cause) = renderer.state().health.failure().and_then(|entry| entry.cause.as_ref()) {
+            bail!("{cause}\n{} was left as it was", args.out.display());
         }
         recorder.push(&frame)?;
         progress.inc(1);

@@ -1,6 +1,8 @@
 use crate::{
-    args::{Opened, ShowArgs, WrongCall},
-    interrupt, summary, timer,
+    args::{ShowArgs, WrongCall},
+    interrupt,
+    open::Opened,
+    records, summary, timer,
 };
 use anyhow::{Result, ensure};
 use framefan::{Engine, Output, child::Parent};
@@ -26,6 +28,7 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
     let engine = Arc::new(Engine::start(&gpu, source, settings)?);
     // A lost device is replaced only once nothing holds it.
     drop(gpu);
+    records::begin(&engine, &args.run, &args.source)?;
     let _remote = args.remote.start(&engine, &args.source)?;
     let runner = Runner::new()
         .show_file(show_file)
@@ -34,6 +37,7 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
         .window_size(args.size)
         .fit(args.fit)
         .route(args.route)
+        .lock(args.lock)
         .hud(args.hud || args.source.smoothing.smooth_debug);
     let show = match args.fullscreen.iter().fold(runner, Runner::fullscreen).start(&engine) {
         Err(_) if interrupt::requested() => return Ok(()),
@@ -43,6 +47,6 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
 
     timer::run(&engine, &args.run, |span| show.wait_timeout(span).is_none());
     show.stop();
-    summary::report(&show.stats(), &args.run)?;
+    records::finish(&show.stats())?;
     Ok(show.wait()?)
 }

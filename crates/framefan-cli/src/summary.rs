@@ -1,6 +1,5 @@
-use crate::args::RunArgs;
 use framefan::{Figures, Route, SmoothingStats, Stats};
-use framefan_show::WholeFile;
+
 use std::fmt::Write;
 
 /// With more outputs than this, only the slowest get a line.
@@ -22,16 +21,7 @@ pub(crate) fn route(stats: &Stats) -> Option<String> {
     })
 }
 
-/// Prints the summary, and writes the file if one was asked for.
-pub(crate) fn report(stats: &Stats, args: &RunArgs) -> anyhow::Result<()> {
-    crate::console::print(&table(stats));
-    if let Some(path) = &args.stats {
-        WholeFile::create(path)?.write(serde_json::to_string_pretty(stats)? + "\n")?;
-    }
-    Ok(())
-}
-
-fn table(stats: &Stats) -> String {
+pub(crate) fn table(stats: &Stats) -> String {
     let timing = if stats.outputs.iter().all(|output| output.measured) { "measured" } else { "estimated" };
     let mut text = format!(
         "{:.1} s sampled, {} frames rendered in {:.2} ms each (p50); display times are {timing}\n\

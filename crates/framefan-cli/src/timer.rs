@@ -1,6 +1,6 @@
 //! `--duration`, `--warmup` and `--supervised`.
 
-use crate::{args::RunArgs, interrupt};
+use crate::{args::RunArgs, interrupt, service::Service};
 use framefan::Engine;
 use std::{
     sync::mpsc::{Receiver, TryRecvError, channel},
@@ -17,7 +17,9 @@ pub(crate) fn run(engine: &Engine, args: &RunArgs, mut goes_on: impl FnMut(Durat
     let mut warmup = Some(args.warmup.unwrap_or(WARMUP.min(duration / 5))).filter(|warmup| !warmup.is_zero());
     let lines = args.supervised.then(lines_of_input);
     let begun = Instant::now();
+    let mut service = Service::default();
     while goes_on(CHECK_INTERVAL) && !interrupt::requested() {
+        service.tell(engine);
         let elapsed = begun.elapsed();
         let line = lines.as_ref().map(Receiver::try_recv);
         if elapsed >= duration || line == Some(Err(TryRecvError::Disconnected)) {

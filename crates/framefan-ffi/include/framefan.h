@@ -323,13 +323,29 @@ FramefanStatus framefan_engine_pause(FramefanEngine engine, int32_t paused);
 FramefanStatus framefan_engine_blackout(FramefanEngine engine, int32_t black);
 
 // Sends any command by the name that the HTTP API knows it by, such as "cue". Give null for a `name`
-// or a `value` that it does not take. A switch's value is "true" or "false".
+// or a `value` that it does not take. A switch's value is "true" or "false". For "blackout" and
+// "freeze", `name` may be an output's.
 //
 // Threads: never waits. It takes effect with the next frame.
 FramefanStatus framefan_engine_command(FramefanEngine engine,
                                        const char *command,
                                        const char *name,
                                        const char *value);
+
+// As `framefan_engine_command`, and gives the command's `id` for `framefan_engine_outcome`.
+//
+// Threads: never waits. It takes effect with the next frame.
+FramefanStatus framefan_engine_submit(FramefanEngine engine,
+                                      const char *command,
+                                      const char *name,
+                                      const char *value,
+                                      uint64_t *id);
+
+// Gives JSON that says whether one of the latest 4096 commands is applied, waits or is refused, and
+// why. Free it with `framefan_text_free`.
+//
+// Threads: waits up to `timeout_ms` for the command to be looked at.
+FramefanStatus framefan_engine_outcome(FramefanEngine engine, uint64_t id, uint32_t timeout_ms, char **json);
 
 // Opens the GPU and the source, and starts an engine. Its time starts with its first view,
 // sender or reader.
@@ -408,7 +424,7 @@ FramefanStatus framefan_engine_stats(FramefanEngine engine, char **json);
 // Threads: waits only for a view that another thread is attaching.
 FramefanStatus framefan_engine_restart_stats(FramefanEngine engine);
 
-// Gives the engine's state as JSON, with its parameters and cues. Free it with `framefan_text_free`.
+// Gives the engine's state as JSON, with its parameters, cues and health. Free it with `framefan_text_free`.
 //
 // Threads: never waits.
 FramefanStatus framefan_engine_state(FramefanEngine engine, char **json);

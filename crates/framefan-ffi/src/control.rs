@@ -2,11 +2,11 @@ use crate::{
     engine::Engine,
     engine::running,
     pointers,
-    status::Status,
-    status::{Failure, guard},
+    reports::report,
+    status::{Failure, Outcome, Status, guard},
 };
 use framefan::{Command, CommandForm, Parameter, ParameterKind};
-use std::ffi::c_char;
+use std::{ffi::c_char, time::Duration};
 
 /// Sets a parameter of a shader or a show from text, such as "0.5" or "1,0,0".
 ///
@@ -46,7 +46,8 @@ pub extern "C" fn framefan_engine_blackout(engine: Engine, black: i32) -> Status
 }
 
 /// Sends any command by the name that the HTTP API knows it by, such as "cue". Give null for a `name`
-/// or a `value` that it does not take. A switch's value is "true" or "false".
+/// or a `value` that it does not take. A switch's value is "true" or "false". For "blackout" and
+/// "freeze", `name` may be an output's.
 ///
 /// Threads: never waits. It takes effect with the next frame.
 #[unsafe(no_mangle)]
@@ -56,26 +57,72 @@ pub unsafe extern "C" fn framefan_engine_command(
     name: *const c_char,
     value: *const c_char,
 ) -> Status {
+    // SAFETY: the header's contract.
+    guard(|| Ok(running(engine)?.send(unsafe { read(command, name, value) }?)?))
+}
+
+/// As `framefan_engine_command`, and gives the command's `id` for `framefan_engine_outcome`.
+///
+/// Threads: never waits. It takes effect with the next frame.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn framefan_engine_submit(
+    engine: Engine,
+    command: *const c_char,
+    name: *const c_char,
+    value: *const c_char,
+    id: *mut u64,
+) -> Status {
     guard(|| {
         // SAFETY: the header's contract.
-        let (command, name, value) = unsafe {
-            (
-                pointers::text(command, "command")?,
-                pointers::optional_text(name, "name")?,
-                pointers::optional_text(value, "value")?,
-            )
-        };
-        let wrong = |takes| Err(Failure::invalid(format!("{command} takes {takes}")));
-        let command = match (Command::form(command)?, name, value) {
-            (CommandForm::NameAndValue(make), Some(name), Some(value)) => make(name, value),
-            (CommandForm::NameAndValue(_), ..) => return wrong("a name and a value"),
-            (CommandForm::Name(make), Some(name), None) => make(name),
-            (CommandForm::Name(_), ..) => return wrong("a name and no value"),
-            (CommandForm::Switch(make), None, Some(value)) => {
-                make(Parameter::new(command, ParameterKind::Toggle, [0.0]).parse(value)? != [0.0])
-            }
-            _ => return wrong("a value of true or false, and no name"),
-        };
-        Ok(running(engine)?.send(command)?)
+        let (command, id) = unsafe { (read(command, name, value)?, pointers::room(id, "id")?) };
+        id.write(running(engine)?.submit(command)?.outcome().id);
+        Ok(())
+    })
+}
+
+/// Gives JSON that says whether one of the latest 4096 commands is applied, waits or is refused, and
+/// why. Free it with `framefan_text_free`.
+///
+/// Threads: waits up to `timeout_ms` for the command to be looked at.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn framefan_engine_outcome(
+    engine: Engine,
+    id: u64,
+    timeout_ms: u32,
+    json: *mut *mut c_char,
+) -> Status {
+    let outcome = || {
+        let receipt = running(engine)?
+            .receipt(id)
+            .ok_or_else(|| Failure::invalid(format!("there is no command {id} among the latest 4096")))?;
+        Ok(serde_json::to_string_pretty(&receipt.wait(Duration::from_millis(timeout_ms.into()))))
+    };
+    // SAFETY: the header's contract.
+    unsafe { report(json, outcome) }
+}
+
+/// The pointers are as the header describes.
+unsafe fn read(command: *const c_char, name: *const c_char, value: *const c_char) -> Outcome<Command> {
+    // SAFETY: the same contract.
+    let (command, name, value) = unsafe {
+        (
+            pointers::text(command, "command")?,
+            pointers::optional_text(name, "name")?,
+            pointers::optional_text(value, "value")?,
+        )
+    };
+    let wrong = |takes| Err(Failure::invalid(format!("{command} takes {takes}")));
+    Ok(match (Command::form(command)?, name, value) {
+        (CommandForm::NameAndValue(make), Some(name), value) => make(name, value.unwrap_or_default()),
+        (CommandForm::NameAndValue(_), ..) => return wrong("a name and a value"),
+        (CommandForm::Name(make), Some(name), None) => make(name),
+        (CommandForm::Name(_), ..) => return wrong("a name and no value"),
+        (CommandForm::Plain(make), None, None) => make(),
+        (CommandForm::Switch(make), output, Some(value)) => {
+            let is_on = Parameter::new(command, ParameterKind::Toggle, [0.0]).parse(value)? != [0.0];
+            output.into_iter().fold(make(is_on), Command::output)
+        }
+        (CommandForm::Switch(_), ..) => return wrong("a value of true or false"),
+        _ => return wrong("no name and no value"),
     })
 }

@@ -55,7 +55,7 @@ pub extern "C" fn framefan_engine_restart_stats(engine: Engine) -> Status {
     guard(|| running(engine).map(|engine| engine.restart_stats()))
 }
 
-/// Gives the engine's state as JSON, with its parameters and cues. Free it with `framefan_text_free`.
+/// Gives the engine's state as JSON, with its parameters, cues and health. Free it with `framefan_text_free`.
 ///
 /// Threads: never waits.
 #[unsafe(no_mangle)]

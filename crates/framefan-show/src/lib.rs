@@ -9,6 +9,7 @@ mod hud;
 mod media;
 #[doc(hidden)]
 pub mod page;
+mod preflight;
 mod runner;
 mod scenes;
 mod shader;
@@ -19,8 +20,9 @@ pub use {
     base::{WholeFile, panic_is_handled},
     hud::Hud,
     media::{Recorder, StreamState, StreamStatus, stop_child_processes, streams},
-    runner::{Monitor, Runner, RunningShow, monitors, run},
-    sources::{Options, check, open},
+    preflight::Preflight,
+    runner::{Monitor, PlayLog, Runner, RunningShow, monitors, run},
+    sources::{Options, check, open, pack},
 };
 
 #[doc(hidden)]

@@ -66,6 +66,13 @@ struct Refresh {
 }
 
 impl Pacer {
+    /// Changes the rate that it never exceeds.
+    pub fn set_cap(&mut self, cap: Option<Rate>) {
+        if self.cap.as_ref().map(Cadence::rate) != cap {
+            self.cap = cap.map(Cadence::new);
+        }
+    }
+
     /// A pacer that never exceeds `cap`, for a source whose own rate is `content`.
     pub fn new(cap: Option<Rate>, content: Option<Rate>) -> Self {
         Self {

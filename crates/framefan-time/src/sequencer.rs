@@ -49,6 +49,8 @@ pub trait Conditions {
     fn fired(&mut self, link: usize, entered: Visit);
     /// Equal whenever the state that conditions read is equal.
     fn fingerprint(&self) -> u64;
+    /// Tells that the oldest cue waits no longer, and whether a link takes it.
+    fn cue_taken(&mut self, _is_fired: bool) {}
 }
 
 /// The timeline's state machine.
@@ -60,6 +62,9 @@ pub struct Sequencer {
     current: Visit,
     /// The link that led here, and from where.
     entry: Option<(usize, Visit)>,
+    /// That link's, as it was when it fired.
+    fade: u64,
+    is_paused: bool,
     /// No link fires before this.
     free_at: u64,
     /// The first time that has not been looked at.
@@ -80,7 +85,18 @@ impl Sequencer {
     pub fn new(links: Vec<Passage>, visit: Visit, now: u64) -> Self {
         let exits = exits(&links, visit.clip);
         let unseen = now.max(visit.entered + 1);
-        Self { links, exits, current: visit, entry: None, free_at: now, unseen, now, cues: VecDeque::new() }
+        Self {
+            links,
+            exits,
+            current: visit,
+            entry: None,
+            fade: 0,
+            is_paused: false,
+            free_at: now,
+            unseen,
+            now,
+            cues: VecDeque::new(),
+        }
     }
 
     /// The clip that plays, or comes in.
@@ -93,9 +109,9 @@ impl Sequencer {
         &self.exits
     }
 
-    /// The link that is being crossed, and the clip that goes out.
+    /// The link that is being crossed, and the clip that goes out, by their numbers when it fired.
     pub fn transition(&self) -> Option<(usize, Visit)> {
-        self.entry.filter(|&(link, _)| self.now < self.current.entered + self.links[link].fade)
+        self.entry.filter(|_| self.now < self.current.entered + self.fade)
     }
 
     /// Queues a cue that was fired at `time`. It returns false if too many wait already.
@@ -103,6 +119,25 @@ impl Sequencer {
         let has_room = self.cues.len() < MOST_WAITING_CUES;
         self.cues.extend(has_room.then_some((cue, time)));
         has_room
+    }
+
+    /// Drops the cues that wait.
+    pub fn cancel_cues(&mut self) {
+        self.cues.clear();
+    }
+
+    /// While the time stands still, a cue that would begin a transition waits.
+    pub fn set_paused(&mut self, is_paused: bool) {
+        self.is_paused = is_paused;
+    }
+
+    /// Takes other links, among which the current clip has the number `clip`. A transition and its hold
+    /// go on. `renumber` is asked about each waiting cue in turn, and those that it has no number for are dropped.
+    pub fn relink(&mut self, links: Vec<Passage>, clip: usize, mut renumber: impl FnMut(usize) -> Option<usize>) {
+        self.current.clip = clip;
+        self.exits = exits(&links, clip);
+        self.links = links;
+        self.cues.retain_mut(|(cue, _)| renumber(*cue).map(|new| *cue = new).is_some());
     }
 
     /// Fires every link that is due by `now`, and returns whether it got that far. Time never
@@ -127,9 +162,13 @@ impl Sequencer {
                 }
             } else if let Some((cue, time)) = cue {
                 let link = self.first_at(time, Some(cue), conditions).flatten();
+                if self.is_paused && link.is_some_and(|link| self.links[link].fade > 0) {
+                    return true;
+                }
                 // A cue that lost to an earlier link in the file is kept for the next clip.
                 if link.is_none_or(|link| self.links[link].cue.is_some()) {
                     self.cues.pop_front();
+                    conditions.cue_taken(link.is_some());
                 }
                 let Some(link) = link else { continue };
                 (link, time)
@@ -198,6 +237,7 @@ impl Sequencer {
         let Passage { to, at, fade, hold, .. } = self.links[link];
         let left = std::mem::replace(&mut self.current, Visit { clip: to, entered: time, at });
         self.entry = Some((link, left));
+        self.fade = fade;
         self.free_at = time + fade + hold;
         self.unseen = time + 1;
         self.exits = exits(&self.links, to);

@@ -1,5 +1,6 @@
 import { request } from "./console/api.js";
 import { byId, html, rebuild, setText } from "./console/dom.js";
+import { showHolds, showProblems } from "./console/health.js";
 import { showOutputs, showSmoothing } from "./console/outputs.js";
 import { showParameters } from "./console/parameters.js";
 import { showTimeline } from "./console/timeline.js";
@@ -21,7 +22,9 @@ function setAlert(text) {
 /** @type {import("./console/parameters.js").Send} */
 async function send(command) {
   try {
-    await request("commands", command);
+    // A slider must not wait for each frame.
+    const outcome = await request("commands", { ...command, wait: command.command === "cue" });
+    if (outcome?.state === "refused") throw new Error(outcome.reason);
   } catch (error) {
     setAlert(`Not done: ${/** @type {Error} */ (error).message}.`);
     alertUntil = performance.now() + ALERT_MS;
@@ -42,17 +45,22 @@ function setStatus(text, tone, problem = "") {
 }
 
 /** @param {import("./console/api.js").State} state */
-function showState({ source, time, paused, blackout, failure, parameters, timeline, errors }) {
+function showState(state) {
+  const { source, time, paused, blackout, frozen, failure, parameters, timeline, errors } = state;
   document.title = source ? `${source} · Framefan` : "Framefan";
   setText(byId("source"), source || "Framefan");
   const parts = [time / 3600, (time / 60) % 60, time % 60];
   setText(byId("time"), parts.map((part) => String(Math.floor(part)).padStart(2, "0")).join(":"));
   byId("pause").ariaPressed = String(paused);
   byId("blackout").ariaPressed = String(blackout);
+  byId("freeze").ariaPressed = String(frozen);
   if (failure) setStatus("Failing", "bad", failure);
   else if (blackout) setStatus("Blackout", "bad");
+  else if (frozen) setStatus("Frozen", "warn");
   else if (paused) setStatus("Paused", "warn");
   else setStatus("Live", "good");
+  showProblems(state.health);
+  showHolds(state, send);
   showParameters(parameters, send);
   showTimeline(timeline, send);
   rebuild(byId("errors"), errors, () =>
@@ -102,7 +110,7 @@ function notifyInPreview(text) {
 
 // The cookie has the token by now, and an operator's screen is seen by many.
 history.replaceState(null, "", location.pathname);
-for (const command of ["pause", "blackout"]) {
+for (const command of ["pause", "freeze", "blackout"]) {
   const button = byId(command);
   button.onclick = () => {
     const value = button.ariaPressed !== "true";
@@ -111,6 +119,7 @@ for (const command of ["pause", "blackout"]) {
     send({ command, value });
   };
 }
+for (const command of ["cancel", "reload"]) byId(command).onclick = () => send({ command });
 addEventListener("keydown", pressShortcut);
 poll();
 try {

@@ -5,6 +5,7 @@ use std::{
 };
 
 const KEPT_REFUSALS: usize = 5;
+const SECONDS_LISTED: f64 = 60.0;
 /// A runaway sender must not flood the log.
 const SECONDS_BETWEEN_REFUSALS: f64 = 1.0;
 
@@ -17,7 +18,7 @@ pub(crate) struct Traffic {
     pub frames_encoded: Counter,
     pub frames_sent: Counter,
     /// Unix times and reasons. OSC has no reply, so the operator has to be told.
-    pub osc_refusals: Mutex<Vec<(f64, String)>>,
+    osc_refusals: Mutex<Vec<(f64, String)>>,
 }
 
 #[derive(Default)]
@@ -34,6 +35,11 @@ impl Counter {
 }
 
 impl Traffic {
+    pub(crate) fn recent_osc_refusals(&self) -> Vec<(f64, String)> {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+        self.osc_refusals.lock().iter().filter(|(time, _)| now - time < SECONDS_LISTED).cloned().collect()
+    }
+
     pub(crate) fn refuse_osc(&self, reason: String) {
         self.osc_refused.count();
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();

@@ -30,14 +30,15 @@ pub mod child {
 pub use display::monitor_refresh;
 pub use {
     self::core::{
-        Command, CommandForm, Edge, Error, ErrorKind, Figures, Fit, Graph, Incident, Mapping, Matrix, Parameter,
-        ParameterKind, ParseRateError, PixelFormat, PixelPool, Pixels, Playhead, Primaries, Rate, Result, Siting, Size,
-        Spread, State, Subsampling, Timeline, Transfer, YuvFormat,
+        Command, CommandForm, Edge, Error, ErrorKind, Figures, Fit, Graph, Health, HealthEntry, HealthState, Incident,
+        Mapping, Matrix, OnAir, Outcome, OutcomeState, Parameter, ParameterKind, ParseRateError, PixelFormat,
+        PixelPool, Pixels, Playhead, Primaries, Rate, Receipt, Result, Siting, Size, Spread, State, Subject,
+        Subsampling, Timeline, Transfer, YuvFormat,
     },
     compose::Dissolve,
     engine::{
-        CanvasHandle, CanvasId, Engine, Fanout, Output, OutputId, OutputStats, Renderer, Sample, Settings, Stats,
-        Viewer, profile,
+        CanvasHandle, CanvasId, Engine, Fanout, Output, OutputId, OutputStats, Renderer, Reporter, Sample, Settings,
+        Stats, Viewer, profile,
     },
     gpu::{Adapter, Gpu, PerDevice, render},
     sink::Route,

@@ -120,10 +120,21 @@ class Engine:
         """Turns every output black, or brings the picture back."""
         call("engine_blackout", self._handle, bool(black))
 
-    def command(self, command: str, name: str | None = None, value: Value | None = None) -> None:
-        """Sends any command by the name that the HTTP API knows it by."""
+    def command(self, command: str, name: str | None = None, value: Value | None = None) -> int:
+        """Sends any command by the name that the HTTP API knows it by, and gives its number for `outcome`.
+
+        For "blackout" and "freeze", `name` may be an output's.
+        """
         parts = [None if name is None else encoded(name), None if value is None else _as_text(value)]
-        call("engine_command", self._handle, encoded(command), *parts)
+        return open_handle("engine_submit", self._handle, encoded(command), *parts)
+
+    def outcome(self, command: int, timeout: float = 2.0) -> dict[str, Any]:
+        """Whether a command is applied, waits or is refused, and why. It waits for the command to be looked at."""
+        return dict(read_json("engine_outcome", self._handle, command, round(min(max(timeout, 0), 3600) * 1000)))
+
+    def health(self) -> list[dict[str, Any]]:
+        """How each source, output and edit is doing."""
+        return list(self.state()["health"])
 
     def error(self) -> FramefanError | None:
         """Why no new pictures are being made. The engine keeps its last one, and tries again by itself."""
@@ -144,7 +155,7 @@ class Engine:
         call("engine_restart_stats", self._handle)
 
     def state(self) -> dict[str, Any]:
-        """The engine's state, with its parameters and cues."""
+        """The engine's state, with its parameters, cues and health."""
         return dict(read_json("engine_state", self._handle))
 
     @property

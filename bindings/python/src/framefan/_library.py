@@ -81,6 +81,8 @@ _ARGUMENTS: dict[str, list[Any]] = {
     "engine_pause": [c_uint64, c_int32],
     "engine_blackout": [c_uint64, c_int32],
     "engine_command": [c_uint64, c_char_p, c_char_p, c_char_p],
+    "engine_submit": [c_uint64, c_char_p, c_char_p, c_char_p, POINTER(c_uint64)],
+    "engine_outcome": [c_uint64, c_uint64, c_uint32, POINTER(c_char_p)],
     "engine_check": [c_uint64],
     "engine_stats": [c_uint64, POINTER(c_char_p)],
     "engine_restart_stats": [c_uint64],

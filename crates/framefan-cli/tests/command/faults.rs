@@ -1,6 +1,11 @@
 //! Faults brought on a running show. `scripts/test-faults` adds the slow ones.
 
-use super::{process::signal_child, xvfb::Xvfb, *};
+use super::{
+    process::signal_child,
+    remote::{announced, client::Client, ends_well},
+    xvfb::Xvfb,
+    *,
+};
 use rustix::process::Signal;
 use std::{
     io::Write,
@@ -30,7 +35,7 @@ fn start(source: &str, flags: &str) -> (Xvfb, Running) {
     // A short one would loop from memory.
     source.ends_with(".mp4").then(|| video(x.path(), 10));
     write_show(&x, source, "");
-    let show = x.framefan(&format!("show show.toml {flags}"));
+    let show = x.framefan(&format!("show show.toml {flags} --web 127.0.0.1:0"));
     (x, show)
 }
 
@@ -49,7 +54,7 @@ fn a_killed_ffmpeg_is_started_again() {
         eventually(|| show.children().iter().any(|child| !children.contains(child)));
     }
     all_move(&x);
-    show.interrupt();
+    ends_well(show);
 }
 
 #[test]
@@ -78,10 +83,11 @@ fn a_stream_that_drops_gives_way_to_the_fallback_and_returns() {
     go_down();
     let board = checkerboard(x.path(), 320, 180);
     eventually(|| x.look(x.window("main")) == board);
+    Client(announced(&show, "http://")).fails_with("is replaced by its fallback");
     keeps_moving(|| x.look(x.window("other")));
     *encoders.lock().unwrap() = Some(Vec::new());
     all_move(&x);
-    show.interrupt();
+    ends_well(show);
     go_down();
 }
 
@@ -94,7 +100,7 @@ fn a_window_whose_surface_is_destroyed_comes_back() {
         x.connection.destroy_window(window).unwrap().check().unwrap();
         assert_ne!(x.window("main"), window);
         all_move(&x);
-        show.interrupt();
+        ends_well(show);
     }
 }
 
@@ -102,7 +108,7 @@ fn a_window_whose_surface_is_destroyed_comes_back() {
 fn one_of_ten_windows_is_resized_500_times_down_to_one_pixel() {
     let x = Xvfb::start();
     for route in ["bitmap", "gpu"] {
-        let show = x.framefan(&format!("show clock --windows 10 --size 320x40 --route {route}"));
+        let show = x.framefan(&format!("show clock --windows 10 --size 320x40 --route {route} --web 127.0.0.1:0"));
         let [watched, resized] = [1, 10].map(|number| x.window(&format!("window {number}")));
         keeps_moving(|| x.look(resized));
         let resize = |width, height| {
@@ -116,7 +122,7 @@ fn one_of_ten_windows_is_resized_500_times_down_to_one_pixel() {
         keeps_moving(|| x.look(watched));
         resize(300, 50);
         keeps_moving(|| x.look(resized));
-        show.interrupt();
+        ends_well(show);
     }
 }
 
@@ -137,7 +143,7 @@ fn two_hundred_windows_open_and_close_and_leave_nothing_behind() {
     println!("files and threads: {:?}, then {:?}", [files, threads], show.resources());
     // On a busy display the two windows that stay hold a few more bitmaps. A leak would be 150.
     eventually(|| show.resources()[0] <= files + 8 && show.resources()[1] <= threads);
-    show.interrupt();
+    ends_well(show);
 }
 
 #[test]
@@ -158,7 +164,7 @@ fn a_show_that_was_suspended_for_a_minute_goes_on_and_so_does_its_receiver() {
     all_move(&x);
     eventually(|| !has_notice());
     keeps_moving(|| x.look(window));
-    show.interrupt();
+    ends_well(show);
 }
 
 #[test]
@@ -178,7 +184,7 @@ fn a_full_disk_stops_no_show_and_harms_no_file() {
         command
     };
     let log = std::fs::File::create(disk.join("log")).unwrap();
-    let show = Running::start_logging_to(&mut on_disk("show show.toml --stats", &stats), log);
+    let show = Running::start_logging_to(&mut on_disk("show show.toml --web 127.0.0.1:0 --stats", &stats), log);
     all_move(&x);
 
     let mut filler = std::fs::File::create(disk.join("filler")).unwrap();
@@ -190,6 +196,7 @@ fn a_full_disk_stops_no_show_and_harms_no_file() {
     write_show(&x, "testcard", "{ name = 'new', position = [400, 0] }");
     keeps_moving(|| x.look(x.window("new")));
     all_move(&x);
+    Client(announced(&show, "http://")).recovers();
     show.signal(Signal::INT);
     show.ends_with(1);
 
@@ -202,7 +209,7 @@ fn a_full_disk_stops_no_show_and_harms_no_file() {
 fn shared_memory_that_the_x_server_refused_is_tried_again() {
     use rustix::process::{Resource, Rlimit, prlimit};
     let x = Xvfb::start();
-    let show = x.framefan("show clock --canvas 320x40");
+    let show = x.framefan("show clock --canvas 320x40 --web 127.0.0.1:0");
     let window = x.window("window 1");
     keeps_moving(|| x.look(window));
     // With no room for a descriptor, the server gets none for the bitmaps of the new size.
@@ -214,7 +221,7 @@ fn shared_memory_that_the_x_server_refused_is_tried_again() {
     prlimit(Some(x.server.id()), Resource::Nofile, usual).unwrap();
     eventually(|| show.printed().contains("shares memory with us again"));
     keeps_moving(|| x.look(window));
-    show.interrupt();
+    ends_well(show);
 }
 
 #[test]
@@ -254,4 +261,5 @@ fn a_window_that_gives_its_handle_only_on_its_own_thread_outlives_a_lost_device(
     gpu.device().destroy();
     eventually(|| engine.state().errors.iter().any(|error| error.message.contains("a new one has taken over")));
     keeps_moving(|| x.look(id));
+    eventually(|| engine.health().failure().is_none());
 }

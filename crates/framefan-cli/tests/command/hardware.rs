@@ -1,7 +1,7 @@
 //! The code for hardware adapters, on the test adapter and under the validation layer.
 
 use super::{
-    remote::{announced, client::Client},
+    remote::{announced, client::Client, ends_well},
     xvfb::Xvfb,
     *,
 };
@@ -23,8 +23,9 @@ impl Rig {
     /// On the GPU route, unless the arguments name another.
     fn show(&self, arguments: &str) -> Running {
         let route = if arguments.contains("--route") { "" } else { "--route gpu" };
+        let web = if arguments.contains("--web") { "" } else { "--web 127.0.0.1:0" };
         let show =
-            Running::start(self.x.command(&format!("show {arguments} {route}")).envs(self.adapter.environment()));
+            Running::start(self.x.command(&format!("show {arguments} {route} {web}")).envs(self.adapter.environment()));
         eventually(|| show.printed().contains("drawing"));
         assert!(show.printed().contains(framefan_test_adapter::NAME), "{}", show.printed());
         show
@@ -95,7 +96,7 @@ fn pixels_are_exact_by_every_way_to_a_window() {
         if let Some(Fault::NoExport) = fault {
             assert!(rig.calls("export").is_empty() && rig.calls("device").len() == 1);
         }
-        show.interrupt();
+        ends_well(show);
     }
 }
 
@@ -117,7 +118,7 @@ fn a_video_goes_to_all_windows_in_one_call_with_nothing_allocated_or_read_back()
     });
     assert!(rig.calls("read-back").is_empty());
     rig.assert_render_thread_is_free();
-    show.interrupt();
+    ends_well(show);
 }
 
 #[test]
@@ -150,7 +151,7 @@ fn cuts_fades_pages_and_receivers_make_the_render_thread_neither_wait_nor_compil
         eventually(|| [64, 160].iter().all(|&width| rig.calls("read-back").iter().any(|call| call.widths == [width])));
         rig.assert_render_thread_is_free();
         receiver.interrupt();
-        show.interrupt();
+        ends_well(show);
     }
 }
 
@@ -163,7 +164,7 @@ fn main_frames_stay_on_the_gpu_or_else_cross_through_memory() {
         rig.windows::<1>();
         assert_eq!(rig.calls("read-back").is_empty(), fault.is_none());
         rig.assert_render_thread_is_free();
-        show.interrupt();
+        ends_well(show);
     }
 }
 
@@ -180,7 +181,7 @@ fn a_window_with_no_image_holds_up_no_other_and_comes_back() {
         assert_eq!(rig.x.look(hidden), last);
         rig.adapter.end(Fault::Hidden(300));
         rig.all_move(&[hidden]);
-        show.interrupt();
+        ends_well(show);
     }
 }
 
@@ -197,7 +198,7 @@ fn a_window_whose_presents_block_is_moved_away_from_the_others() {
     rig.all_move(&windows);
     assert!(rig.calls("present")[apart..].iter().all(|call| call.widths == [300] || !call.widths.contains(&300)));
     assert!(rig.calls("device").len() >= 3);
-    show.interrupt();
+    ends_well(show);
 }
 
 #[test]
@@ -216,7 +217,7 @@ fn while_a_present_hangs_the_windows_go_on_with_bitmaps() {
         rig.all_move(&windows[1..]);
         rig.calls("read-back").len() == before
     });
-    show.interrupt();
+    ends_well(show);
 }
 
 #[test]
@@ -243,7 +244,7 @@ fn resizing_or_closing_many_windows_idles_the_device_once() {
     // A presenter may act on the first before the last has reached it.
     let resized = rig.calls("idle").len();
     assert!(resized - before <= 3, "{}", resized - before);
-    show.interrupt();
+    ends_well(show);
     let closing = rig.calls("idle")[resized..].iter().filter(|call| call.thread == "framefan-presen").count();
     assert!(closing <= 4, "{closing}");
 }
@@ -256,7 +257,7 @@ fn a_failed_swapchain_is_reported_and_tried_again() {
         eventually(|| show.printed().contains("it gets no swapchain"));
         rig.adapter.end(Fault::NoSwapchain);
         rig.windows::<1>();
-        assert_eq!(show.interrupt().matches("it gets no swapchain").count(), 1);
+        assert_eq!(ends_well(show).matches("it gets no swapchain").count(), 1);
         let counted = read_stats(rig.x.path()).overall.pictures;
         let presented = rig.calls("present").len();
         assert!((1..=presented as u64).contains(&counted), "{counted} were counted, and {presented} presented");
@@ -273,7 +274,7 @@ fn a_suboptimal_swapchain_is_replaced_once() {
         eventually(|| rig.calls("swapchain").len() > before);
         rig.play(40);
         assert_eq!(rig.calls("swapchain").len(), before + 1);
-        show.interrupt();
+        ends_well(show);
     }
 }
 

@@ -24,7 +24,7 @@ fn a_video_renders_to_its_end_at_its_own_rate_or_another() {
     video(folder.path(), 1);
     assert!(run(folder.path(), "render clip.mp4 --out copy.mp4", 0).contains("30 frames of 640x360"));
     assert!(
-        run(folder.path(), "render clip.mp4 --out clip.mp4 --fps 60 --canvas 33x17", 0).contains("60 frames of 33x17")
+        run(folder.path(), "render clip.mp4 --out small.mp4 --fps 60 --canvas 33x17", 0).contains("60 frames of 33x17")
     );
     assert!(run(folder.path(), "render clip.mp4 --out late.mkv --start 9", 2).contains("past the source's end"));
 }

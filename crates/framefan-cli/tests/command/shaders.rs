@@ -16,7 +16,7 @@ fn saving_reloads_and_a_bad_save_leaves_the_last_good_version() {
     std::fs::write(&path, flat("purple")).unwrap();
     let checked = run(x.path(), "check a.glsl", 1);
     assert!(checked.starts_with("error: a.glsl:2:13: "), "{checked}");
-    eventually(|| show.printed().contains(checked.trim_start_matches("error: ")));
+    eventually(|| show.printed().contains(checked.lines().next().unwrap().trim_start_matches("error: ")));
     assert!(shows([255, 0, 0]));
 
     std::fs::remove_file(&path).unwrap();

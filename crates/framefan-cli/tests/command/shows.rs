@@ -1,10 +1,10 @@
 use super::{process::run, xvfb::Xvfb, *};
 
-const RED: [u8; 3] = [255, 0, 0];
-const BLUE: [u8; 3] = [0, 0, 255];
-const CLIPS: &str = "clips = { red.source = 'red.png', blue.source = 'blue.png' }";
+pub(crate) const RED: [u8; 3] = [255, 0, 0];
+pub(crate) const BLUE: [u8; 3] = [0, 0, 255];
+pub(crate) const CLIPS: &str = "clips = { red.source = 'red.png', blue.source = 'blue.png' }";
 
-fn write_show(folder: &Path, body: &str) {
+pub(crate) fn write_show(folder: &Path, body: &str) {
     for (name, colour) in [("red.png", RED), ("blue.png", BLUE)] {
         RgbImage::from_pixel(32, 18, colour.into()).save(folder.join(name)).unwrap();
     }
@@ -12,7 +12,7 @@ fn write_show(folder: &Path, body: &str) {
 }
 
 #[track_caller]
-fn turns(x: &Xvfb, name: &str, colour: [u8; 3]) {
+pub(crate) fn turns(x: &Xvfb, name: &str, colour: [u8; 3]) {
     eventually(|| {
         let picture = x.look(x.window(name));
         picture.get_pixel_checked(picture.width() / 2, picture.height() / 2).is_some_and(|pixel| pixel.0 == colour)

@@ -2,7 +2,7 @@ use super::*;
 use std::process::Command;
 use x11rb::{
     connection::Connection,
-    protocol::xproto::{AtomEnum, ConnectionExt, ImageFormat},
+    protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, ImageFormat},
     rust_connection::RustConnection,
 };
 
@@ -47,6 +47,20 @@ impl Xvfb {
 
     pub(crate) fn run(&self, line: &str) {
         self.spawn(line).ends_with(0);
+    }
+
+    /// In its folder.
+    pub(crate) fn run_here(&self, line: &str) {
+        let mut words = line.split(' ');
+        Running::start(Command::new(words.next().unwrap()).args(words).current_dir(self.path())).ends_with(0);
+    }
+
+    /// As a window manager's close button does.
+    pub(crate) fn ask_to_close(&self, window: u32) {
+        let [protocols, delete] = ["WM_PROTOCOLS", "WM_DELETE_WINDOW"]
+            .map(|name| self.connection.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom);
+        let message = ClientMessageEvent::new(32, window, protocols, [delete, 0, 0, 0, 0]);
+        self.connection.send_event(false, window, EventMask::NO_EVENT, message).unwrap().check().unwrap();
     }
 
     pub(crate) fn root(&self) -> u32 {

@@ -20,8 +20,15 @@ const CRATES: Layers = &[
 ];
 const ENGINE: Layers =
     &[&["core"], &["gpu"], &["source", "sink"], &["display", "share", "smooth", "compose"], &["engine"]];
-const SHOW: Layers =
-    &[&["base"], &["media", "scenes", "hud"], &["shader"], &["timeline", "page"], &["sources"], &["runner"]];
+const SHOW: Layers = &[
+    &["base"],
+    &["media", "scenes", "hud"],
+    &["shader"],
+    &["timeline", "page"],
+    &["sources"],
+    &["runner"],
+    &["preflight"],
+];
 
 fn crates() -> impl Iterator<Item = (String, PathBuf)> {
     let folders = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").read_dir().unwrap().map(Result::unwrap);

@@ -131,11 +131,16 @@ pub(crate) fn is_url(text: &str) -> bool {
     text.split_once("://").is_some_and(|(scheme, _)| scheme.len() > 1 && scheme.chars().all(char::is_alphanumeric))
 }
 
+fn has_backslash(path: &Path) -> bool {
+    path.to_string_lossy().contains(|letter: char| letter.is_control() || (letter == '\\' && !cfg!(windows)))
+}
+
 /// Reading a pipe or a device could block for ever, so only plain files pass.
 pub(crate) fn check_file(path: &Path) -> Result<()> {
     let cause = match path.metadata() {
         Err(_) if !numbered::files(path).is_empty() => return Ok(()),
-        Err(error) if error.kind() == NotFound => {
+        Err(_) if has_backslash(path) => { "there is no such file. The path has a backslash, or an escape such as \\n that one began; write / between folders".to_owned() }
+Err(error) if error.kind() == NotFound => {
             "there is no such file. Check the path, or name a built-in scene: nebula, clock or testcard".to_owned()
         }
         Err(error) => error.to_string(),
@@ -144,5 +149,5 @@ pub(crate) fn check_file(path: &Path) -> Result<()> {
         Ok(found) if found.len() == 0 => "the file is empty. Copy or export it again".to_owned(),
         Ok(_) => return Ok(()),
     };
-    Err(unplayable(path.display(), cause))
+    Err(unplayable(path.to_string_lossy().replace(char::is_control, "\\"), cause))
 }

@@ -1,18 +1,29 @@
 //! Loads a file again whenever it is saved.
 
-use framefan::Result;
+use framefan::{Error, HealthEntry, Result, Step, Subject};
+use parking_lot::Mutex;
 use std::{
     path::{Path, PathBuf},
-    sync::{
-        Arc,
-        mpsc::{Receiver, channel},
-    },
-    time::{Duration, SystemTime},
+    sync::Arc,
+    time::{Duration, Instant, SystemTime},
 };
 
-const INTERVAL: Duration = Duration::from_millis(60);
-/// Lets an editor finish writing.
-const SETTLE: Duration = Duration::from_millis(25);
+/// A version that is not taken within this time is being kept back.
+const KEPT_BACK_AFTER: Duration = Duration::from_millis(500);
+
+/// How often files are looked at, and how long they must stay the same to count as written.
+#[derive(Clone, Copy)]
+pub(crate) struct Patience {
+    interval: Duration,
+    settle: Duration,
+}
+
+impl Patience {
+    /// For what an editor saves.
+    pub(crate) const TEXT: Self = Self { interval: Duration::from_millis(60), settle: Duration::from_millis(25) };
+    /// For what is copied in, perhaps over a network.
+    pub(crate) const MEDIA: Self = Self { interval: Duration::from_millis(200), settle: Duration::from_secs(1) };
+}
 
 /// Tells whether any of some files has changed, come or gone. It goes by their names, so it does
 /// not matter how an editor replaces them.
@@ -26,36 +37,65 @@ impl Stamps {
     }
 }
 
-/// A thread that gives each new version, or why there is none. It ends when this is dropped.
+/// A thread that loads each save at once, and keeps the newest good one. It ends when this is dropped.
 pub(crate) struct Watch<T> {
-    versions: Receiver<Result<T>>,
-    _alive: Arc<()>,
+    name: String,
+    slot: Arc<Mutex<Slot<T>>>,
+}
+
+struct Slot<T> {
+    /// With a time just before it was saved, and when it was loaded.
+    newest: Option<(T, SystemTime, Instant)>,
+    /// Of the latest save.
+    refusal: Option<Error>,
 }
 
 impl<T: Send + 'static> Watch<T> {
     /// `known` was taken before the version in use was read.
     pub(crate) fn start(
+        path: &Path,
+        patience: Patience,
         mut known: Stamps,
         stamps: impl Fn() -> Stamps + Send + 'static,
         mut load: impl FnMut() -> Result<T> + Send + 'static,
     ) -> Result<Self> {
-        let (sender, versions) = channel();
-        let alive = Arc::new(());
-        let owner = Arc::downgrade(&alive);
+        let slot = Arc::new(Mutex::new(Slot { newest: None, refusal: None }));
+        let owner = Arc::downgrade(&slot);
+        let logged = path.display().to_string();
+        let mut unchanged_at = SystemTime::now();
         super::thread::spawn("framefan-watch", move || {
             while owner.strong_count() > 0 {
+                let looked_at = SystemTime::now();
                 if stamps() != known {
-                    std::thread::sleep(SETTLE);
-                    known = stamps();
-                    sender.send(load()).ok();
+                    while std::mem::replace(&mut known, stamps()) != known && owner.strong_count() > 0 {
+                        std::thread::sleep(patience.settle);
+                    }
+                    let loaded = load().inspect(|_| tracing::info!(event = "edit", "reloaded {logged}"));
+                    let Some(slot) = owner.upgrade() else { return };
+                    let mut slot = slot.lock();
+                    slot.refusal = loaded.as_ref().err().cloned();
+                    let outdated =
+                        loaded.ok().and_then(|version| slot.newest.replace((version, unchanged_at, Instant::now())));
+                    drop((slot, outdated));
                 }
-                std::thread::sleep(INTERVAL);
+                unchanged_at = looked_at;
+                std::thread::sleep(patience.interval);
             }
         })?;
-        Ok(Self { versions, _alive: alive })
+        Ok(Self { name: path.display().to_string(), slot })
     }
 
-    pub(crate) fn next(&self) -> Option<Result<T>> {
-        self.versions.try_recv().ok()
+    /// The newest version, if there is one and `step` may have it.
+    pub(crate) fn take(&self, step: &Step) -> Option<T> {
+        self.slot.lock().newest.take_if(|(_, saved, _)| step.takes_edit(*saved)).map(|(version, ..)| version)
+    }
+
+    pub(crate) fn health(&self) -> HealthEntry {
+        let Slot { newest, refusal } = &*self.slot.lock();
+        let is_kept_back = newest.as_ref().is_some_and(|(.., loaded)| loaded.elapsed() > KEPT_BACK_AFTER);
+        let refused = refusal.as_ref().map(|error| format!("the edit is not taken: {error}"));
+        let kept_back = is_kept_back
+            .then(|| format!("the edit of {} is good, and waits for a reload or for the pause to end", self.name));
+        HealthEntry::new(Subject::Edit, &self.name).warning(refused.or(kept_back))
     }
 }

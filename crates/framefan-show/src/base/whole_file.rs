@@ -1,14 +1,21 @@
 use framefan::{Error, ErrorKind, Result};
 use std::{
     fmt::Display,
+    fs::File,
+    io,
     path::{Path, PathBuf},
 };
 use tempfile::TempPath;
+
+const DRAFT_PREFIX: &str = ".framefan-";
+const RANDOM_LETTERS: usize = 6;
 
 /// A file that is written under another name and takes its place only when complete, so that a
 /// failure leaves what was there. Dropping it unfinished removes the draft.
 #[derive(Debug)]
 pub struct WholeFile {
+    /// Open for as long as the draft is in use, which tells it from one that a killed run has left.
+    claim: File,
     draft: TempPath,
     path: PathBuf,
 }
@@ -26,12 +33,17 @@ impl WholeFile {
         }
         let folder = path.parent().filter(|folder| folder.is_dir());
         let folder = folder.ok_or_else(|| unwritable(named, "its folder does not exist. Create that first"))?;
+        clear_drafts(folder);
         let suffix = format!(".{}", named.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase());
-        let draft = tempfile::Builder::new().prefix(".framefan-").suffix(&suffix).make_in(folder, |draft| {
-            let file = std::fs::File::create_new(draft)?;
-            existing.iter().try_for_each(|found| file.set_permissions(found.permissions()))
-        });
-        Ok(Self { draft: draft.map_err(|cause| unwritable(named, cause.kind()))?.into_temp_path(), path })
+        let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).rand_bytes(RANDOM_LETTERS).suffix(&suffix).make_in(
+            folder,
+            |draft| {
+                let file = claim(draft, true)?;
+                existing.iter().try_for_each(|found| file.set_permissions(found.permissions())).map(|()| file)
+            },
+        );
+        let (claim, draft) = draft.map_err(|cause| unwritable(named, cause.kind()))?.into_parts();
+        Ok(Self { claim, draft, path })
     }
 
     /// Writes `bytes` as the whole content, and puts the file in place.
@@ -46,6 +58,9 @@ impl WholeFile {
     }
 
     pub(crate) fn finish(self) -> Result<()> {
+        // A network disk may tell only now that it is full.
+        self.claim.sync_all().map_err(|cause| self.error(cause))?;
+        drop(self.claim);
         self.draft.persist(&self.path).map_err(|cause| unwritable(&self.path, cause.error))
     }
 
@@ -53,6 +68,36 @@ impl WholeFile {
         let draft = self.draft.display().to_string();
         let path = self.path.display().to_string();
         unwritable(&self.path, cause.to_string().replace(&draft, &path))
+    }
+}
+
+/// Fails if another process has it. Windows's locks would keep FFmpeg out too, so there an open file only cannot be deleted.
+fn claim(draft: &Path, is_new: bool) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 3 /* FILE_SHARE_READ | FILE_SHARE_WRITE */);
+    let file = options.write(true).create_new(is_new).open(draft)?;
+    if cfg!(unix)
+        && let Err(cause) = file.try_lock()
+        && !is_new
+    {
+        return Err(cause.into());
+    }
+    Ok(file)
+}
+
+fn clear_drafts(folder: &Path) {
+    let is_draft = |name: &str| {
+        let random = name.strip_prefix(DRAFT_PREFIX).and_then(|rest| rest.split_once('.'));
+        random.is_some_and(|(random, _)| {
+            random.len() == RANDOM_LETTERS && random.chars().all(|letter| letter.is_ascii_alphanumeric())
+        })
+    };
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let is_plain = || entry.file_type().is_ok_and(|kind| kind.is_file());
+        if entry.file_name().to_str().is_some_and(is_draft) && is_plain() && claim(&entry.path(), false).is_ok() {
+            std::fs::remove_file(entry.path()).ok();
+        }
     }
 }
 

@@ -6,12 +6,14 @@ mod image;
 mod recorder;
 mod stream;
 mod video;
+mod watched;
 
 pub(crate) use {
-    self::image::{is_heif, is_image, is_still, open_heif, open_image, open_sequence, open_svg},
+    self::image::{is_heif, is_image, open_heif, open_image, open_sequence, open_svg},
     ffmpeg::Input,
     stream::open_url,
     video::open_video,
+    watched::watched,
 };
 pub use {
     ffmpeg::stop_child_processes,

@@ -73,7 +73,9 @@ impl Recorder {
             }
             Format::Video { ffmpeg, pipe, keeps_alpha } => {
                 let written = pipe.write_all(&if *keeps_alpha { frame.to_rgba() } else { frame.to_rgb() });
-                written.map_err(|broken| self.file.error(advice(ffmpeg.finish().err().unwrap_or(broken.to_string()))))
+                written.map_err(|broken| {
+                    self.file.error(advice(ffmpeg.finish_without_error().err().unwrap_or(broken.to_string())))
+                })
             }
         }
     }
@@ -92,7 +94,7 @@ impl Recorder {
             }
             Format::Video { mut ffmpeg, pipe, .. } => {
                 drop(pipe);
-                ffmpeg.finish().map_err(|cause| self.file.error(advice(cause)))?;
+                ffmpeg.finish_without_error().map_err(|cause| self.file.error(advice(cause)))?;
                 self.file.finish()
             }
         }

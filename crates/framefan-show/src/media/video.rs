@@ -5,6 +5,7 @@ use super::{
     ffmpeg::{Input, Job, Load, Next, POLL, Probe, Run, Seeking, best_variant},
     image::Still,
 };
+use crate::base::watch::Stamps;
 use framefan::{AnySource, Pixels, Result, Size};
 use std::{
     sync::{
@@ -28,6 +29,8 @@ const MOST_TRIES: u32 = 2;
 struct Video {
     probe: Arc<Probe>,
     load: Arc<Load>,
+    /// Of its file, as that was probed.
+    stamps: Stamps,
     /// Set by the first frame that is, since the filter costs even those that are not.
     is_interlaced: Arc<AtomicBool>,
     /// On FFmpeg's clock. The first pass, which is from the start, sets it.
@@ -64,10 +67,15 @@ pub(super) fn play(probe: Probe) -> Result<AnySource> {
     load.set(probe.size, probe.rate);
     clip::play(Video {
         is_interlaced: Arc::new(probe.job.deinterlaces.into()),
+        stamps: stamps(&probe.job.input),
         probe: Arc::new(probe),
         load,
         first_frame: Arc::default(),
     })
+}
+
+fn stamps(input: &Input) -> Stamps {
+    if let Input::File(path) = input { Stamps::of([path.clone()]) } else { Stamps::default() }
 }
 
 impl Clip for Video {
@@ -97,7 +105,7 @@ impl Clip for Video {
 
 impl Pass {
     fn start(&mut self, shown: Option<Size>) {
-        let Video { probe, load, is_interlaced, first_frame } = &self.video;
+        let Video { probe, load, is_interlaced, first_frame, .. } = &self.video;
         self.run = Err(String::new());
         self.deinterlaces = is_interlaced.load(Relaxed);
         let mut job = Job {
@@ -128,6 +136,14 @@ impl Pass {
     /// Whether the run began with a seek, and has given nothing yet.
     fn is_seeking(&self) -> bool {
         self.last.is_none() && self.shift.is_some()
+    }
+
+    /// Whether it has ended early, in a file that is no longer the same.
+    fn was_cut_short(&self) -> bool {
+        let Video { probe, stamps: known, .. } = &self.video;
+        let is_early =
+            probe.length.is_some_and(|length| self.last.unwrap_or(self.from) + 3 * probe.rate.period() < length);
+        is_early && stamps(&probe.job.input) != *known
     }
 
     fn start_earlier(&mut self, shown: Option<Size>) -> Next<(Duration, Pixels)> {
@@ -169,6 +185,9 @@ impl Frames for Pass {
                     return Next::Pending;
                 }
                 return self.recover(format!("it gave no frame for {} s", patience.as_secs()), shown);
+            }
+            Next::End(_) if self.was_cut_short() => {
+                return Next::End(Err("the file was changed or cut short while it played".to_owned()));
             }
             Next::End(_) if self.is_seeking() => return self.start_earlier(shown),
             Next::End(Ok(())) if self.last.is_some() => return Next::End(Ok(())),

@@ -25,6 +25,7 @@ pub struct Runner {
     wanted: Wanted,
     show_file: Option<ShowFile>,
     hud: bool,
+    lock: bool,
 }
 
 impl Runner {
@@ -79,9 +80,14 @@ impl Runner {
         Self { hud, ..self }
     }
 
+    /// Keeps Escape, Q and closing a window from ending the show. A window that is destroyed opens again.
+    pub fn lock(self, lock: bool) -> Self {
+        Self { lock, ..self }
+    }
+
     /// Opens the outputs and starts the show's time. It waits until that is done.
     ///
-    /// A show file's output that cannot be opened is logged, unless none can. One whose monitor is
+    /// A show file's output that cannot be opened is in the engine's health and is tried again, unless none can. One whose monitor is
     /// missing waits for it.
     pub fn start(&self, engine: &Arc<Engine>) -> Result<RunningShow> {
         let count = self.wanted.windows.unwrap_or_default().saturating_add(self.wanted.fullscreen.len());
@@ -101,7 +107,7 @@ impl Runner {
                 format!("a window cannot be {size}; a side has 1 to {} pixels", Size::MAX_SIDE),
             ));
         }
-        let session = Session::new(engine.clone(), self.show_file.clone(), self.wanted.route, self.hud);
+        let session = Session::new(engine.clone(), self.show_file.clone(), self.wanted.route, self.hud, self.lock);
         RunningShow::start(Arc::new(session), self.wanted.clone())
     }
 }

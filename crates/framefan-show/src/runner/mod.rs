@@ -5,10 +5,13 @@ mod desktop;
 mod outputs;
 mod overlay;
 mod own_source;
+mod play_log;
 mod running;
 mod session;
 mod spec;
 
+pub(crate) use desktop::find_monitor;
+pub use play_log::PlayLog;
 pub use {
     builder::{Runner, run},
     desktop::{Monitor, monitors},

@@ -5,8 +5,13 @@ use super::{
     spec::{OwnCanvas, Place, Tile, Wanted, WindowSpec, canvas_id},
 };
 use crate::timeline::{Destination, Placement, ShowFile};
-use framefan::{Engine, Error, ErrorKind, Mapping, Output, OutputId, Result, Size};
-use std::{sync::Arc, time::Instant};
+use framefan::{Engine, Error, ErrorKind, HealthEntry, Mapping, Output, OutputId, Reporter, Result, Size, Subject};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+const REOPEN_AFTER: Duration = Duration::from_secs(2);
 
 pub(super) struct OutputSet {
     engine: Arc<Engine>,
@@ -19,6 +24,8 @@ pub(super) struct OutputSet {
     /// Whether the open outputs have yet to follow `known` and the sources' canvases.
     is_outdated: bool,
     open: Vec<OpenOutput>,
+    /// Tells of those that cannot be opened, and has when they are tried again.
+    failures: (Reporter, Option<Instant>),
 }
 
 struct OpenOutput {
@@ -43,7 +50,16 @@ impl OutputSet {
     /// A count of windows, or a parent, takes the place of the file's outputs.
     pub(super) fn new(engine: Arc<Engine>, wanted: Wanted, show_file: Option<ShowFile>) -> Self {
         let show_file = show_file.filter(|_| wanted.windows.is_none() && wanted.parent.is_none());
-        Self { engine, wanted, show_file, known: Vec::new(), sources: Vec::new(), is_outdated: false, open: Vec::new() }
+        Self {
+            failures: (engine.reporter(), None),
+            engine,
+            wanted,
+            show_file,
+            known: Vec::new(),
+            sources: Vec::new(),
+            is_outdated: false,
+            open: Vec::new(),
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -56,12 +72,18 @@ impl OutputSet {
         for source in &mut self.sources {
             self.is_outdated |= source.update(now);
         }
+        self.is_outdated |= self.failures.1.take_if(|due| now >= *due).is_some();
         match self.is_outdated {
             false => Update::Nothing,
             true if self.sources.iter().any(|source| source.canvas().is_none()) => Update::Opening,
             true => {
                 self.is_outdated = false;
-                Update::Applied(self.apply())
+                let failures = self.apply();
+                let entry =
+                    |(name, error): &(String, Error)| HealthEntry::new(Subject::Output, name).failing(Some(error));
+                self.failures.0.set(failures.iter().map(entry).collect());
+                self.failures.1 = (!failures.is_empty()).then_some(now + REOPEN_AFTER);
+                Update::Applied(failures.into_iter().map(|(_, error)| error).collect())
             }
         }
     }
@@ -83,7 +105,8 @@ impl OutputSet {
         self.is_outdated = true;
     }
 
-    fn apply(&mut self) -> Vec<Error> {
+    /// Gives those that cannot be opened, by name.
+    fn apply(&mut self) -> Vec<(String, Error)> {
         let is_same = |a: &Placement, b: &Placement| a.name == b.name && a.destination == b.destination;
         let mut old = std::mem::take(&mut self.open);
         // First, so that their senders' names are free.
@@ -98,7 +121,10 @@ impl OutputSet {
                 Err(error) => {
                     // It is the file that is wrong, and not the call.
                     let kind = if error.kind() == ErrorKind::Invalid { ErrorKind::Source } else { error.kind() };
-                    failures.push(Error::new(kind, format!("output '{}': {error}", placement.name)));
+                    failures.push((
+                        placement.name.clone(),
+                        Error::new(kind, format!("output '{}': {error}", placement.name)),
+                    ));
                 }
             }
         }
@@ -112,10 +138,14 @@ impl OutputSet {
         kept: Option<&mut OpenOutput>,
     ) -> Result<OpenOutput> {
         let Placement { name, destination, fit, mapping, .. } = placement;
+        let is_remapped =
+            kept.as_ref().is_some_and(|kept| (kept.placement.fit, kept.placement.mapping) != (*fit, *mapping));
         let sender = match (kept.and_then(|output| output.sender.take()), destination) {
             (Some(sender), _) => {
                 self.engine.set_canvas(sender.1, canvas_id(&canvas))?;
-                self.engine.set_mapping(sender.1, *fit, *mapping)?;
+                if is_remapped {
+                    self.engine.set_mapping(sender.1, *fit, *mapping)?;
+                }
                 Some(sender)
             }
             (None, Destination::Share(share, transport)) => {
@@ -125,6 +155,12 @@ impl OutputSet {
             _ => None,
         };
         Ok(OpenOutput { placement: placement.clone(), sender, canvas })
+    }
+
+    /// Whether the program gives a size that no window takes.
+    pub(super) fn ignores_size(&self) -> bool {
+        let takes_it = |placement: &Placement| matches!(placement.destination, Destination::Window { size: None, .. });
+        self.wanted.size.is_some() && !self.known.is_empty() && !self.known.iter().any(takes_it)
     }
 
     /// The windows that the program and the file ask for.

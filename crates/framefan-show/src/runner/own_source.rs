@@ -10,7 +10,7 @@ use std::{
 
 /// Windows wait this long for their source, which gives them their size.
 const MOMENT: Duration = Duration::from_millis(900);
-const REOPEN_AFTER: Duration = Duration::from_secs(2);
+const REOPEN_AFTER: Duration = Duration::from_secs(1);
 const UNKNOWN_SIZE: Size = Size::new(1280, 720);
 
 /// Until it can be opened, an empty canvas stands in, whose error says why.

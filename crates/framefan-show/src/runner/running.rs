@@ -6,7 +6,7 @@ use super::{
     spec::Wanted,
 };
 use crate::base::spawn;
-use framefan::{Engine, Error, Result, Stats, child::View};
+use framefan::{Engine, Result, Stats, child::View};
 use parking_lot::Mutex;
 use std::{
     fmt,
@@ -49,7 +49,9 @@ impl RunningShow {
         if let Some(error) = failures.first().filter(|_| outputs.is_empty()) {
             return Err(error.clone());
         }
-        log(&failures);
+        if outputs.ignores_size() {
+            tracing::warn!("the size is not used, since none of the show file's outputs is a window without one");
+        }
         desktop::open(&session, outputs.windows())?;
         engine.start_clock();
         *show.supervisor.lock() = Some(spawn("framefan-show", move || supervise(&session, outputs, view))?);
@@ -109,19 +111,14 @@ fn supervise(session: &Arc<Session>, mut outputs: OutputSet, view: Option<View>)
             session.end(Ok(()));
         }
         if check == 0
-            && let Update::Applied(failures) = outputs.update(Instant::now())
+            && let Update::Applied(_) = outputs.update(Instant::now())
         {
-            log(&failures);
             desktop::edit(session, outputs.windows());
         }
         overlays.update(session, Instant::now());
     }
     overlays.clear(session);
     desktop::close_soon(session);
-}
-
-fn log(failures: &[Error]) {
-    failures.iter().for_each(|error| tracing::error!("{error}"));
 }
 
 impl Drop for RunningShow {

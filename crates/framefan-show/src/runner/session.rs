@@ -1,5 +1,5 @@
 use crate::timeline::ShowFile;
-use framefan::{Command, Engine, Result, Route, Stats};
+use framefan::{Engine, Reporter, Result, Route, Stats};
 use parking_lot::{Condvar, Mutex};
 use std::{
     sync::{Arc, OnceLock, atomic::AtomicBool},
@@ -12,6 +12,9 @@ pub(super) struct Session {
     pub show_file: Option<ShowFile>,
     pub route: Option<Route>,
     pub shows_hud: AtomicBool,
+    is_locked: bool,
+    /// Tells of the windows that are not open.
+    pub absent_windows: Reporter,
     /// Its first window's, once it has had one.
     pub scale_factor: OnceLock<f64>,
     /// How it ended, and the statistics from before the outputs went.
@@ -20,8 +23,16 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub(super) fn new(engine: Arc<Engine>, show_file: Option<ShowFile>, route: Option<Route>, shows_hud: bool) -> Self {
+    pub(super) fn new(
+        engine: Arc<Engine>,
+        show_file: Option<ShowFile>,
+        route: Option<Route>,
+        shows_hud: bool,
+        is_locked: bool,
+    ) -> Self {
         Self {
+            absent_windows: engine.reporter(),
+            is_locked,
             engine,
             show_file,
             route,
@@ -30,6 +41,10 @@ impl Session {
             end: Mutex::default(),
             ended: Condvar::new(),
         }
+    }
+
+    pub(super) fn is_locked(&self) -> bool {
+        self.is_locked || self.show_file.as_ref().is_some_and(ShowFile::is_locked)
     }
 
     /// The first outcome stands.
@@ -51,10 +66,7 @@ impl Session {
 
     /// Adding and removing windows takes many round trips, which are slow while pictures flow.
     pub(super) fn while_paused<T>(&self, work: impl FnOnce() -> T) -> T {
-        let was_paused = self.engine.state().paused;
-        self.engine.send(Command::pause(true)).ok();
-        let done = work();
-        self.engine.send(Command::pause(was_paused)).ok();
-        done
+        let _rest = self.engine.rest();
+        work()
     }
 }

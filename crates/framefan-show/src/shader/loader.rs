@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     base::compiler::on_compiler_thread,
-    base::watch::{Stamps, Watch},
+    base::watch::{Patience, Stamps, Watch},
     base::{Openers, Waiting},
     scenes::Testcard,
 };
@@ -24,8 +24,8 @@ use std::{
 const DEEPEST: u32 = 4;
 
 thread_local! {
-/// How many shaders around it this thread is opening an input for.
-static DEPTH: Cell<u32> = const { Cell::new(0) };
+    /// How many shaders around it this thread is opening an input for.
+    static DEPTH: Cell<u32> = const { Cell::new(0) };
 }
 
 /// One good version of a shader.
@@ -60,6 +60,13 @@ pub(crate) fn check(path: &Path, openers: Openers) -> Result<String> {
 /// A shader's parameters, with `settings` applied.
 pub(crate) fn parameters(path: &Path, settings: &[(String, OsString)], openers: Openers) -> Result<Vec<Parameter>> {
     Ok(Loader::new(path, settings.to_vec(), openers).load(None)?.parameters)
+}
+
+/// The files that a shader is made of, and the sources that its text names, as they are written there.
+pub(crate) fn references(path: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let compiled = on_compiler_thread(|| dialects::compile(path, &mut Files::default()).ok()).ok().flatten();
+    let inputs = compiled.into_iter().flat_map(|program| program.inputs);
+    (dialects::parts(path), inputs.filter_map(|input| Some(input.file?.0)).collect())
 }
 
 impl Program {
@@ -184,9 +191,9 @@ impl Loader {
     pub(super) fn watch(mut self, mut latest: Arc<Version>) -> Result<Watch<Arc<Version>>> {
         let path = self.path.clone();
         let stamps = move || Stamps::of(dialects::parts(&path));
-        Watch::start(self.stamps.clone(), stamps, move || {
+        Watch::start(&self.path.clone(), Patience::TEXT, self.stamps.clone(), stamps, move || {
             latest = Arc::new(self.load(Some(&latest))?);
-            tracing::info!("reloaded {}", self.path.display());
+
             Ok(latest.clone())
         })
     }

@@ -18,7 +18,7 @@ mod textures;
 
 pub(crate) use {
     files::{EXTENSIONS, is_shader},
-    loader::{check, parameters},
+    loader::{check, parameters, references},
     player::{Shader, TIME_WRAP},
     relay::Relay,
 };

@@ -6,7 +6,7 @@ use super::{
     resources::ShaderResources,
 };
 use crate::base::{OFFLINE_DATE, Openers, watch::Watch};
-use framefan::{Frame, Gpu, NestedSource, Parameter, Picture, Playhead, Result, Source, SourceInfo, Step};
+use framefan::{Frame, Gpu, HealthEntry, NestedSource, Parameter, Picture, Playhead, Result, Source, SourceInfo, Step};
 use jiff::civil::DateTime;
 use std::{collections::HashMap, ffi::OsString, path::Path, sync::Arc, time::Duration};
 
@@ -21,6 +21,8 @@ pub(crate) struct Shader {
     version: Arc<Version>,
     /// What has been set while it plays, which outlasts a reload.
     values: HashMap<String, Vec<f64>>,
+    /// The events that are on for this step only.
+    pulses: Vec<String>,
     watch: Option<Watch<Arc<Version>>>,
     /// Until the first live step starts it watching.
     loader: Option<Loader>,
@@ -64,6 +66,7 @@ impl Shader {
         Ok(Self {
             version,
             values: Default::default(),
+            pulses: Vec::new(),
             watch: Default::default(),
             loader: Some(loader),
             last_step: Default::default(),
@@ -133,13 +136,16 @@ impl Source for Shader {
             if let Some(loader) = self.loader.take() {
                 self.watch = Some(loader.watch(self.version.clone())?);
             }
-            match self.watch.as_ref().and_then(Watch::next) {
-                Some(Ok(version)) => self.version = version,
-                Some(Err(error)) => step.report_error(error),
-                None => {}
+            if let Some(version) = self.watch.as_ref().and_then(|watch| watch.take(step)) {
+                self.version = version;
             }
             self.calendar = (step.time(), jiff::Zoned::now().datetime());
         }
+        self.pulses.drain(..).for_each(|name| _ = self.values.insert(name, vec![0.0]));
+        let is_pulse = |parameter: &&Parameter| {
+            parameter.is_event && self.values.get(&parameter.name).is_some_and(|value| *value == [Parameter::PULSE])
+        };
+        self.pulses.extend(self.version.parameters.iter().filter(is_pulse).map(|parameter| parameter.name.clone()));
         // No time passes in a seek.
         let last =
             self.last_step.map(|(last, _)| last).filter(|last| last.generation() == step.playhead().generation());
@@ -189,6 +195,16 @@ impl Source for Shader {
     }
 
     fn set(&mut self, name: &str, value: &[f64]) {
+        self.pulses.retain(|pulse| pulse != name);
         self.values.insert(name.to_owned(), value.to_vec());
+    }
+
+    fn health(&self) -> Vec<HealthEntry> {
+        let inputs = self.version.program.inputs.iter().zip(&self.version.sources);
+        self.watch
+            .iter()
+            .map(Watch::health)
+            .chain(inputs.flat_map(|(input, (nested, _))| nested.health(&input.name)))
+            .collect()
     }
 }

@@ -1,7 +1,13 @@
 //! From what a user types to a source.
 
+mod inputs;
 mod options;
+mod pack;
 mod show;
 mod table;
 
-pub use options::{Options, check, is_show, open, review};
+pub(crate) use options::check_closely;
+pub use {
+    options::{Options, check, is_show, open, review},
+    pack::pack,
+};

@@ -1,8 +1,14 @@
-use super::table::{OPENERS, open_show};
+use super::{
+    inputs,
+    table::{OPENERS, is_misnamed, open_show},
+};
 use crate::{
     base::{Request, Waiting, check_file},
     shader::{self, is_shader},
-    timeline::{self, ShowFile, review::Review},
+    timeline::{
+        self, ShowFile,
+        review::{Review, Scrutiny},
+    },
 };
 use framefan::{AnySource, Error, ErrorKind, Result, share::Timing};
 use std::{
@@ -15,12 +21,18 @@ pub fn open(source: impl AsRef<OsStr>) -> Result<AnySource> {
     Options::new().open(source)
 }
 
-/// Validates a shader or a show file with no GPU. It says what the file has, or fails with its problems.
+/// Validates a shader or a show file with no GPU, and opens a show's media. It says what the file has, or fails with its problems.
 pub fn check(path: impl AsRef<Path>) -> Result<String> {
-    let path = path.as_ref();
+    check_closely(path.as_ref(), Scrutiny { opens_media: true, ..Scrutiny::default() })
+}
+
+pub(crate) fn check_closely(path: &Path, scrutiny: Scrutiny) -> Result<String> {
     check_file(path)?;
     if is_show(path) {
-        return review(path).map(|review| review.report);
+        return timeline::review::review(path, OPENERS, scrutiny).map(|review| review.report);
+    }
+    if is_misnamed(path) {
+        open(path)?;
     }
     if !is_shader(path) {
         return Err(Error::new(
@@ -33,7 +45,7 @@ pub fn check(path: impl AsRef<Path>) -> Result<String> {
 
 /// Fails with every problem of a show file and of those that it includes, a line each.
 pub fn review(path: &Path) -> Result<Review> {
-    timeline::review::review(path, OPENERS)
+    timeline::review::review(path, OPENERS, Scrutiny::default())
 }
 
 /// Whether a source is a show file, by its name.
@@ -81,6 +93,29 @@ impl Options {
     /// Only a sender may start later, and a stream that is [not waited for](Self::wait_for_streams).
     pub fn open(&self, source: impl AsRef<OsStr>) -> Result<AnySource> {
         OPENERS.open(source.as_ref(), &self.settings, self.timing, self.waiting)
+    }
+
+    /// Refuses to write `file` if `source` is made from it, under whatever name.
+    pub fn check_not_an_input(&self, source: impl AsRef<OsStr>, file: impl AsRef<Path>) -> Result<()> {
+        let file = file.as_ref();
+        if !file.is_file() {
+            return Ok(());
+        }
+        let sources = [source.as_ref()].into_iter().chain(self.settings.iter().map(|(_, value)| value.as_os_str()));
+        match inputs::all_files(sources)
+            .into_iter()
+            .find(|input| input.is_file() && same_file::is_same_file(input, file).unwrap_or(false))
+        {
+            Some(input) => Err(Error::new(
+                ErrorKind::Invalid,
+                format!(
+                    "cannot write {}: it is the input {}, which would be lost. Choose another name",
+                    file.display(),
+                    input.display()
+                ),
+            )),
+            None => Ok(()),
+        }
     }
 
     /// Opens a source as [`open`](Self::open) does. If it is a show file, that comes too, for a [`Runner`](crate::Runner).

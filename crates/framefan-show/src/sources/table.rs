@@ -1,14 +1,14 @@
 //! Every kind of source.
 
 use crate::{
-    base::{Claim, Opener, Openers, Request},
+    base::{Claim, Opener, Openers, Request, has_extension, unplayable},
     media::{self, Input},
     scenes::{Clock, Nebula, Testcard},
     shader::{self, Shader},
     timeline::{self, ShowFile, player::Player},
 };
 use framefan::{AnySource, Command, Result, share::Receiver};
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 pub(super) const OPENERS: Openers = Openers(&[
     plain(Claim::Name("nebula"), |_| Ok(Nebula.into())),
@@ -23,12 +23,27 @@ pub(super) const OPENERS: Openers = Openers(&[
         Ok(Shader::open(request.name.as_ref(), request.settings.to_vec(), request.openers)?.into())
     }),
     with_settings(Claim::Extension(timeline::EXTENSIONS), |request| Ok(open_show(request)?.0)),
-    plain(Claim::Extension(&["svg", "svgz"]), |request| media::open_svg(request.name.as_ref())),
-    plain(Claim::Content(media::is_image), |request| media::open_image(request.name.as_ref())),
-    plain(Claim::Content(media::is_heif), |request| media::open_heif(request.name.as_ref())),
-    // FFmpeg has the last word on a file.
-    plain(Claim::Content(|_| true), |request| media::open_video(Input::File(request.name.into()))),
+    plain(Claim::Extension(&["svg", "svgz"]), |request| media::watched(request.name.as_ref(), media::open_svg)),
+    plain(Claim::Content(is_misnamed), |request| {
+        Err(unplayable(request.name.display(), "an editor has added .txt to its name. Take that off"))
+    }),
+    plain(Claim::Content(|_| true), |request| media::watched(request.name.as_ref(), open_media)),
 ]);
+
+/// A file may be replaced by one of another kind. FFmpeg has the last word.
+fn open_media(path: &Path) -> Result<AnySource> {
+    match path {
+        _ if media::is_image(path) => media::open_image(path),
+        _ if media::is_heif(path) => media::open_heif(path),
+        _ => media::open_video(Input::File(path.to_owned())),
+    }
+}
+
+/// As `show.toml.txt`.
+pub(super) fn is_misnamed(path: &Path) -> bool {
+    has_extension(path, &["txt"])
+        && [timeline::EXTENSIONS, shader::EXTENSIONS].iter().any(|known| has_extension(&path.with_extension(""), known))
+}
 
 const fn plain(claim: Claim, open: fn(&Request<'_>) -> Result<AnySource>) -> Opener {
     Opener { claim, takes_settings: false, open }

@@ -23,6 +23,8 @@ use std::{
 const MOST_AT_ONCE: usize = 3;
 /// How long a clip that cannot be opened lasts, so that a loop goes on without it.
 const FAILED_LENGTH: u64 = 3000;
+/// What failed to load ahead longer ago than this gets another try at its cut.
+const FAILURE_LIFE: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum LoadKey {
@@ -34,7 +36,8 @@ pub(super) enum LoadKey {
 pub(super) struct Loaded {
     pub key: LoadKey,
     pub nested: Arc<NestedSource>,
-    pub defaults: Vec<Parameter>,
+    /// What the parameters that the show has set were before that.
+    defaults: Vec<Parameter>,
     /// A transition's two inputs.
     pub ends: [Relay; 2],
     /// For a live source, the show's time of its first step. Its time runs on from there.
@@ -43,7 +46,9 @@ pub(super) struct Loaded {
 
 enum CacheEntry {
     Loading(Opening<Loaded>),
-    Done(Result<Loaded>),
+    Done(Loaded),
+    /// With the show's time at which that was first seen.
+    Failed(Error, Option<Duration>),
 }
 
 pub(super) struct ClipCache {
@@ -74,11 +79,11 @@ impl ClipCache {
 
     /// Loads `key` on this thread, unless it is there, and returns whether that went well.
     pub(super) fn load_now(&mut self, key: &LoadKey) -> bool {
-        if !matches!(self.entries.get(key), Some(CacheEntry::Done(_))) {
+        if !matches!(self.entries.get(key), Some(CacheEntry::Done(_) | CacheEntry::Failed(..))) {
             let loaded = self.chain.around(|| load(key, &PerDevice::default()));
             self.insert(key.clone(), loaded);
         }
-        matches!(self.entries.get(key), Some(CacheEntry::Done(Ok(_))))
+        matches!(self.entries.get(key), Some(CacheEntry::Done(_)))
     }
 
     /// `None` while it is being loaded, which an offline step waits for.
@@ -86,14 +91,18 @@ impl ClipCache {
         match self.entries.get(key) {
             _ if step.is_offline() => drop(self.load_now(key)),
             Some(CacheEntry::Done(_)) => {}
+            Some(CacheEntry::Failed(_, at)) if at.is_none_or(|at| step.time() < at + FAILURE_LIFE) => {}
             Some(CacheEntry::Loading(_)) => return None,
-            None => {
+            Some(CacheEntry::Failed(..)) | None => {
                 self.begin(key);
                 return None;
             }
         }
-        let Some(CacheEntry::Done(loaded)) = self.entries.remove(key) else { return None };
-        Some(loaded)
+        match self.entries.remove(key)? {
+            CacheEntry::Done(loaded) => Some(Ok(loaded)),
+            CacheEntry::Failed(error, _) => Some(Err(error)),
+            CacheEntry::Loading(_) => None,
+        }
     }
 
     /// Keeps an instance for another visit, if that could not tell it from a new one.
@@ -101,9 +110,9 @@ impl ClipCache {
         let info = loaded.nested.info();
         let is_as_new =
             loaded.live_since.is_some() || (!info.keeps_state && info.rate.is_none() && info.duration.is_none());
-        let is_wanted = !matches!(self.entries.get(&loaded.key), Some(CacheEntry::Done(Ok(_))));
+        let is_wanted = !matches!(self.entries.get(&loaded.key), Some(CacheEntry::Done(_)));
         if is_as_new && is_wanted {
-            self.entries.insert(loaded.key.clone(), CacheEntry::Done(Ok(loaded)));
+            self.entries.insert(loaded.key.clone(), CacheEntry::Done(loaded));
         } else {
             discard(loaded);
         }
@@ -118,10 +127,11 @@ impl ClipCache {
         for (key, entry) in &mut self.entries {
             match entry {
                 CacheEntry::Loading(opening) => arrived.extend(opening.poll().map(|loaded| (key.clone(), loaded))),
-                CacheEntry::Done(Ok(loaded)) if loaded.nested.is_live() && !step.is_offline() => {
+                CacheEntry::Done(loaded) if loaded.nested.is_live() && !step.is_offline() => {
                     let time = loaded.live_time(step);
                     loaded.nested.advance_to(time, &mut step.clone(), false).ok();
                 }
+                CacheEntry::Failed(_, at) => _ = at.get_or_insert(step.time()),
                 CacheEntry::Done(_) => {}
             }
         }
@@ -131,7 +141,7 @@ impl ClipCache {
     /// Holds `near` and nothing else. The first are loaded first.
     pub(super) fn keep_only(&mut self, near: &[LoadKey], step: &Step) {
         for (_, entry) in self.entries.extract_if(|key, _| !near.contains(key)) {
-            if let CacheEntry::Done(Ok(loaded)) = entry {
+            if let CacheEntry::Done(loaded) = entry {
                 discard(loaded);
             }
         }
@@ -159,11 +169,34 @@ impl ClipCache {
                 Err(_) => drop(self.lengths.entry(recipe.clone()).or_default().get_or_insert(FAILED_LENGTH)),
             }
         }
-        self.entries.insert(key, CacheEntry::Done(loaded));
+        self.entries.insert(key, loaded.map_or_else(|error| CacheEntry::Failed(error, None), CacheEntry::Done));
     }
 }
 
 impl Loaded {
+    /// Its parameters, as if the show had set none. Those that it has not set follow a shader's edits.
+    pub(super) fn defaults(&self) -> Vec<Parameter> {
+        let now = self.nested.with(|source| source.parameters()).into_iter();
+        now.map(|parameter| {
+            self.defaults.iter().find(|known| known.name == parameter.name).cloned().unwrap_or(parameter)
+        })
+        .collect()
+    }
+
+    /// Sets those of `values` that it has, and has otherwise.
+    pub(super) fn set<'a>(&mut self, values: impl IntoIterator<Item = (&'a str, &'a [f64])>) {
+        let now = self.nested.with(|source| source.parameters());
+        for (name, value) in values {
+            let Some(parameter) =
+                now.iter().find(|known| known.name == name && (known.value != value || known.is_event))
+            else {
+                continue;
+            };
+            self.defaults.extend(self.defaults.iter().all(|known| known.name != name).then(|| parameter.clone()));
+            self.nested.with(|source| source.set(name, value)).ok();
+        }
+    }
+
     pub(super) fn live_time(&mut self, step: &Step) -> Duration {
         step.time().saturating_sub(*self.live_since.get_or_insert(step.time()))
     }
@@ -198,7 +231,7 @@ fn load(key: &LoadKey, gpus: &PerDevice<()>) -> Result<Loaded> {
     };
     let source = Error::catch_panic(ErrorKind::Source, "opening it panicked", open)??;
     let info = source.info();
-    let defaults = source.parameters();
+
     let nested = Arc::new(NestedSource::new(source));
     let at = Duration::from_millis(if let LoadKey::Clip(_, at) = key { *at } else { 0 });
     let step = Step::new(0, at, info.rate.unwrap_or(Rate::DEFAULT).period()).offline();
@@ -213,5 +246,5 @@ fn load(key: &LoadKey, gpus: &PerDevice<()>) -> Result<Loaded> {
             if is_rehearsed && nested.pixels().is_none() { nested.warm_up(gpu, &step) } else { Ok(()) }
         })??;
     }
-    Ok(Loaded { key: key.clone(), nested, defaults, ends, live_since: None })
+    Ok(Loaded { key: key.clone(), nested, defaults: Vec::new(), ends, live_since: None })
 }

@@ -6,7 +6,7 @@ use rhai::{AST, ASTNode, Dynamic, Engine, Expr, Scope};
 use std::{collections::BTreeSet, sync::LazyLock};
 
 const LONGEST: usize = 1000;
-const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+pub(super) const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 const CALENDAR: [&str; 5] = ["clock", "date", "weekday", "hour", "minute"];
 pub(super) const BUILT_IN: [&str; 8] = ["time", "ended", "remaining", "clock", "date", "weekday", "hour", "minute"];
 
@@ -17,10 +17,10 @@ static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     engine
 });
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Condition {
-    tree: AST,
-    names: BTreeSet<String>,
+    pub tree: AST,
+    pub names: BTreeSet<String>,
 }
 
 /// What a condition reads. Times are in milliseconds.
@@ -37,7 +37,12 @@ impl Condition {
         if text.len() > LONGEST {
             return Err(format!("it is past the limit of {LONGEST} characters"));
         }
-        let tree = ENGINE.compile_expression(as_rhai(text)).map_err(|error| error.err_type().to_string())?;
+        let tree = ENGINE.compile_expression(as_rhai(text)).map_err(|error| match error.err_type() {
+            rhai::ParseErrorType::ExprTooDeep => {
+                "it is past the limit of about 60 operators or brackets within each other".to_owned()
+            }
+            other => other.to_string(),
+        })?;
         let mut names = BTreeSet::new();
         let mut fault = None;
         tree.walk(&mut |path| {
@@ -82,9 +87,13 @@ impl Condition {
     }
 
     pub(super) fn evaluate(&self, facts: &Facts<'_>) -> Result<bool, String> {
+        self.evaluate_with(|name| facts.value(name))
+    }
+
+    pub(super) fn evaluate_with(&self, value: impl Fn(&str) -> Option<Dynamic>) -> Result<bool, String> {
         let mut scope = Scope::new();
         for name in &self.names {
-            scope.push_constant_dynamic(name.as_str(), facts.value(name).unwrap_or_default());
+            scope.push_constant_dynamic(name.as_str(), value(name).unwrap_or_default());
         }
         let value = ENGINE.eval_ast_with_scope::<Dynamic>(&mut scope, &self.tree);
         let value = value.map_err(|mut error| match *error.clear_position() {
@@ -134,7 +143,7 @@ fn as_rhai(text: &str) -> String {
     text.replace('\'', "\"").split_inclusive(|letter| !is_in_word(letter)).map(translate).collect()
 }
 
-fn variable(expression: &Expr) -> Option<&str> {
+pub(super) fn variable(expression: &Expr) -> Option<&str> {
     if let Expr::Variable(variable, ..) = expression { Some(variable.1.as_str()) } else { None }
 }
 

@@ -1,25 +1,22 @@
 //! Reads a show file, going on past each mistake so that all are found, and gives them lines.
 
 use super::{
-    Show, VERSION,
-    problems::{At, MOST_PROBLEMS, Problem, Problems, Weight, unknown},
+    Show, VERSION, hints,
+    problems::{At, MOST_PROBLEMS, Problem, Problems, Weight},
 };
 use crate::base::unplayable;
 use framefan::Result;
 use serde::Deserialize;
-use std::path::{Path, PathBuf};
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+};
 use toml::{
     Spanned,
     de::{DeTable, DeValue},
 };
 
 const LARGEST_FILE: u64 = 2 << 20;
-/// Causes that are hard to see in a line that TOML refuses.
-const HINTS: [(&[char], &str); 3] = [
-    (&['\u{a0}', '\u{3000}', '\u{200b}'], "; the line has a no-break, wide or invisible space, so type plain ones"),
-    (&['“', '”', '‘', '’', '＝', '，'], "; the line has curly quotes or full-width signs, so type plain ones"),
-    (&['\\'], "; write a path with / or in 'single quotes'"),
-];
 
 pub(crate) struct Reading {
     pub show: Show,
@@ -56,8 +53,7 @@ fn parse(text: &str, problems: &mut Problems) -> Option<Show> {
             let offset = error.span().map_or(0, |span| span.start);
             let line = text.split_at_checked(offset).map_or(0, |(before, _)| before.matches('\n').count());
             let line = text.lines().nth(line).unwrap_or_default();
-            let hint = HINTS.iter().find(|(signs, _)| line.contains(*signs)).map_or("", |(_, hint)| hint);
-            note(At::default(), Some(offset), format!("{}{hint}", error.message()));
+            note(At::default(), Some(offset), hints::syntax(error.message(), line));
             return None;
         }
     };
@@ -82,12 +78,7 @@ fn parse(text: &str, problems: &mut Problems) -> Option<Show> {
         };
         let offset = error.span().map_or(0, |span| span.start);
         let removed = remove(table.get_mut(), offset, &At::default());
-        let mut quoted = error.message().split('`').skip(1).step_by(2);
-        let message = match (error.message().starts_with("unknown field"), quoted.next(), &removed) {
-            (true, Some(key), _) => unknown("key", key, quoted),
-            (_, _, Some(at)) => format!("{}: {:.300}", at.0.last().map_or("", String::as_str), error.message()),
-            _ => format!("{:.300}", error.message()),
-        };
+        let message = hints::meaning(error.message(), removed.as_ref().map_or(&[], |at| &at.0));
         note(removed.clone().unwrap_or_default(), Some(offset), message);
         removed?;
     }
@@ -117,7 +108,7 @@ fn remove(table: &mut DeTable<'_>, offset: usize, at: &At) -> Option<At> {
 }
 
 /// Where the value is, or else the nearest table around it.
-fn locate(root: &Spanned<DeValue<'_>>, at: &At) -> usize {
+fn locate(root: &Spanned<DeValue<'_>>, at: &At) -> Range<usize> {
     let mut value = root;
     for key in &at.0 {
         let next = match value.get_ref() {
@@ -128,10 +119,26 @@ fn locate(root: &Spanned<DeValue<'_>>, at: &At) -> usize {
         let Some(next) = next else { break };
         value = next;
     }
-    value.span().start
+    value.span()
 }
 
 impl Reading {
+    fn root(&self) -> Option<Spanned<DeValue<'_>>> {
+        DeTable::parse(&self.text).map(|table| Spanned::new(0..0, DeValue::Table(table.into_inner()))).ok()
+    }
+
+    /// Its text with other text at these places, and all else as it is.
+    pub(crate) fn rewritten(&self, changes: &[(At, String)]) -> String {
+        let mut spans: Vec<_> =
+            self.root().iter().flat_map(|root| changes.iter().map(|(at, text)| (locate(root, at), text))).collect();
+        spans.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
+        let mut rewritten = self.text.clone();
+        spans
+            .into_iter()
+            .for_each(|(span, text)| rewritten.replace_range(span, &toml::Value::from(text.as_str()).to_string()));
+        rewritten
+    }
+
     /// The problems that pass `filter`, as `file:line: message`, in the file's order.
     pub(super) fn lines(&self, filter: impl Fn(&Problem) -> bool) -> Vec<String> {
         let mut found: Vec<_> =
@@ -139,9 +146,9 @@ impl Reading {
         if found.is_empty() {
             return Vec::new();
         }
-        let root = DeTable::parse(&self.text).map(|table| Spanned::new(0..0, DeValue::Table(table.into_inner())));
+        let root = self.root();
         for (offset, problem) in &mut found {
-            *offset = problem.offset.or_else(|| Some(locate(root.as_ref().ok()?, &problem.at))).unwrap_or(0);
+            *offset = problem.offset.or_else(|| Some(locate(root.as_ref()?, &problem.at).start)).unwrap_or(0);
         }
         found.sort_by_key(|&(offset, _)| offset);
         let describe = |(offset, problem): (usize, &Problem)| {
@@ -157,7 +164,7 @@ impl Reading {
     }
 
     /// If a problem is `fatal`, fails with all that are more than warnings.
-    pub(super) fn refuse(&self, fatal: impl Fn(&Problem) -> bool) -> Result<()> {
+    pub(crate) fn refuse(&self, fatal: impl Fn(&Problem) -> bool) -> Result<()> {
         if !self.problems.0.iter().any(fatal) {
             return Ok(());
         }

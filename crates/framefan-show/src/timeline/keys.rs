@@ -1,6 +1,9 @@
-//! The keys that fire cues.
+//! The keys that a show file binds.
 
-use super::problems::{At, Problems, unknown};
+use super::{
+    Placement,
+    problems::{At, Problems, unknown},
+};
 use std::collections::{BTreeMap, HashMap};
 
 const NAMED: [&str; 24] = [
@@ -30,21 +33,60 @@ const NAMED: [&str; 24] = [
     "f12",
 ];
 
-/// Each key's cue, by the key's name in lower case.
+/// What a key does. Switches toggle, and may name an output.
+#[derive(Clone)]
+pub(crate) enum KeyAction {
+    Cue(String),
+    Pause,
+    Cancel,
+    Reload,
+    Blackout(Option<String>),
+    Freeze(Option<String>),
+}
+
+const COMMANDS: [&str; 5] = ["blackout", "freeze", "pause", "cancel", "reload"];
+
+/// A cue of the same name comes first.
+fn action(text: &str, cues: &[String], outputs: &[Placement]) -> Result<KeyAction, String> {
+    let (command, output) =
+        text.split_once(' ').map_or((text, None), |(command, output)| (command, Some(output.trim())));
+    let named = || match output.filter(|name| !outputs.iter().any(|output| covers(name, &output.name))) {
+        Some(name) => Err(unknown("output", name, outputs.iter().map(|output| output.name.as_str()))),
+        None => Ok(output.map(str::to_owned)),
+    };
+    Ok(match (command.to_lowercase().as_str(), output) {
+        _ if cues.iter().any(|cue| cue == text) => KeyAction::Cue(text.to_owned()),
+        ("blackout", _) => KeyAction::Blackout(named()?),
+        ("freeze", _) => KeyAction::Freeze(named()?),
+        ("pause", None) => KeyAction::Pause,
+        ("cancel", None) => KeyAction::Cancel,
+        ("reload", None) => KeyAction::Reload,
+        _ => return Err(unknown("link with the cue", text, cues.iter().map(String::as_str).chain(COMMANDS))),
+    })
+}
+
+/// Whether `name` is the output's, or its grid's.
+pub(crate) fn covers(name: &str, output: &str) -> bool {
+    let grid = output.rsplit_once(' ').filter(|(_, cell)| cell.contains(',')).map(|(grid, _)| grid);
+    [output].into_iter().chain(grid).any(|known| known.to_lowercase() == name.to_lowercase())
+}
+
+/// Each key's action, by the key's name in lower case.
 pub(super) fn bind(
     keys: &BTreeMap<String, String>,
     cues: &[String],
+    outputs: &[Placement],
     problems: &mut Problems,
-) -> HashMap<String, String> {
+) -> HashMap<String, KeyAction> {
     let mut bound = HashMap::new();
-    for (key, cue) in keys {
+    for (key, text) in keys {
         let at = At::of("keys").and(key);
         let name = if key == " " { "space".to_owned() } else { key.to_lowercase() };
         if key.chars().count() != 1 && !NAMED.contains(&name.as_str()) {
             problems.error(at, unknown("key", key, NAMED));
-        } else if !cues.contains(cue) {
-            problems.error(at, unknown("link with the cue", cue, cues.iter().map(String::as_str)));
-        } else if bound.insert(name, cue.clone()).is_some() {
+        } else if let Some(action) = problems.keep(at.clone(), action(text, cues, outputs))
+            && bound.insert(name, action).is_some()
+        {
             problems.error(at, format!("'{key}' is listed twice; letter case does not count in keys"));
         }
     }

@@ -13,9 +13,14 @@
 
 mod cache;
 mod condition;
+mod edit;
+mod effect;
 pub(crate) mod file;
 mod graph;
-mod keys;
+mod hints;
+pub(crate) mod keys;
+mod logic;
+mod media_check;
 mod mixer;
 mod model;
 mod nesting;
@@ -28,10 +33,12 @@ pub(crate) mod problems;
 
 mod reading;
 mod recipe;
+pub(crate) mod references;
 pub(crate) mod review;
 mod show_file;
 mod state;
 mod value;
+mod warnings;
 
 pub use {
     model::{Clip, Inherit, Link, Show},

@@ -29,6 +29,9 @@ pub struct Show {
     /// Draws in 16-bit floats and dithers each output, so that dark fades and edge blends show no bands.
     #[serde(default)]
     pub deep_color: bool,
+    /// Keeps Escape, Q and closing a window from ending the show.
+    #[serde(default)]
+    pub lock: bool,
     /// The clip that plays first. The default is the first one listed.
     pub start: Option<String>,
     /// A clip or a source that stands in for a clip that fails. The default is `testcard`.
@@ -42,7 +45,8 @@ pub struct Show {
     /// The ways from clip to clip. The first one that matches wins.
     #[serde(default)]
     pub links: Vec<Link>,
-    /// The cue that each key fires.
+    /// The cue that each key fires, or else `pause`, `cancel`, `reload`, `blackout` or `freeze`. An
+    /// output's name may follow the last two.
     #[serde(default)]
     pub keys: BTreeMap<String, String>,
     /// The windows, monitors and senders that show it.

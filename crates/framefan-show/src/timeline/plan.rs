@@ -3,7 +3,9 @@
 use super::{
     Clip, Inherit, Link, Placement, Show, VERSION, Value,
     condition::{BUILT_IN, Condition},
-    graph, keys, outputs,
+    graph,
+    keys::{self, KeyAction},
+    outputs,
     problems::{At, Problems, unknown},
     recipe::Recipe,
     state::declare,
@@ -13,6 +15,7 @@ use framefan::{Graph, Parameter, Rate, Settings, Size};
 use framefan_time::Passage;
 use std::{
     collections::{BTreeMap, HashMap},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     sync::Arc,
 };
 
@@ -23,15 +26,20 @@ const MOST_STATE: usize = 256;
 /// A year.
 const MOST_SECONDS: f64 = 31_536_000.0;
 
+#[derive(Clone)]
 pub(crate) struct Plan {
     pub canvas: Size,
     pub fps: Option<Rate>,
     pub deep_color: bool,
+    pub lock: bool,
+    /// Equal for shows that play alike.
+    pub fingerprint: u64,
     pub start: usize,
-    /// In the order of their names.
+    /// In the order of their names. After the `written` ones may come one that an edit has removed.
     pub(super) clips: Vec<Arc<ClipPlan>>,
-    pub(super) links: Vec<LinkPlan>,
-    pub keys: HashMap<String, String>,
+    pub(super) written: usize,
+    pub(super) links: Vec<Arc<LinkPlan>>,
+    pub keys: HashMap<String, KeyAction>,
     pub placements: Vec<Placement>,
     pub graph: Arc<Graph>,
 }
@@ -43,9 +51,11 @@ pub(super) struct ClipPlan {
     pub fallback: Option<Recipe>,
     /// In milliseconds.
     pub duration: Option<u64>,
-    pub state: Vec<Parameter>,
+    /// Shared among the clips that add none of their own.
+    pub state: Arc<Vec<Parameter>>,
 }
 
+#[derive(Clone)]
 pub(super) struct LinkPlan {
     pub passage: Passage,
     pub condition: Option<Condition>,
@@ -53,12 +63,18 @@ pub(super) struct LinkPlan {
     pub inherit: Inherit,
 }
 
+/// What some clips have under a name, the first of those clips, and whether it is the only one.
+type Finding = (Result<Option<Parameter>, String>, usize, bool);
+
 struct Planner<'a> {
     openers: Openers,
     show: &'a Show,
     problems: &'a mut Problems,
     clips: Vec<ClipPlan>,
     cues: Vec<String>,
+    cue_numbers: HashMap<String, usize>,
+    /// By name, what links from every clip find.
+    everywhere: HashMap<String, Arc<[Finding]>>,
     /// Of the shaders that a condition has made it open.
     parameters: HashMap<Recipe, Option<Vec<Parameter>>>,
 }
@@ -79,22 +95,34 @@ impl Plan {
         let empty = Show::new();
         let show = if is_in_limits { show } else { &empty };
 
-        let mut planner =
-            Planner { openers, show, problems, clips: Vec::new(), cues: Vec::new(), parameters: HashMap::new() };
+        let mut planner = Planner {
+            openers,
+            show,
+            problems,
+            clips: Vec::new(),
+            cues: Vec::new(),
+            cue_numbers: HashMap::new(),
+            everywhere: HashMap::new(),
+            parameters: HashMap::new(),
+        };
         planner.plan_clips();
         let start = show.start.as_ref().and_then(|name| planner.find(At::of("start"), name)).unwrap_or(0);
         let links = show.links.iter().enumerate().map(|(index, link)| planner.link(&At::of("links").and(index), link));
-        let links = links.collect();
+        let links = links.map(Arc::new).collect();
         let canvas = show.canvas.unwrap_or(DEFAULT_CANVAS);
         let placements =
             outputs::place(&show.outputs, canvas, &mut planner, |planner, at, name| planner.source(at, name));
         let Planner { clips, cues, problems, .. } = planner;
-        let keys = keys::bind(&show.keys, &cues, problems);
+        let keys = keys::bind(&show.keys, &cues, &placements, problems);
         let graph = Arc::new(graph::of(show, cues));
         Self {
             canvas,
             fps: show.fps,
             deep_color: show.deep_color,
+            lock: show.lock,
+            fingerprint: BuildHasherDefault::<DefaultHasher>::new()
+                .hash_one(format!("{:?}", (&show.clips, &show.links, &show.state, &show.start))),
+            written: clips.len(),
             start,
             clips: clips.into_iter().map(Arc::new).collect(),
             links,
@@ -105,7 +133,7 @@ impl Plan {
     }
 
     pub(super) fn clip_named(&self, name: &str) -> Option<usize> {
-        self.clips.binary_search_by(|clip| clip.name.as_str().cmp(name)).ok()
+        self.clips[..self.written].binary_search_by(|clip| clip.name.as_str().cmp(name)).ok()
     }
 
     pub(super) fn passages(&self) -> Vec<Passage> {
@@ -128,7 +156,7 @@ impl AsMut<Problems> for Planner<'_> {
 impl Planner<'_> {
     fn plan_clips(&mut self) {
         let show = self.show;
-        let shared = self.state(&At::of("state"), &show.state);
+        let shared = Arc::new(self.state(&At::of("state"), &show.state));
         self.clips = show.clips.iter().map(|(name, clip)| self.clip(name, clip, &shared)).collect();
         let fallback = show.fallback.as_ref().map(|name| self.source(At::of("fallback"), name));
         for (index, (name, clip)) in show.clips.iter().enumerate() {
@@ -137,7 +165,7 @@ impl Planner<'_> {
         }
     }
 
-    fn clip(&mut self, name: &str, clip: &Clip, shared: &[Parameter]) -> ClipPlan {
+    fn clip(&mut self, name: &str, clip: &Clip, shared: &Arc<Vec<Parameter>>) -> ClipPlan {
         let at = At::of("clips").and(name);
         let folder = &self.show.folder;
         self.problems.check_name(at.clone(), name);
@@ -153,11 +181,14 @@ impl Planner<'_> {
                 "only a shader or an image sequence has something to set; other values go in `state`",
             );
         }
-        let mut state = self.state(&at.and("state"), &clip.state);
-        state.extend(shared.iter().filter(|shared| !clip.state.contains_key(&shared.name)).cloned());
+        let own = self.state(&at.and("state"), &clip.state);
         let duration = clip.duration.map(|seconds| self.milliseconds(at.and("duration"), seconds));
-        let mut plan = ClipPlan { name: name.to_owned(), recipe, fallback: None, duration, state: Vec::new() };
-        plan.state = state.into_iter().filter(|parameter| !plan.has_set(&parameter.name)).collect();
+        let mut plan = ClipPlan { name: name.to_owned(), recipe, fallback: None, duration, state: shared.clone() };
+        if !clip.state.is_empty() || !clip.set.is_empty() {
+            let state =
+                own.into_iter().chain(shared.iter().filter(|shared| !clip.state.contains_key(&shared.name)).cloned());
+            plan.state = Arc::new(state.filter(|parameter| !plan.has_set(&parameter.name)).collect());
+        }
         plan
     }
 
@@ -210,7 +241,7 @@ impl Planner<'_> {
         let to = (!link.to.is_empty()).then(|| self.find(at.and("to"), &link.to)).flatten().unwrap_or(0);
         let cue = link.cue.as_ref().map(|name| {
             self.problems.check_name(at.and("cue"), name);
-            self.cues.iter().position(|known| known == name).unwrap_or_else(|| {
+            *self.cue_numbers.entry(name.clone()).or_insert_with(|| {
                 self.cues.push(name.clone());
                 self.cues.len() - 1
             })
@@ -244,19 +275,49 @@ impl Planner<'_> {
 
     fn condition(&mut self, text: &str, passage: &Passage) -> Result<Condition, String> {
         let condition = Condition::new(text)?;
-        if condition.state_names().next().is_none() {
-            return condition.check(&[]).map(|()| condition);
-        }
-        let all = || (0..self.clips.len()).filter(|&clip| passage.leaves(clip)).collect();
-        let mut checked = None;
-        for clip in passage.from.clone().unwrap_or_else(all) {
-            let read =
-                condition.state_names().map(|name| self.state_of(clip, name)).collect::<Result<Option<Vec<_>>, _>>()?;
-            if let Some(read) = read.filter(|read| checked.as_ref() != Some(read)) {
-                condition.check(checked.insert(read))?;
+        let mut forms = Vec::new();
+        for name in &Vec::from_iter(condition.state_names().map(str::to_owned)) {
+            let findings = match (&passage.from, self.everywhere.get(name)) {
+                (Some(from), _) => self.look_for(name, from.iter().copied()),
+                (None, Some(known)) => known.clone(),
+                (None, None) => {
+                    let findings = self.look_for(name, 0..self.clips.len());
+                    self.everywhere.insert(name.to_owned(), findings.clone());
+                    findings
+                }
+            };
+            let left = findings.iter().filter(|&&(_, first, is_alone)| !is_alone || passage.leaves(first));
+            let found = left.filter_map(|(found, ..)| found.clone().transpose()).collect::<Result<Vec<_>, _>>()?;
+            if found.is_empty() {
+                return Ok(condition);
             }
+            forms.push(found);
+        }
+        for round in 0..forms.iter().map(Vec::len).max().unwrap_or(1) {
+            condition.check(&Vec::from_iter(forms.iter().map(|found| found[round % found.len()].clone())))?;
         }
         Ok(condition)
+    }
+
+    /// One finding for each form that `name` has in these clips.
+    fn look_for(&mut self, name: &str, clips: impl Iterator<Item = usize>) -> Arc<[Finding]> {
+        let form = |found: &Result<Option<Parameter>, String>| {
+            found.as_ref().ok().map(|found| found.as_ref().map(|known| (known.kind, known.value.len())))
+        };
+        let mut findings = Vec::<Finding>::new();
+        for clip in clips {
+            let found = self.state_of(clip, name);
+            match findings.iter_mut().find(|(known, ..)| form(known) == form(&found)) {
+                // Two that lack it are enough: one may be the clip that the link leads to.
+                Some((Err(_), ..)) => {
+                    findings.push((found, clip, false));
+                    break;
+                }
+                Some((.., is_alone)) => *is_alone = false,
+                None => findings.push((found, clip, true)),
+            }
+        }
+        findings.into()
     }
 
     /// A shader's parameter that a condition names becomes declared state, known before the clip
@@ -275,7 +336,7 @@ impl Planner<'_> {
         };
         let Some(own) = self.parameters.entry(recipe.clone()).or_insert_with(open) else { return Ok(None) };
         match own.iter().find(|parameter| parameter.name == name) {
-            Some(parameter) => Ok(Some(state.push_mut(parameter.clone()).clone())),
+            Some(parameter) => Ok(Some(Arc::make_mut(state).push_mut(parameter.clone()).clone())),
             None => {
                 let known = state.iter().chain(own.iter()).map(|parameter| parameter.name.as_str()).chain(BUILT_IN);
                 Err(format!("in clip '{clip}' {}", unknown("state", name, known)))

@@ -1,20 +1,23 @@
 //! The source that plays a show.
 
 use super::{
-    cache::{ClipCache, LoadKey, Loaded, discard},
+    cache::{ClipCache, LoadKey},
+    effect::Effect,
     mixer::{Fault, Mixer},
     nesting::Chain,
-    plan::Plan,
+    plan::{LinkPlan, Plan},
     playing::Playing,
     position::Position,
-    show_file::{Reloader, ShowFile},
+    show_file::{Edits, Reloader, ShowFile},
 };
-use crate::base::{Openers, is_url, watch::Watch};
+use crate::base::{Openers, is_url};
 use framefan::{
-    Dissolve, Error, Frame, Gpu, NestedSource, Parameter, Picture, Result, Source, SourceInfo, Step, Timeline,
+    Dissolve, Frame, Gpu, HealthEntry, NestedSource, Parameter, Picture, Receipt, Result, Source, SourceInfo, Step,
+    Timeline,
 };
 use parking_lot::Mutex;
 use std::{
+    collections::HashSet,
     path::Path,
     sync::{
         Arc,
@@ -32,8 +35,7 @@ pub(crate) struct Player {
     current: Playing,
     /// It goes out, or stays until the current clip has a picture.
     previous: Option<Playing>,
-    /// The shader for the link that is being crossed, or `None` inside if it has failed.
-    effect: Option<(LoadKey, Option<Loaded>)>,
+    effect: Effect,
     view: View,
     dissolve: Dissolve,
     mixes_on_cpu: AtomicBool,
@@ -41,7 +43,7 @@ pub(crate) struct Player {
     fault: Mutex<Option<Fault>>,
     /// Until the first live step starts it watching.
     reloader: Option<Reloader>,
-    watch: Option<Watch<Arc<Plan>>>,
+    edits: Option<Edits>,
     time: Duration,
 }
 
@@ -74,13 +76,13 @@ impl Player {
             cache,
             current,
             previous: None,
-            effect: None,
+            effect: Effect::default(),
             view: View::Nothing,
             dissolve: Dissolve::default(),
             mixes_on_cpu: false.into(),
             fault: Mutex::default(),
             reloader,
-            watch: None,
+            edits: None,
             time: Duration::ZERO,
         };
         // So that the first clip's parameters can be set before the first step.
@@ -95,26 +97,21 @@ impl Player {
         player
     }
 
-    fn follow_file(&mut self, step: &mut Step) -> Result<()> {
+    fn follow_file(&mut self, step: &Step) -> Result<()> {
         if let Some(reloader) = self.reloader.take_if(|_| !step.is_offline()) {
-            self.watch = Some(reloader.watch(self.cache.chain.clone())?);
+            self.edits = Some(reloader.watch(self.cache.chain.clone(), step)?);
         }
-        match self.watch.as_ref().and_then(Watch::next) {
-            Some(Ok(plan)) => {
-                self.position.replan(plan, step);
-                self.cache
-                    .lengths
-                    .retain(|recipe, _| self.position.plan.clips.iter().any(|clip| clip.recipe == *recipe));
-                self.position.advance(step, &self.cache.lengths);
-                if self.current.is(self.position.clip(), self.position.sequencer.current()) {
-                    self.current.clip = self.position.clip().clone();
-                    self.current.apply(&self.position.state);
-                }
-            }
-            Some(Err(error)) => step.report_error(Error::new(error.kind(), format!("the edit is not taken: {error}"))),
-            None => {}
+        if let Some(plan) = self.edits.as_ref().and_then(|edits| edits.take(step)) {
+            self.take_edit(plan, step);
         }
         Ok(())
+    }
+
+    fn take_edit(&mut self, plan: Arc<Plan>, step: &Step) {
+        self.position.replan(plan, step);
+        let recipes: HashSet<_> = self.position.plan.clips.iter().map(|clip| &clip.recipe).collect();
+        self.cache.lengths.retain(|recipe, _| recipes.contains(recipe));
+        self.current.follow_edit(self.position.clip(), self.position.sequencer.current(), &self.position.state);
     }
 
     /// Makes the clips that play be those that the sequencer names.
@@ -134,8 +131,7 @@ impl Player {
             }
         }
         // A late starter can land in the middle of a transition.
-        if let Some((_, visit)) = self.position.sequencer.transition() {
-            let clip = &self.position.plan.clips[visit.clip];
+        if let Some((_, clip, visit)) = self.position.transition() {
             self.previous
                 .take_if(|known| !known.is(clip, visit))
                 .into_iter()
@@ -147,17 +143,16 @@ impl Player {
 
     fn advance_clips(&mut self, step: &mut Step) {
         let Position { plan, sequencer, .. } = &self.position;
-        let waits_for_end =
-            |link: usize| plan.links[link].condition.as_ref().is_some_and(|condition| condition.needs_length());
+        let waits_for_end = |link: &LinkPlan| link.condition.as_ref().is_some_and(|condition| condition.needs_length());
         let time = self.current.time(step.time());
         let length = self.current.source().and_then(|nested| nested.info().duration);
         let is_first_round = length.is_some_and(|length| time < length);
         let plays_once = is_first_round
             && self.current.clip.duration.is_none()
-            && sequencer.exits().iter().any(|&link| waits_for_end(link));
+            && sequencer.exits().iter().any(|&link| waits_for_end(&plan.links[link]));
         self.current.advance(&mut self.cache, step, plays_once);
 
-        let crossed = sequencer.transition().map(|(link, _)| link);
+        let crossed = self.position.transition().map(|(link, ..)| link);
         let is_over = crossed.is_none() && self.current.picture().is_some();
         self.previous.take_if(|_| is_over).into_iter().for_each(|playing| playing.retire(&mut self.cache));
         if let Some(previous) = &mut self.previous {
@@ -171,57 +166,28 @@ impl Player {
         self.position.state.read(parameters.unwrap_or_default());
     }
 
-    /// From 0 to 1, while a link is being crossed.
-    fn progress(&self) -> Option<f64> {
-        let (link, _) = self.position.sequencer.transition()?;
-        let since = self.time.saturating_sub(Duration::from_millis(self.position.sequencer.current().entered));
-        Some(since.div_duration_f64(Duration::from_millis(self.position.plan.links[link].passage.fade)))
-    }
-
-    /// The link's transition shader with this step's picture. Without one, the clips are mixed.
-    fn advance_effect(
-        &mut self,
-        clips: &[Arc<NestedSource>; 2],
-        progress: f64,
-        step: &mut Step,
-    ) -> Option<Arc<NestedSource>> {
-        let key = self.effect_key()?;
-        let fail = |error: Error, step: &mut Step| {
-            step.report_error(Error::new(error.kind(), format!("a transition is replaced by a mix: {error}")))
-        };
-        if self.effect.is_none() {
-            let loaded = self.cache.take(&key, step)?.map_err(|error| fail(error, step)).ok();
-            self.effect = Some((key, loaded));
-        }
-        let (_, slot) = self.effect.as_mut()?;
-        let Loaded { nested, ends, .. } = slot.as_ref()?;
-        ends.iter().zip(clips).for_each(|(end, clip)| end.point_at(clip));
-        let time = step.time().saturating_sub(Duration::from_millis(self.position.sequencer.current().entered));
-        let advanced = nested
-            .with(|source| source.set("progress", &[progress]))
-            .and_then(|()| nested.advance_to(time, step, false));
-        let nested = advanced.map(|()| nested.clone()).map_err(|error| fail(error, step)).ok();
-        slot.take_if(|_| nested.is_none()).into_iter().for_each(discard);
-        nested
+    /// The time since the link that is being crossed fired, and its share of the fade.
+    fn progress(&self) -> Option<(Duration, f64)> {
+        let (link, ..) = self.position.transition()?;
+        let since = self.time.saturating_sub(self.current.entered());
+        Some((since, since.div_duration_f64(Duration::from_millis(link.passage.fade))))
     }
 
     fn effect_key(&self) -> Option<LoadKey> {
-        let (link, _) = self.position.sequencer.transition()?;
-        self.position.plan.links[link].transition.clone().map(LoadKey::Transition)
+        self.position.transition()?.0.transition.clone().map(LoadKey::Transition)
     }
 
     fn compose(&mut self, step: &mut Step) -> Picture {
         let wanted = self.effect_key();
-        let over = self.effect.take_if(|(key, _)| Some(&*key) != wanted.as_ref());
-        over.and_then(|(_, loaded)| loaded).into_iter().for_each(|loaded| self.cache.give_back(loaded));
+        self.effect.keep_only(wanted.as_ref(), &mut self.cache, step);
 
         let pictures = (self.previous.as_ref().and_then(Playing::picture).cloned(), self.current.picture().cloned());
         let nested = match (pictures, self.progress()) {
             ((Some(from), Some(to)), Some(progress)) => {
                 let clips = [from, to];
-                match self.advance_effect(&clips, progress, step) {
+                match wanted.and_then(|key| self.effect.advance(key, &clips, progress, &mut self.cache, step)) {
                     Some(effect) => effect,
-                    None => return self.mix(clips, progress as f32),
+                    None => return self.mix(clips, progress.1 as f32),
                 }
             }
             ((_, Some(only)) | (Some(only), None), _) => only,
@@ -243,19 +209,17 @@ impl Player {
         picture
     }
 
-    fn act_on_fault(&mut self, step: &mut Step) {
+    fn act_on_fault(&mut self, step: &Step) {
         let Some((nested, error)) = self.fault.lock().take() else { return };
         self.view = View::Nothing;
         self.previous.iter_mut().chain([&mut self.current]).for_each(|playing| playing.blame(&nested, &error, step));
-        let effect =
-            self.effect.as_mut().and_then(|(_, loaded)| loaded.take_if(|loaded| Arc::ptr_eq(&loaded.nested, &nested)));
-        effect.into_iter().for_each(discard);
+        self.effect.blame(&nested, &error, step);
     }
 
     fn load_ahead(&mut self, step: &Step) {
         let Position { plan, sequencer, .. } = &self.position;
         let mut near: Vec<_> = self.current.wants().chain(self.previous.iter().flat_map(Playing::wants)).collect();
-        near.extend(self.effect_key().filter(|_| self.effect.is_none()));
+        near.extend(self.effect_key().filter(|_| !self.effect.is_running()));
         for link in sequencer.exits().iter().take(MOST_AHEAD).map(|&link| &plan.links[link]) {
             near.push(LoadKey::Clip(plan.clips[link.passage.to].recipe.clone(), link.passage.at));
             near.extend(link.transition.clone().map(LoadKey::Transition));
@@ -269,7 +233,7 @@ impl Source for Player {
 
     fn info(&self) -> SourceInfo {
         let Plan { canvas, fps, deep_color, .. } = *self.position.plan;
-        SourceInfo::new(canvas).rate(fps).keeps_state(true).draws_ahead(false).deep_color(deep_color)
+        SourceInfo::new(canvas).rate(fps).fps(fps).keeps_state(true).draws_ahead(false).deep_color(deep_color)
     }
 
     fn prepare(&self, gpu: &Gpu) -> Result<Mixer> {
@@ -294,6 +258,9 @@ impl Source for Player {
         self.read_state();
         let picture = self.compose(step);
         self.load_ahead(step);
+        if self.current.picture().is_none() {
+            step.report_pending();
+        }
         Ok(picture)
     }
 
@@ -312,28 +279,43 @@ impl Source for Player {
 
     fn set(&mut self, name: &str, value: &[f64]) {
         self.position.set(name, value);
-        let own = self.current.source();
-        own.map(|nested| {
-            nested.with(|source| {
-                source.parameters().iter().any(|known| known.name == name).then(|| source.set(name, value))
-            })
-        });
+        self.current.set(name, value);
     }
 
     fn timeline(&self) -> Option<Timeline> {
         let mut timeline = Timeline::default();
-        let Position { plan, sequencer, .. } = &self.position;
-        timeline.clip = self.current.clip.name.clone();
-        timeline.clip_time = self.current.time(self.time).as_secs_f64();
-        timeline.previous = sequencer.transition().map(|(_, visit)| plan.clips[visit.clip].name.clone());
-        timeline.progress = self.progress().unwrap_or(1.0);
-        timeline.graph = plan.graph.clone();
+        let holding = self.previous.as_ref().filter(|_| self.current.picture().is_none());
+        let on_air = holding.unwrap_or(&self.current);
+        timeline.clip = on_air.clip.name.clone();
+        timeline.clip_time = on_air.time(self.time).as_secs_f64();
+        timeline.entered = on_air.entered().as_secs_f64();
+        timeline.is_fallback = on_air.is_fallback();
+        timeline.previous =
+            self.position.transition().filter(|_| holding.is_none()).map(|(_, clip, _)| clip.name.clone());
+        timeline.progress = self.progress().filter(|_| holding.is_none()).map_or(1.0, |(_, progress)| progress);
+        timeline.waiting = self.position.waiting.iter().map(|(name, _)| name.clone()).collect();
+        timeline.graph = self.position.plan.graph.clone();
         Some(timeline)
     }
 
-    fn cue(&mut self, name: &str, time: Duration) {
-        if !self.position.cue(name, time) {
-            tracing::warn!("the cue '{name}' is dropped, because too many wait for a transition to end");
-        }
+    fn cue_with_receipt(&mut self, name: &str, time: Duration, receipt: Receipt) {
+        self.position.cue(name, time, receipt);
+    }
+
+    fn cancel_cues(&mut self) {
+        self.position.cancel_cues();
+    }
+
+    fn health(&self) -> Vec<HealthEntry> {
+        let removed = self
+            .position
+            .is_removed()
+            .then(|| format!("clip '{}' is no longer in the file, and plays until it is left", self.current.clip.name));
+        let edit = self.edits.iter().map(|edits| edits.health().warning(removed.as_ref()));
+        let clips = self.previous.iter().chain([&self.current]).flat_map(Playing::health);
+        clips.chain(self.effect.health()).chain(edit).collect()
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -3,14 +3,16 @@
 use super::{
     cache::{ClipCache, LoadKey, Loaded, discard},
     plan::ClipPlan,
+    position::milliseconds,
     recipe::Recipe,
     state::State,
 };
-use framefan::{Error, ErrorKind, NestedSource, Step};
+use framefan::{Error, HealthEntry, NestedSource, Step, Subject};
 use framefan_time::Visit;
 use std::{sync::Arc, time::Duration};
 
-const REOPEN_AFTER: Duration = Duration::from_secs(2);
+const REOPEN_AFTER: Duration = Duration::from_secs(1);
+const LATE_AFTER: Duration = Duration::from_secs(2);
 
 pub(super) struct Playing {
     pub clip: Arc<ClipPlan>,
@@ -22,9 +24,12 @@ pub(super) struct Playing {
     is_fallback_broken: bool,
     /// The time that its source was last given.
     shown: Duration,
+    /// The show's times of its first step and of its latest.
+    waited: Option<[Duration; 2]>,
 }
 
 struct Trouble {
+    error: Error,
     /// The show's time at which a source that is not open is tried again.
     reopen_at: Duration,
     /// The trouble is over once the source has a picture other than this.
@@ -41,6 +46,7 @@ impl Playing {
             trouble: None,
             is_fallback_broken: false,
             shown: Duration::ZERO,
+            waited: None,
         }
     }
 
@@ -101,18 +107,61 @@ impl Playing {
     }
 
     /// Gives the source the clip's state.
-    pub(super) fn apply(&self, state: &State) {
-        let Some(Loaded { nested, defaults, .. }) = &self.source else { return };
-        for parameter in state.starting_values(defaults) {
-            nested.with(|source| source.set(&parameter.name, &parameter.value)).ok();
+    pub(super) fn apply(&mut self, state: &State) {
+        let Some(loaded) = &mut self.source else { return };
+        let values = state.starting_values(&loaded.defaults());
+        loaded.set(values.iter().map(|parameter| (&*parameter.name, &*parameter.value)));
+    }
+
+    pub(super) fn set(&mut self, name: &str, value: &[f64]) {
+        self.source.iter_mut().for_each(|loaded| loaded.set([(name, value)]));
+    }
+
+    /// Takes what an edit has made of its clip, if that is still the same source in the same visit.
+    pub(super) fn follow_edit(&mut self, clip: &Arc<ClipPlan>, visit: Visit, state: &State) {
+        if (&self.clip.recipe, self.visit.entered, self.visit.at) == (&clip.recipe, visit.entered, visit.at) {
+            if self.clip.fallback != clip.fallback {
+                self.is_fallback_broken = false;
+                self.stand_in.take().into_iter().for_each(discard);
+            }
+            self.clip = clip.clone();
+            self.apply(state);
         }
+    }
+
+    pub(super) fn entered(&self) -> Duration {
+        Duration::from_millis(self.visit.entered)
+    }
+
+    pub(super) fn is_fallback(&self) -> bool {
+        self.trouble.is_some()
+    }
+
+    /// The clip's, and that of what it plays.
+    pub(super) fn health(&self) -> Vec<HealthEntry> {
+        let name = &self.clip.name;
+        let replaced = self
+            .trouble
+            .as_ref()
+            .map(|trouble| format!("clip '{name}' is replaced by its fallback: {}", trouble.error));
+        let is_late = self.picture().is_none() && self.waited.is_some_and(|[since, now]| now > since + LATE_AFTER);
+        let late = is_late.then(|| format!("clip '{name}' is due, and has no picture yet"));
+        let own = HealthEntry::new(Subject::Source, name).failing(replaced.or(late));
+        [own].into_iter().chain(self.source().into_iter().flat_map(|nested| nested.health(name))).collect()
     }
 
     /// With `plays_once` it does not start over at its end.
     pub(super) fn advance(&mut self, cache: &mut ClipCache, step: &mut Step, plays_once: bool) {
+        self.waited = Some([self.waited.map_or(step.time(), |[since, _]| since), step.time()]);
         let time = self.time(step.time());
         if let Some(loaded) = &mut self.source {
             let info = loaded.nested.info();
+            // Its file may have been replaced.
+            cache
+                .lengths
+                .get_mut(&self.clip.recipe)
+                .into_iter()
+                .for_each(|length| *length = info.duration.map(milliseconds));
             let last = info
                 .duration
                 .filter(|_| plays_once)
@@ -150,21 +199,14 @@ impl Playing {
     }
 
     /// A live source comes back by itself. Any other is opened anew.
-    pub(super) fn fail(&mut self, error: &Error, step: &mut Step) {
-        if self.trouble.is_none() {
-            let kind = if error.kind() == ErrorKind::NoSignal { error.kind() } else { ErrorKind::Source };
-            step.report_error(Error::new(
-                kind,
-                format!("clip '{}' is replaced by its fallback: {error}", self.clip.name),
-            ));
-        }
+    pub(super) fn fail(&mut self, error: &Error, step: &Step) {
         self.source.take_if(|loaded| !loaded.nested.is_live()).into_iter().for_each(discard);
         let last_picture = self.source.as_ref().and_then(|loaded| loaded.nested.serial());
-        self.trouble = Some(Trouble { reopen_at: step.time() + REOPEN_AFTER, last_picture });
+        self.trouble = Some(Trouble { error: error.clone(), reopen_at: step.time() + REOPEN_AFTER, last_picture });
     }
 
     /// Tells that `nested` could not be drawn.
-    pub(super) fn blame(&mut self, nested: &Arc<NestedSource>, error: &Error, step: &mut Step) {
+    pub(super) fn blame(&mut self, nested: &Arc<NestedSource>, error: &Error, step: &Step) {
         if self.source().is_some_and(|own| Arc::ptr_eq(own, nested)) {
             self.fail(error, step);
         } else if let Some(loaded) = self.stand_in.take_if(|own| Arc::ptr_eq(&own.nested, nested)) {

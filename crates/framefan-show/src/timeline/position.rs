@@ -2,15 +2,16 @@
 
 use super::{
     condition::Facts,
-    plan::{ClipPlan, Plan},
+    edit,
+    plan::{ClipPlan, LinkPlan, Plan},
     recipe::Recipe,
     state::State,
 };
-use framefan::Step;
+use framefan::{Receipt, Step};
 use framefan_time::{Conditions, REPLAYED, Sequencer, Visit};
 use jiff::{SignedDuration, Timestamp, civil::DateTime, tz::TimeZone};
 use std::{
-    collections::HashMap,
+    collections::{HashMap, VecDeque},
     hash::{DefaultHasher, Hash, Hasher},
     sync::Arc,
     time::{Duration, SystemTime},
@@ -27,6 +28,12 @@ pub(super) struct Position {
     pub left_state: State,
     /// Whether a cue or a parameter has made it depend on more than time.
     is_steered: bool,
+    /// The latest link that fired and the clip that it left, as they were then.
+    crossing: Option<(Arc<LinkPlan>, Arc<ClipPlan>)>,
+    /// The sequencer's cues, by name.
+    pub waiting: VecDeque<(String, Receipt)>,
+    /// The show as it is written, while `plan` also has a clip that was removed on air.
+    written: Option<Arc<Plan>>,
 }
 
 struct World<'a> {
@@ -34,6 +41,9 @@ struct World<'a> {
     state: &'a mut State,
     left_state: &'a mut State,
     lengths: &'a Lengths,
+    clip: usize,
+    crossing: &'a mut Option<(Arc<LinkPlan>, Arc<ClipPlan>)>,
+    waiting: &'a mut VecDeque<(String, Receipt)>,
     step: &'a Step,
 }
 
@@ -41,24 +51,65 @@ impl Position {
     pub(super) fn new(plan: Arc<Plan>) -> Self {
         let sequencer = Sequencer::new(plan.passages(), Visit { clip: plan.start, ..Visit::default() }, 0);
         let state = State::new(&plan.clips[plan.start].state);
-        Self { plan, sequencer, state, left_state: State::default(), is_steered: false }
+        Self {
+            plan,
+            sequencer,
+            state,
+            left_state: State::default(),
+            is_steered: false,
+            crossing: None,
+            waiting: VecDeque::new(),
+            written: None,
+        }
     }
 
     pub(super) fn clip(&self) -> &Arc<ClipPlan> {
         &self.plan.clips[self.sequencer.current().clip]
     }
 
-    /// Returns false if it has to wait for the current clip's length.
-    pub(super) fn advance(&mut self, step: &Step, lengths: &Lengths) -> bool {
-        let Self { plan, sequencer, state, left_state, .. } = self;
-        sequencer.advance(milliseconds(step.time()), &mut World { plan, state, left_state, lengths, step })
+    /// The link that is being crossed, and the clip that goes out with its visit.
+    pub(super) fn transition(&self) -> Option<(&LinkPlan, &Arc<ClipPlan>, Visit)> {
+        let ((link, clip), (_, visit)) = self.crossing.as_ref().zip(self.sequencer.transition())?;
+        Some((link, clip, visit))
     }
 
-    /// Returns false if too many cues wait already.
-    pub(super) fn cue(&mut self, name: &str, time: Duration) -> bool {
+    pub(super) fn is_removed(&self) -> bool {
+        self.written.is_some()
+    }
+
+    /// Returns false if it has to wait for the current clip's length.
+    pub(super) fn advance(&mut self, step: &Step, lengths: &Lengths) -> bool {
+        let is_paused = step.playhead().rate() == 0.0;
+        let Self { plan, sequencer, state, left_state, crossing, waiting, .. } = self;
+        let clip = sequencer.current().clip;
+        sequencer.set_paused(is_paused);
+        let has_arrived = sequencer.advance(
+            milliseconds(step.time()),
+            &mut World { plan, state, left_state, lengths, step, clip, crossing, waiting },
+        );
+        let why = if is_paused { "the show is paused" } else { "a transition, or the hold after it, has yet to end" };
+        waiting.iter().for_each(|(_, receipt)| receipt.report_waiting(why));
+        let clip = sequencer.current().clip;
+        if let Some(written) = self.written.take_if(|written| clip < written.clips.len()) {
+            self.relink(written, clip);
+        }
+        has_arrived
+    }
+
+    pub(super) fn cue(&mut self, name: &str, time: Duration, receipt: Receipt) {
         self.is_steered = true;
-        let cue = self.plan.graph.cues.iter().position(|known| known == name);
-        cue.is_none_or(|cue| self.sequencer.cue(cue, milliseconds(time)))
+        match self.plan.graph.cues.iter().position(|known| known == name) {
+            None => receipt.report_refused("the show has no such cue"),
+            Some(cue) if self.sequencer.cue(cue, milliseconds(time)) => {
+                self.waiting.push_back((name.to_owned(), receipt))
+            }
+            Some(_) => receipt.report_refused(&format!("{} cues are waiting already", self.waiting.len())),
+        }
+    }
+
+    pub(super) fn cancel_cues(&mut self) {
+        self.sequencer.cancel_cues();
+        self.waiting.drain(..).for_each(|(_, receipt)| receipt.report_refused("it was cancelled"));
     }
 
     pub(super) fn set(&mut self, name: &str, value: &[f64]) {
@@ -66,27 +117,41 @@ impl Position {
         self.state.set(name, value);
     }
 
-    /// Goes on in the same clip, if the edited show still has it.
+    /// Takes an edited show. The clip on air, its transition, its state and the waiting cues go on.
     pub(super) fn replan(&mut self, plan: Arc<Plan>, step: &Step) {
         // Machines that start later will work it out from the beginning, so this one does too.
-        if step.epoch().is_some() && !self.is_steered {
+        if step.epoch().is_some() && !self.is_steered && plan.fingerprint != self.plan.fingerprint {
             *self = Self::new(plan);
             return;
         }
-        let now = milliseconds(step.time());
-        let old = self.clip().clone();
-        let visit = match plan.clip_named(&old.name) {
+        let on_air = self.sequencer.current().clip;
+        self.written = None;
+        match edit::find_again(&self.plan, on_air, &plan) {
             Some(clip) => {
-                self.state.redeclare(&old.state, &plan.clips[clip].state);
-                self.state.parameters.retain(|known| !plan.clips[clip].has_set(&known.name));
-                Visit { clip, ..self.sequencer.current() }
+                self.state.redeclare(&self.plan.clips[on_air].state, &plan.clips[clip].state);
+                let [before, after] = [&self.plan.clips[on_air], &plan.clips[clip]];
+                self.state.parameters.retain(|known| before.recipe == after.recipe || !after.has_set(&known.name));
+                self.relink(plan, clip);
+            }
+            None if edit::is_another_show(&self.plan, &plan) => {
+                self.waiting.iter().for_each(|(_, receipt)| receipt.report_refused("an edit has replaced the show"));
+                let now = milliseconds(step.time());
+                let sequencer = Sequencer::new(plan.passages(), Visit { clip: plan.start, entered: now, at: 0 }, now);
+                *self = Self { sequencer, is_steered: self.is_steered, ..Self::new(plan) };
             }
             None => {
-                self.state = State::new(&plan.clips[plan.start].state);
-                Visit { clip: plan.start, entered: now, at: 0 }
+                self.relink(Arc::new(edit::with_removed(&self.plan, on_air, &plan)), plan.clips.len());
+                self.written = Some(plan);
             }
-        };
-        self.sequencer = Sequencer::new(plan.passages(), visit, now);
+        }
+    }
+
+    fn relink(&mut self, plan: Arc<Plan>, clip: usize) {
+        let number = |name: &String| plan.graph.cues.iter().position(|known| known == name);
+        self.sequencer.relink(plan.passages(), clip, |cue| number(&self.plan.graph.cues[cue]));
+        let is_gone = |(name, _): &&(String, Receipt)| number(name).is_none();
+        self.waiting.iter().filter(is_gone).for_each(|(_, receipt)| receipt.report_refused("an edit has removed it"));
+        self.waiting.retain(|waiting| !is_gone(&waiting));
         self.plan = plan;
     }
 }
@@ -128,6 +193,21 @@ impl Conditions for World<'_> {
         let clip = &self.plan.clips[entered.clip];
         let state = self.state.bequeath(&clip.state, &self.plan.links[link].inherit, |name| clip.has_set(name));
         *self.left_state = std::mem::replace(self.state, state);
+        let left = std::mem::replace(&mut self.clip, entered.clip);
+        *self.crossing = Some((self.plan.links[link].clone(), self.plan.clips[left].clone()));
+    }
+
+    fn cue_taken(&mut self, is_fired: bool) {
+        let Some((name, receipt)) = self.waiting.pop_front() else { return };
+        if is_fired {
+            return receipt.report_applied();
+        }
+        let Plan { links, clips, graph, .. } = self.plan;
+        let has_link = links
+            .iter()
+            .any(|link| link.passage.leaves(self.clip) && link.passage.cue.is_some_and(|cue| graph.cues[cue] == name));
+        let why = if has_link { "its link's condition does not hold in" } else { "no link with it leaves" };
+        receipt.report_refused(&format!("{why} clip '{}'", clips[self.clip].name));
     }
 
     fn fingerprint(&self) -> u64 {

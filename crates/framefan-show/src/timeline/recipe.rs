@@ -32,6 +32,11 @@ pub(super) fn resolve(folder: &Path, source: &str, openers: Openers) -> OsString
     if openers.is_file(source.as_ref()) { folder.join(source).into() } else { source.into() }
 }
 
+/// A setting's text is a path if it has an extension, and otherwise a label, a colour or a scene.
+pub(super) fn is_path(text: &str) -> bool {
+    Path::new(text).extension().is_some_and(|end| end.to_string_lossy().contains(char::is_alphabetic))
+}
+
 impl Recipe {
     pub(super) fn of(source: impl Into<OsString>, openers: Openers) -> Self {
         Self { source: source.into(), settings: Vec::new(), factory: None, openers }
@@ -51,10 +56,6 @@ impl Recipe {
     }
 
     pub(super) fn with(mut self, folder: &Path, settings: &BTreeMap<String, Value>) -> Self {
-        // Text is a path if it has an extension, and otherwise a label, a colour or a scene.
-        let is_path = |text: &str| {
-            Path::new(text).extension().is_some_and(|end| end.to_string_lossy().contains(char::is_alphabetic))
-        };
         let text = |value: &Value| match value {
             Value::Text(text) if is_path(text) => resolve(folder, text, self.openers),
             value => value.to_string().into(),

@@ -1,14 +1,17 @@
 //! `check`: what playing a show would find only later, and what is probably not meant.
 
 use super::{
-    Inherit, Show, file, graph, nesting,
+    Inherit, Show, file, graph,
+    media_check::{self, FindMonitor},
+    nesting,
     plan::Plan,
     problems::{At, Problems, Weight, unknown},
     recipe::Recipe,
     state::converted,
+    warnings,
 };
 use crate::{
-    base::{Openers, is_url},
+    base::Openers,
     shader::{self, Relay, Shader},
 };
 use framefan::{Error, ErrorKind, Parameter, Result};
@@ -26,11 +29,24 @@ pub struct Review {
     pub dot: String,
 }
 
+/// How far a review goes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Scrutiny {
+    pub opens_media: bool,
+    /// If it is given, streams and senders are tried too.
+    pub find_monitor: Option<FindMonitor>,
+    /// Whether a warning fails it.
+    pub is_strict: bool,
+}
+
+/// The lengths of more clips than this are not listed.
+const MOST_LISTED: usize = 50;
+
 /// Fails with every problem of a show file and of those that it includes, a line each.
-pub(crate) fn review(path: &Path, openers: Openers) -> Result<Review> {
+pub(crate) fn review(path: &Path, openers: Openers, scrutiny: Scrutiny) -> Result<Review> {
     let mut lines = Vec::new();
     let mut seen = HashSet::new();
-    let plan = look_into(path, openers, &mut lines, &mut seen)?;
+    let plan = look_into(path, (openers, scrutiny), &mut lines, &mut seen)?;
     let plan = plan.ok_or_else(|| Error::new(ErrorKind::Source, lines.join("\n")))?;
     let counts = [
         (plan.clips.len(), "clip"),
@@ -54,28 +70,46 @@ impl Review {
 /// `None` if it has a problem.
 fn look_into(
     path: &Path,
-    openers: Openers,
+    (openers, scrutiny): (Openers, Scrutiny),
     lines: &mut Vec<String>,
     seen: &mut HashSet<PathBuf>,
 ) -> Result<Option<Plan>> {
     let mut reading = file::read(path)?;
     seen.extend(path.canonicalize());
     let plan = reading.plan(openers);
+    let mut timed = Vec::new();
     if let Some(plan) = plan.as_ref().filter(|plan| !plan.clips.is_empty()) {
         let is_whole = reading.verdict().is_ok();
         let parameters = check_shaders(plan, &mut reading.problems);
         check_renames(plan, &parameters, &mut reading.problems);
+        let is_live = scrutiny.find_monitor.is_some();
+        let lengths = if scrutiny.opens_media {
+            media_check::open_all(&reading.show, openers, is_live, &mut reading.problems)
+        } else {
+            HashMap::new()
+        };
+        // A show that is a clip opens no outputs.
+        if let Some(find) = scrutiny.find_monitor.filter(|_| seen.len() == 1) {
+            media_check::find_monitors(&reading.show, plan, find, &mut reading.problems);
+        }
         // A link with a mistake would make its clips look stranded.
         if is_whole {
-            warn(&reading.show, plan, &mut reading.problems);
+            warnings::add(&reading.show, plan, &lengths, &mut reading.problems);
         }
+        let listed = plan.clips.iter().filter(|_| plan.clips.len() <= MOST_LISTED);
+        timed.extend(listed.filter_map(|clip| {
+            Some(format!("clip '{}' lasts {:.2} s", clip.name, warnings::length(clip, &lengths)?.as_secs_f64()))
+        }));
     }
     lines.extend(reading.lines(|_| true));
-    let mut is_sound = reading.problems.0.iter().all(|problem| problem.weight == Weight::Warning);
+    let mut is_sound =
+        reading.problems.0.iter().all(|problem| problem.weight == Weight::Warning && !scrutiny.is_strict);
+    lines.extend(timed.into_iter().filter(|_| is_sound));
     let can_descend = reading.verdict().is_ok();
     for (_, inner) in nesting::included(&reading.show, openers) {
         if can_descend && inner.canonicalize().is_ok_and(|inner| !seen.contains(&inner)) {
-            let plan = look_into(&inner, openers, lines, seen).map_err(|error| lines.push(error.to_string()));
+            let plan =
+                look_into(&inner, (openers, scrutiny), lines, seen).map_err(|error| lines.push(error.to_string()));
             is_sound &= matches!(plan, Ok(Some(_)));
         }
     }
@@ -120,15 +154,18 @@ fn check_renames(plan: &Plan, shaders: &Parameters, problems: &mut Problems) {
         let own = shaders.get(&plan.clips[clip].recipe).into_iter().flatten().flatten();
         plan.clips[clip].state.iter().chain(own).map(|parameter| parameter.name.as_str())
     };
+    let anywhere = std::cell::LazyCell::new(|| (0..plan.clips.len()).flat_map(names).collect::<HashSet<_>>());
     for (index, link) in plan.links.iter().enumerate() {
         let pairs: Vec<_> = match &link.inherit {
             Inherit::Only(names) => names.iter().zip(names).collect(),
             Inherit::Renamed(names) => names.iter().collect(),
             Inherit::All(_) => continue,
         };
-        let outgoing = (0..plan.clips.len()).filter(|&clip| link.passage.leaves(clip)).flat_map(names).collect();
-        let sides: [(_, HashSet<_>); 2] =
-            [("incoming state", names(link.passage.to).collect()), ("outgoing state", outgoing)];
+        let listed: Option<HashSet<_>> =
+            link.passage.from.as_ref().map(|from| from.iter().copied().flat_map(names).collect());
+        let incoming = names(link.passage.to).collect();
+        let sides: [(_, &HashSet<_>); 2] =
+            [("incoming state", &incoming), ("outgoing state", listed.as_ref().unwrap_or_else(|| &anywhere))];
         for (name, (side, known)) in pairs.into_iter().flat_map(|(new, old)| [new, old].into_iter().zip(&sides)) {
             if !known.contains(name.as_str()) {
                 problems.add(
@@ -139,50 +176,4 @@ fn check_renames(plan: &Plan, shaders: &Parameters, problems: &mut Problems) {
             }
         }
     }
-}
-
-fn warn(show: &Show, plan: &Plan, problems: &mut Problems) {
-    let mut onward = vec![Vec::new(); plan.clips.len()];
-    let mut waiting = vec![plan.start];
-    for link in &plan.links {
-        match &link.passage.from {
-            Some(from) => from.iter().for_each(|&from| onward[from].push(link.passage.to)),
-            None => waiting.push(link.passage.to),
-        }
-    }
-    let mut reached = HashSet::new();
-    while let Some(clip) = waiting.pop() {
-        if reached.insert(clip) {
-            waiting.extend(&onward[clip]);
-        }
-    }
-    let stand_ins = show.clips.values().map(|clip| &clip.fallback).chain([&show.fallback]);
-    let named = stand_ins.chain(show.outputs.iter().map(|output| &output.source)).flatten();
-    reached.extend(named.filter_map(|name| plan.clip_named(name)));
-    for (_, clip) in plan.clips.iter().enumerate().filter(|(index, _)| !reached.contains(index)) {
-        problems.add(
-            Weight::Warning,
-            At::of("clips").and(&clip.name),
-            format!("nothing reaches the clip '{}'", clip.name),
-        );
-    }
-
-    for (index, link) in plan.links.iter().enumerate() {
-        let needs_end = link.condition.as_ref().is_some_and(|condition| condition.needs_length());
-        let from = link.passage.from.iter().flatten().map(|&clip| &plan.clips[clip]);
-        for clip in from.filter(|clip| needs_end && clip.duration.is_none() && is_endless(&clip.recipe)) {
-            let message = format!("the clip '{}' never ends; give it a duration", clip.name);
-            problems.add(Weight::Warning, At::of("links").and(index).and("when"), message);
-        }
-    }
-}
-
-/// As far as its name tells.
-fn is_endless(recipe: &Recipe) -> bool {
-    let is_scene_or_sender = !recipe.openers.is_file(&recipe.source) && !is_url(&recipe.source.to_string_lossy());
-    let is_image = crate::media::is_still(recipe.source.as_ref());
-    is_scene_or_sender
-        || is_image
-        || super::is_show(&recipe.source, recipe.openers)
-        || (recipe.is_shader() && recipe.settings.is_empty())
 }

@@ -2,20 +2,29 @@
 
 use super::{
     Placement, file,
+    keys::KeyAction,
     nesting::Chain,
     plan::Plan,
     problems::{Problem, Weight},
+    references,
 };
-use crate::{
-    base::watch::{Stamps, Watch},
-    base::{Openers, unplayable},
+use crate::base::{
+    Openers, unplayable,
+    watch::{Patience, Stamps, Watch},
 };
-use framefan::Result;
+use framefan::{HealthEntry, Result, Step};
 use parking_lot::Mutex;
 use std::{
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::{Duration, SystemTime},
 };
+
+/// A save that takes something away may be only half written, so it has to stay this long.
+const SETTLE: Duration = Duration::from_millis(600);
 
 /// What a playing show file says beside its picture, as of the last good save: its outputs and keys.
 /// It comes from [`Options::open_with_file`](crate::Options::open_with_file).
@@ -23,20 +32,34 @@ use std::{
 pub struct ShowFile(Arc<Mutex<Arc<Plan>>>);
 
 /// Reads each save of a show file.
+#[derive(Clone)]
 pub(crate) struct Reloader {
     openers: Openers,
     path: PathBuf,
     stamps: Stamps,
     /// Files that were missing at the start do not make an edit a bad one.
     missing: Vec<String>,
+    /// The files that the latest save was refused for lack of.
+    awaited: Arc<Mutex<Vec<PathBuf>>>,
     show_file: ShowFile,
+}
+
+/// The saves of a show file that plays.
+pub(super) struct Edits {
+    watch: Watch<Arc<Plan>>,
+    show_file: ShowFile,
+    /// Whether outputs follow a save at once, even in a pause.
+    is_automatic: Arc<AtomicBool>,
 }
 
 impl ShowFile {
     /// Reads it, within the shows that this thread is opening.
     pub(super) fn open(path: &Path, openers: Openers) -> Result<(Self, Arc<Plan>, Reloader)> {
         let stamps = Stamps::of([path.to_owned()]);
-        let (plan, reading) = read(path, openers, |problem| problem.weight == Weight::Error)?;
+        let mut reading = file::read(path)?;
+        let plan = reading.plan(openers);
+        reading.verdict()?;
+        let plan = whole(plan, path)?;
         let is_missing = |problem: &Problem| problem.weight == Weight::Missing;
         reading.lines(is_missing).iter().for_each(|line| tracing::warn!("{line}"));
         let missing =
@@ -47,6 +70,7 @@ impl ShowFile {
             path: path.to_owned(),
             stamps,
             missing: missing.collect(),
+            awaited: Arc::default(),
             show_file: show_file.clone(),
         };
         Ok((show_file, plan, reloader))
@@ -59,35 +83,81 @@ impl ShowFile {
 
     /// The cue for a character, or for a key's name, in lower case.
     pub fn cue_for(&self, key: &str) -> Option<String> {
+        match self.action_for(key)? {
+            KeyAction::Cue(cue) => Some(cue),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn action_for(&self, key: &str) -> Option<KeyAction> {
         self.0.lock().keys.get(key).cloned()
+    }
+
+    pub(crate) fn is_locked(&self) -> bool {
+        self.0.lock().lock
     }
 }
 
-fn read(path: &Path, openers: Openers, is_fatal: impl Fn(&Problem) -> bool) -> Result<(Arc<Plan>, file::Reading)> {
-    let mut reading = file::read(path)?;
-    let plan = reading.plan(openers);
-    reading.refuse(is_fatal)?;
-    Ok((Arc::new(plan.ok_or_else(|| unplayable(path.display(), "it is not a show"))?), reading))
+fn whole(plan: Option<Plan>, path: &Path) -> Result<Arc<Plan>> {
+    plan.map(Arc::new).ok_or_else(|| unplayable(path.display(), "it is not a show"))
 }
 
 impl Reloader {
-    pub(super) fn watch(self, chain: Chain) -> Result<Watch<Arc<Plan>>> {
-        let Self { openers, path, stamps, missing, show_file } = self;
-        let is_fatal = move |problem: &Problem| match problem.weight {
-            Weight::Missing => !missing.contains(&problem.message),
-            weight => weight == Weight::Error,
+    pub(super) fn watch(self, chain: Chain, step: &Step) -> Result<Edits> {
+        let is_automatic = Arc::new(AtomicBool::new(step.takes_edit(SystemTime::now())));
+        let publishes = is_automatic.clone();
+        let Self { path, stamps, show_file, awaited, .. } = self.clone();
+        let watched = self.path.clone();
+        let files = move || Stamps::of([watched.clone()].into_iter().chain(awaited.lock().clone()));
+        let load = move || {
+            chain.around(|| self.read_whole()).inspect(|plan| {
+                if publishes.load(Relaxed) {
+                    *self.show_file.0.lock() = plan.clone();
+                }
+            })
         };
-        let watched = path.clone();
-        Watch::start(
-            stamps,
-            move || Stamps::of([watched.clone()]),
-            move || {
-                let (plan, _) = chain.around(|| read(&path, openers, &is_fatal))?;
-                *show_file.0.lock() = plan.clone();
-                tracing::info!("reloaded {}", path.display());
-                Ok(plan)
-            },
-        )
+        Ok(Edits { watch: Watch::start(&path, Patience::TEXT, stamps, files, load)?, show_file, is_automatic })
+    }
+
+    /// It waits where the show file, or a file that has just arrived, may still be being written.
+    fn read_whole(&self) -> Result<Arc<Plan>> {
+        let arriving = self.awaited.lock().clone();
+        let stamps = || Stamps::of(arriving.iter().chain([&self.path]).cloned());
+        loop {
+            let before = stamps();
+            let plan = self.read()?;
+            let counts = |plan: &Plan| [plan.clips.len(), plan.links.len(), plan.placements.len(), plan.keys.len()];
+            let known = counts(&self.show_file.0.lock());
+            if !arriving.is_empty() || counts(&plan).into_iter().zip(known).any(|(new, old)| new < old) {
+                std::thread::sleep(SETTLE);
+            }
+            if stamps() == before {
+                return Ok(plan);
+            }
+        }
+    }
+
+    fn read(&self) -> Result<Arc<Plan>> {
+        let mut reading = file::read(&self.path)?;
+        let plan = reading.plan(self.openers);
+        let is_new = |problem: &Problem| problem.weight == Weight::Missing && !self.missing.contains(&problem.message);
+        let lacking: Vec<_> =
+            reading.problems.0.iter().filter(|problem| is_new(problem)).map(|problem| &problem.at).collect();
+        let named = references::of(&reading.show, self.openers).into_iter().filter(|(at, _)| lacking.contains(&at));
+        *self.awaited.lock() = named.map(|(_, name)| reading.show.folder.join(name)).collect();
+        reading.refuse(|problem| problem.weight == Weight::Error || is_new(problem))?;
+        whole(plan, &self.path)
+    }
+}
+
+impl Edits {
+    pub(super) fn take(&self, step: &Step) -> Option<Arc<Plan>> {
+        self.is_automatic.store(step.takes_edit(SystemTime::now()), Relaxed);
+        self.watch.take(step).inspect(|plan| *self.show_file.0.lock() = plan.clone())
+    }
+
+    pub(super) fn health(&self) -> HealthEntry {
+        self.watch.health()
     }
 }
 

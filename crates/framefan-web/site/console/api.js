@@ -4,16 +4,21 @@
  * @typedef {{ name: string, kind: string, value: number[], labels: [string, number][], range: number[] | null }} Parameter
  * @typedef {{ from: string, to: string, label: string }} Edge
  * @typedef {{ clips: string[], links: Edge[], cues: string[] }} Graph
- * @typedef {{ clip: string, clip_time: number, previous: string | null, progress: number, graph: Graph }} Timeline
+ * @typedef {{ clip: string, clip_time: number, previous: string | null, progress: number, waiting: string[], graph: Graph }} Timeline
+ * @typedef {{ subject: string, name: string, state: string, cause: string | null, since: number }} HealthEntry
  * @typedef {{ p50: number, p99: number }} Spread
  * @typedef {{ main: number, generated: number, repeated: number, step: string, reserve: number, added_latency_ms: Spread }} Smoothing
- * @typedef {{ command: string, name?: string, value?: unknown }} Command
+ * @typedef {{ command: string, name?: string, value?: unknown, output?: string, wait?: boolean }} Command
  *
  * @typedef {object} State
  * @property {string} source
  * @property {number} time
  * @property {boolean} paused
  * @property {boolean} blackout
+ * @property {boolean} frozen
+ * @property {string[]} blackout_outputs
+ * @property {string[]} frozen_outputs
+ * @property {HealthEntry[]} health
  * @property {string | null} failure
  * @property {Parameter[]} parameters
  * @property {Timeline | null} timeline
@@ -53,5 +58,5 @@ export async function request(route, command) {
     throw new Error("there is no connection to Framefan");
   });
   if (!response.ok) throw new Error((await response.json()).error);
-  return command ? undefined : response.json();
+  return response.status === 204 ? undefined : response.json();
 }

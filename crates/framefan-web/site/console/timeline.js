@@ -22,6 +22,8 @@ export function showTimeline(timeline, send) {
   rebuild(byId("cues"), cues, () => cues.map((name, index) => cueButton(name, index, send)));
   if (!timeline) return;
 
+  byId("waiting").hidden = !timeline.waiting.length;
+  setText(/** @type {Element} */ (byId("waiting").firstChild), `Waiting: ${timeline.waiting.join(", ")}`);
   const { clip, clip_time: time, previous, progress, graph } = timeline;
   const fade = previous === null ? "" : `${previous} → ${Math.round(100 * progress)}% → `;
   const part = graph.clips.length > MOST_CLIPS ? `, and the nearest of ${graph.clips.length} clips` : "";

@@ -6,10 +6,11 @@ use crate::refusal::Refusal;
 use axum::{
     Json,
     body::Bytes,
-    extract::{State, rejection::BytesRejection},
-    http::StatusCode,
+    extract::{Path, State, rejection::BytesRejection},
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
 };
-use framefan::{Command, CommandForm, Result, Stats};
+use framefan::{Command, CommandForm, Outcome, Result, Stats};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::{
@@ -18,6 +19,8 @@ use std::{
 };
 
 pub(super) const LARGEST_BODY: usize = 16 * 1024;
+const OUTCOME_PATIENCE: Duration = Duration::from_secs(2);
+const OUTCOME_LOOKS: u32 = 400;
 
 /// Unknown fields are refused, since a misspelt `at` would fire a cue at once.
 #[derive(Deserialize)]
@@ -26,30 +29,37 @@ struct CommandRequest {
     command: String,
     name: Option<String>,
     value: Option<Value>,
+    output: Option<String>,
     at: Option<f64>,
+    #[serde(default)]
+    wait: bool,
 }
 
 pub(super) async fn health(State(site): State<Arc<Site>>) -> (StatusCode, Json<Value>) {
-    match site.failure() {
-        None => (StatusCode::OK, Json(json!({ "status": "ok" }))),
-        Some(error) => {
-            (StatusCode::SERVICE_UNAVAILABLE, Json(json!({ "status": "failing", "error": error.to_string() })))
-        }
+    let health = site.engine.health();
+    let problems: Vec<_> = health.problems().collect();
+    match health.failure() {
+        None => (StatusCode::OK, Json(json!({ "status": "ok", "problems": problems }))),
+        Some(entry) => (
+            StatusCode::SERVICE_UNAVAILABLE,
+            Json(json!({ "status": "failing", "error": entry.cause, "problems": problems })),
+        ),
     }
 }
 
 pub(super) async fn state(State(site): State<Arc<Site>>) -> Json<Value> {
     let state = site.engine.state();
-    let mut errors = site.traffic.osc_refusals.lock().clone();
+    let mut errors = site.traffic.recent_osc_refusals();
 
     errors.extend(state.errors.iter().map(|error| (error.unix_time, error.message.clone())));
     errors.sort_by(|a, b| a.0.total_cmp(&b.0));
 
+    let failure = state.health.failure().map(|entry| entry.cause.clone());
     let mut state = json!(state);
     state["errors"] = errors.into_iter().map(|(time, text)| json!({ "unix_time": time, "message": text })).collect();
     state["streams"] = json!(framefan_show::streams());
     state["source"] = json!(site.title);
-    state["failure"] = json!(site.failure().map(|error| error.to_string()));
+    state["failure"] = json!(failure);
     Json(state)
 }
 
@@ -60,29 +70,48 @@ pub(super) async fn stats(State(site): State<Arc<Site>>) -> Json<Stats> {
 pub(super) async fn command(
     State(site): State<Arc<Site>>,
     body: Result<Bytes, BytesRejection>,
-) -> Result<StatusCode, Refusal> {
+) -> Result<Response, Refusal> {
     let unread = |cause: BytesRejection| {
         Refusal::new(cause.status(), format!("the body is broken off or past the limit of {LARGEST_BODY} bytes"))
     };
-    site.engine.send(read(&body.map_err(unread)?)?)?;
-    Ok(StatusCode::NO_CONTENT)
+    let (command, waits) = read(&body.map_err(unread)?)?;
+    let receipt = site.engine.submit(command)?;
+    let location = [(header::LOCATION, format!("/api/v1/commands/{}", receipt.outcome().id))];
+    if !waits {
+        return Ok((StatusCode::NO_CONTENT, location).into_response());
+    }
+    for _ in (0..OUTCOME_LOOKS).take_while(|_| !receipt.outcome().is_known()) {
+        tokio::time::sleep(OUTCOME_PATIENCE / OUTCOME_LOOKS).await;
+    }
+    Ok((location, Json(receipt.outcome())).into_response())
 }
 
-fn read(body: &[u8]) -> Result<Command> {
+pub(super) async fn outcome(State(site): State<Arc<Site>>, Path(id): Path<String>) -> Result<Json<Outcome>, Refusal> {
+    let receipt = id.parse().ok().and_then(|id| site.engine.receipt(id));
+    receipt
+        .map(|receipt| Json(receipt.outcome()))
+        .ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "there is no such command among the latest 4096"))
+}
+
+/// With whether the caller waits for its outcome.
+fn read(body: &[u8]) -> Result<(Command, bool)> {
     let request: CommandRequest =
         serde_json::from_slice(body).map_err(|cause| invalid(format!("it is not a command: {cause}")))?;
     let wrong = |takes| Err(invalid(format!("{} takes {takes}", request.command)));
     let command = match (Command::form(&request.command)?, request.name, request.value) {
-        (CommandForm::NameAndValue(make), Some(name), Some(value)) => make(&name, &text(value)),
+        (CommandForm::NameAndValue(make), Some(name), value) => make(&name, &value.map(text).unwrap_or_default()),
         (CommandForm::NameAndValue(_), ..) => return wrong("a name and a value"),
         (CommandForm::Name(make), Some(name), None) => make(&name),
         (CommandForm::Name(_), ..) => return wrong("a name and no value"),
+        (CommandForm::Plain(make), None, None) => make(),
+        (CommandForm::Plain(_), ..) => return wrong("no name and no value"),
         (CommandForm::Switch(make), None, Some(Value::Bool(on))) => make(on),
         _ => return wrong("a value of true or false, and no name"),
     };
-    let Some(seconds) = request.at else { return Ok(command) };
+    let command = request.output.into_iter().fold(command, Command::output);
+    let Some(seconds) = request.at else { return Ok((command, request.wait)) };
     let at = Duration::try_from_secs_f64(seconds).ok().and_then(|since| SystemTime::UNIX_EPOCH.checked_add(since));
-    Ok(command.at(at.ok_or_else(|| invalid("at must be seconds since 1970"))?))
+    Ok((command.at(at.ok_or_else(|| invalid("at must be seconds since 1970"))?), request.wait))
 }
 
 /// The engine checks it against the parameter.
@@ -106,8 +135,10 @@ mod tests {
             (r#"{"command":"set","name":"a","value":"Wide"}"#, Command::set("a", "Wide")),
             (r#"{"command":"cue","name":"go","at":2.5}"#, Command::cue("go").at(later)),
             (r#"{"command":"pause","value":false}"#, Command::pause(false)),
+            (r#"{"command":"freeze","value":true,"output":"a"}"#, Command::freeze(true).output("a")),
+            (r#"{"command":"cancel"}"#, Command::cancel()),
         ] {
-            assert_eq!(read(body.as_bytes()), Ok(command));
+            assert_eq!(read(body.as_bytes()), Ok((command, false)));
         }
         let deep = format!(r#"{{"command":"set","name":"a","value":{}"#, "[".repeat(10_000));
         for body in [

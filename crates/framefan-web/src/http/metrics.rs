@@ -2,7 +2,7 @@
 
 use super::Site;
 use axum::{extract::State, http::header, response::IntoResponse};
-use framefan::{Figures, Spread, Stats};
+use framefan::{Figures, HealthState, Spread, Stats};
 use framefan_show::{StreamState, StreamStatus};
 use prometheus_client::{
     encoding::prometheus_text,
@@ -35,7 +35,30 @@ pub(super) async fn serve(State(site): State<Arc<Site>>) -> impl IntoResponse {
     let state = site.engine.state();
     let traffic = &site.traffic;
     let mut text = Exposition::new();
-    text.single(("healthy", "1 unless the source or the GPU is failing."), site.failure().is_none().into());
+    text.single(("healthy", "1 unless something is failing."), state.health.failure().is_none().into());
+    let entries = state
+        .health
+        .entries
+        .iter()
+        .map(|entry| (labels(&[("subject", &entry.subject.to_string()), ("name", &entry.name)]), entry));
+    let level = |state| match state {
+        HealthState::Ok => 0.0,
+        HealthState::Warning => 1.0,
+        _ => 2.0,
+    };
+    text.family(
+        ("health_state", "0 if it is well, 1 for a warning and 2 if it is failing."),
+        entries.clone().map(|(labels, entry)| (labels, level(entry.state))),
+    );
+    text.family(
+        ("health_since_seconds", "When it came into that state, since 1970."),
+        entries.map(|(labels, entry)| (labels, entry.since)),
+    );
+    text.single(
+        ("cues_waiting", "Cues that wait."),
+        state.timeline.as_ref().map_or(0, |timeline| timeline.waiting.len()) as f64,
+    );
+    text.single(("frozen", "1 while all outputs hold their picture."), state.frozen.into());
     text.single(("show_time_seconds", "The show's time."), state.time);
     text.single(("paused", "1 while the show's time stands still."), state.paused.into());
     text.single(("blackout", "1 while the outputs are black."), state.blackout.into());

@@ -21,7 +21,7 @@ use axum::{
     middleware,
     routing::{get, post},
 };
-use framefan::{Engine, Error, Result};
+use framefan::{Engine, Result};
 use guard::Guard;
 
 use std::{net::SocketAddr, path::Path, sync::Arc, thread::JoinHandle};
@@ -54,10 +54,6 @@ impl Site {
         let guard = Guard::new(remote, address);
         Ok((Self { engine: engine.clone(), traffic, audience: Arc::new(audience), title, guard }, remover))
     }
-
-    fn failure(&self) -> Option<Error> {
-        self.engine.canvases().iter().find_map(|canvas| canvas.error())
-    }
 }
 
 fn router(site: Arc<Site>) -> Router {
@@ -67,6 +63,7 @@ fn router(site: Arc<Site>) -> Router {
         .route("/api/v1/state", get(api::state))
         .route("/api/v1/stats", get(api::stats))
         .route("/api/v1/commands", post(api::command))
+        .route("/api/v1/commands/{id}", get(api::outcome))
         .route("/page/stream", get(pages::stream).with_state(site.audience.clone()))
         .route("/page/draw", get(pages::draw).with_state(site.audience.clone()))
         .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "there is no such route; see /api/v1/openapi.json"))

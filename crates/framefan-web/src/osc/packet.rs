@@ -88,7 +88,10 @@ fn command(message: &OscMessage) -> Result<Option<Command>, String> {
     Ok(match (form, name) {
         (CommandForm::NameAndValue(make), Some(name)) => Some(make(name, &text(arguments)?)),
         (CommandForm::Name(make), Some(name)) => is_on(arguments)?.then(|| make(name)),
-        (CommandForm::Switch(make), None) => Some(make(is_on(arguments)?)),
+        (CommandForm::Switch(make), output) if output.is_none() || verb != "pause" => {
+            Some(output.into_iter().fold(make(is_on(arguments)?), Command::output))
+        }
+        (CommandForm::Plain(make), None) => is_on(arguments)?.then(make),
         (_, None) => return Err(format!("/framefan/{verb} needs a name")),
         (_, Some(_)) => return Err(format!("/framefan/{verb} takes no name")),
     })
@@ -154,6 +157,8 @@ mod tests {
             ("/framefan/cue/go", vec![Float(0.0)], None),
             ("/framefan/pause", vec![Int(0)], Some(Command::pause(false))),
             ("/framefan/blackout", vec![Bool(true)], Some(Command::blackout(true))),
+            ("/framefan/freeze/wall", vec![], Some(Command::freeze(true).output("wall"))),
+            ("/framefan/cancel", vec![Float(1.0)], Some(Command::cancel())),
         ] {
             assert_eq!(read(&message(address, arguments), unix(0)), Ok(Vec::from_iter(expected.map(Ok))), "{address}");
         }

@@ -13,11 +13,12 @@ test("the API answers as its own description says", async (t) => {
   /** @type {(schema: object, value: unknown) => void} */
   const conforms = (schema, value) => assert(ajv.validate({ ...schema, components }, value), ajv.errorsText());
 
-  assert.equal(Object.keys(paths).length, 6);
+  assert.equal(Object.keys(paths).length, 7);
   for (const [path, { get, post }] of Object.entries(paths)) {
     const request = post?.requestBody.content["application/json"];
     if (request) conforms(request.schema, request.example);
-    const response = await fetch(show.url + path, request && { method: "POST", body: JSON.stringify(request.example) });
+    const url = show.url + path.replace("{id}", "1");
+    const response = await fetch(url, request && { method: "POST", body: JSON.stringify(request.example) });
     const described = (get ?? post).responses[response.status];
     assert(response.ok && described, `${path} gave ${response.status}`);
     const type = response.headers.get("content-type")?.split(";")[0];

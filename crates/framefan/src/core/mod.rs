@@ -12,7 +12,7 @@ pub(crate) mod simd;
 mod thread;
 
 pub(crate) use {
-    control::Action,
+    control::{Action, unix_time},
     geometry::Rect,
     layout::{Axis, Layout},
     pixels::{Bgra, Bitmap, BufferPool, Bytes, Light, Plane, Rows, WHITE_NITS, srgb},
@@ -20,7 +20,10 @@ pub(crate) use {
     thread::{Waker, WorkerThread, spawn},
 };
 pub use {
-    control::{Command, CommandForm, Edge, Graph, Incident, Parameter, ParameterKind, State, Timeline},
+    control::{
+        Command, CommandForm, Edge, Graph, Health, HealthEntry, HealthState, Incident, OnAir, Outcome, OutcomeState,
+        Parameter, ParameterKind, Receipt, State, Subject, Timeline,
+    },
     error::{Error, ErrorKind, Result},
     framefan_time::{Figures, ParseRateError, Playhead, Rate, Spread},
     geometry::Size,

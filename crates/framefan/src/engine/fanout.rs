@@ -1,3 +1,4 @@
+use super::ledger::{Ledger, News};
 use crate::{
     core::{
         Error, Rate, Result, Size, Waker,
@@ -20,6 +21,7 @@ const EVERY_TURN: Duration = Duration::from_secs(3600);
 /// It has no thread and sets no pace: each [`present`](Self::present) is one frame. Its other
 /// methods work as those of [`Engine`](crate::Engine) do.
 pub struct Fanout {
+    ledger: Ledger,
     distributor: Distributor,
     registry: OutputRegistry,
 }
@@ -30,7 +32,7 @@ impl Fanout {
         let registry = OutputRegistry::new(gpu, Arc::new(SystemClock));
         let mut distributor = Distributor::new(gpu, &registry, Waker(Arc::new(|| ())))?;
         distributor.apply(registry.add_canvas(CanvasId::MAIN, Canvas::new(gpu, Size::new(1, 1))?)?);
-        Ok(Self { distributor, registry })
+        Ok(Self { ledger: Ledger::default(), distributor, registry })
     }
 
     /// Hands `texture` to every output that is ready, after the work already submitted for it.
@@ -49,7 +51,12 @@ impl Fanout {
         self.distributor.open_turns(started, EVERY_TURN, nominal);
         self.distributor.present()?;
         self.distributor.finish_bitmaps()?;
-        self.distributor.take_troubles().iter().for_each(|error| tracing::error!("{error}"));
+        let health = self.registry.health().into_iter().flatten().map(|(_, entry)| entry).collect();
+        for news in self.ledger.update(health, 0.0) {
+            if let News::Opened(entry) = news {
+                tracing::error!("{}", entry.cause.unwrap_or_default());
+            }
+        }
         self.registry.counters.lock().record_frame(clock::now() - started);
         Ok(())
     }

@@ -3,14 +3,15 @@ use super::{
     distributor::{Change, OutputRegistry, PATIENCE},
     ids::unique,
     message::{Inbox, Message},
+    monitor::{Monitor, Reporter, errors},
     render_loop::RenderLoop,
-    status::{CanvasStatus, Status},
+    status::{CanvasStatus, Note, Status},
 };
 use crate::{
     core::{
-        Command, Error, Fit, Mapping, Pixels, Rate, Result, Size, State,
+        Command, Error, Fit, Health, Mapping, OnAir, Pixels, Rate, Receipt, Result, Size, State,
         clock::{Clock, SystemClock},
-        spawn,
+        spawn, unix_time,
     },
     gpu::Gpu,
     source::{AnySource, Canvas},
@@ -20,7 +21,7 @@ use std::{
     fmt,
     sync::{
         Arc,
-        mpsc::{Sender, channel},
+        mpsc::{Receiver, Sender, channel},
     },
     thread::JoinHandle,
 };
@@ -38,9 +39,11 @@ use std::{
 /// Direct3D 12 that works only once the program has dropped its own clones of the [`Gpu`].
 pub struct Engine {
     messages: Sender<Message>,
-    thread: Option<JoinHandle<()>>,
+    /// The render thread, and the monitor's.
+    threads: Vec<JoinHandle<()>>,
+    monitor: Arc<Monitor>,
     status: Arc<Mutex<Status>>,
-    registry: OutputRegistry,
+    registry: Arc<OutputRegistry>,
     settings: Settings,
 }
 
@@ -57,8 +60,12 @@ impl Engine {
 
     /// Prepares the source on `gpu` and starts the render thread.
     pub fn start(gpu: &Gpu, source: impl Into<AnySource>, settings: Settings) -> Result<Self> {
-        let (mut engine, mut render_loop) = Self::with_clock(gpu, source.into(), settings, Arc::new(SystemClock))?;
-        engine.thread = Some(spawn("framefan-render", move || while render_loop.turn().is_continue() {})?);
+        let (notes, to_log) = channel();
+        let (mut engine, mut render_loop) =
+            Self::with_clock(gpu, source.into(), settings, Arc::new(SystemClock), notes)?;
+        let monitor = engine.monitor.clone();
+        engine.threads.push(spawn("framefan-render", move || while render_loop.turn().is_continue() {})?);
+        engine.threads.push(spawn("framefan-health", move || monitor.run(&to_log))?);
         Ok(engine)
     }
 
@@ -68,11 +75,14 @@ impl Engine {
         source: AnySource,
         settings: Settings,
         clock: Arc<dyn Clock>,
+        notes: Sender<Note>,
     ) -> Result<(Self, RenderLoop)> {
         let gpu = &settings.device_for(gpu, &source)?;
         let inbox = Inbox::new();
-        let registry = OutputRegistry::new(gpu, clock);
-        let engine = Self { messages: inbox.sender.clone(), thread: None, status: Arc::default(), registry, settings };
+        let registry = Arc::new(OutputRegistry::new(gpu, clock));
+        let status = Arc::new(Mutex::new(Status::new(notes)));
+        let monitor = Arc::new(Monitor::new(status.clone(), registry.clone()));
+        let engine = Self { messages: inbox.sender.clone(), threads: Vec::new(), monitor, status, registry, settings };
         let render_loop = RenderLoop::new(gpu, &engine.registry, &engine.settings, inbox, engine.status.clone())?;
         engine.play(CanvasId::MAIN, source, engine.settings.canvas)?;
         Ok((engine, render_loop))
@@ -94,7 +104,8 @@ impl Engine {
         canvas.follows_pixels = true;
         source.prepare(&gpu)?;
         self.change(self.registry.add_canvas(id, canvas)?);
-        let status = CanvasStatus { parameters: source.parameters(), timeline: source.timeline(), error: None };
+        let status =
+            CanvasStatus { parameters: source.parameters(), timeline: source.timeline(), ..CanvasStatus::default() };
         self.status.lock().canvases.insert(id, status);
         self.messages.send(Message::Play(id, Box::new(source))).ok();
         Ok(())
@@ -190,7 +201,45 @@ impl Engine {
         self.main().send(command)
     }
 
-    /// The show's time, parameters, timeline and recent errors.
+    /// As [`send`](Self::send), with a receipt that tells whether it is applied, waits or is refused.
+    pub fn submit(&self, command: Command) -> Result<Receipt> {
+        self.main().submit(command)
+    }
+
+    /// The receipt of one of the latest 4,096 commands, by its [`id`](crate::Outcome::id).
+    pub fn receipt(&self, id: u64) -> Option<Receipt> {
+        self.status.lock().receipt(id)
+    }
+
+    /// How each source, output and edit is doing. It answers even if the render thread hangs.
+    pub fn health(&self) -> Health {
+        self.monitor.look()
+    }
+
+    /// Stops the show's time until the result is dropped, which speeds up adding or removing many
+    /// windows. Unlike a pause, it is in no state or log.
+    pub fn rest(&self) -> impl Drop + use<> {
+        struct Rest(Arc<Mutex<Status>>);
+        impl Drop for Rest {
+            fn drop(&mut self) {
+                self.0.lock().rests -= 1;
+            }
+        }
+        self.status.lock().rests += 1;
+        Rest(self.status.clone())
+    }
+
+    /// A way to add to its [`health`](Self::health).
+    pub fn reporter(&self) -> Reporter {
+        self.monitor.reporter()
+    }
+
+    /// What the main canvas shows now, and then each change of that.
+    pub fn on_air(&self) -> Receiver<OnAir> {
+        self.status.lock().watch_air()
+    }
+
+    /// The show's time, parameters, timeline, health and errors.
     pub fn state(&self) -> State {
         self.main().state()
     }
@@ -227,7 +276,10 @@ impl Engine {
 impl Drop for Engine {
     fn drop(&mut self) {
         self.messages.send(Message::Stop).ok();
-        self.thread.take().map(JoinHandle::join);
+        let mut threads = self.threads.drain(..);
+        threads.next().map(JoinHandle::join);
+        self.status.lock().note(Note::Stop);
+        threads.next().map(JoinHandle::join);
     }
 }
 
@@ -242,14 +294,23 @@ impl CanvasHandle<'_> {
         self.engine.registry.canvas_size(self.id).unwrap_or_default()
     }
 
-    /// See [`Engine::send`]. Pause and blackout hold for all canvases.
+    /// See [`Engine::send`]. Pause, blackout, freeze and reload hold for all canvases.
     pub fn send(&self, command: Command) -> Result<()> {
-        self.engine.status.lock().accept(self.id, &command, self.engine.registry.clock.wall())
+        self.submit(command).map(drop)
+    }
+
+    /// See [`Engine::submit`].
+    pub fn submit(&self, command: Command) -> Result<Receipt> {
+        let outputs = command.output.as_ref().map(|_| self.engine.registry.names()).unwrap_or_default();
+        self.engine.status.lock().accept(self.id, &command, outputs, self.engine.registry.clock.wall())
     }
 
     /// See [`Engine::state`]. The parameters and the timeline are this canvas's.
     pub fn state(&self) -> State {
-        self.engine.status.lock().snapshot(self.id, self.engine.registry.clock.now())
+        let clock = &self.engine.registry.clock;
+        let health = self.engine.health();
+        let state = self.engine.status.lock().snapshot(self.id, clock.now());
+        State { errors: errors(state.errors, &health, unix_time(clock.wall())), health, ..state }
     }
 
     /// See [`Engine::error`].

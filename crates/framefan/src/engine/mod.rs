@@ -4,7 +4,9 @@ mod distributor;
 mod fanout;
 mod handle;
 mod ids;
+mod ledger;
 mod message;
+mod monitor;
 mod output;
 mod player;
 mod profile;
@@ -22,6 +24,7 @@ pub use {
     fanout::Fanout,
     handle::{CanvasHandle, Engine},
     ids::{CanvasId, OutputId},
+    monitor::Reporter,
     output::Output,
     profile::{Sample, profile},
     renderer::Renderer,

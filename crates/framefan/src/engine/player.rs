@@ -2,7 +2,7 @@
 
 use super::status::CanvasStatus;
 use crate::{
-    core::{Action, Error, ErrorKind, Result, Waker},
+    core::{Action, ErrorKind, Receipt, Result, Waker},
     gpu::CommandBatch,
     source::{AnySource, Canvas, Step},
 };
@@ -42,9 +42,14 @@ impl Player {
         }
     }
 
-    pub(super) fn obey(&mut self, action: &Action, time: Duration) -> Result<()> {
+    pub(super) fn obey(&mut self, action: &Action, time: Duration, receipt: Receipt) -> Result<()> {
         self.is_stale = true;
-        self.source.obey(action, time)
+        self.source.obey(action, time, receipt)
+    }
+
+    /// It gets a step even in a pause.
+    pub(super) fn make_stale(&mut self) {
+        self.is_stale = true;
     }
 
     /// Its live source has a picture, so a failure is over.
@@ -100,8 +105,8 @@ impl Player {
         Ok(())
     }
 
-    /// Ends its tick, in which the rest of the engine's work came to `shared`. Gives a failure that is news.
-    pub(super) fn report(&mut self, shared: &Result<()>, status: &mut CanvasStatus) -> Option<Error> {
+    /// Ends its tick, in which the rest of the engine's work came to `shared`.
+    pub(super) fn report(&mut self, shared: &Result<()>, status: &mut CanvasStatus) {
         match std::mem::replace(&mut self.outcome, Ok(false)).and_then(|is_new| shared.clone().map(|()| is_new)) {
             // A live source can be back with nothing new to show.
             Ok(false) if self.retry_at.is_none() => {
@@ -109,8 +114,7 @@ impl Player {
             }
             Ok(false) => {}
             Ok(true) => status.error = None,
-            Err(error) => return (status.error.replace(error.clone()).as_ref() != Some(&error)).then_some(error),
+            Err(error) => status.error = Some(error),
         }
-        None
     }
 }

@@ -6,7 +6,7 @@ use super::{
     status::{Status, Waiting},
 };
 use crate::{
-    core::{Error, ErrorKind, Playhead, Rate, Result, Size, clock::Clock},
+    core::{Error, Playhead, Rate, Result, Size, clock::Clock},
     gpu::{Gpu, contain},
     source::{Live, Step, Timing},
 };
@@ -44,7 +44,9 @@ pub(super) struct RenderLoop {
     is_started: bool,
     steps: u64,
     device_retry_at: Duration,
-    is_capped: bool,
+    fps: Option<Rate>,
+    /// Of the latest `reload`, if edits wait for one.
+    reloaded_at: Option<SystemTime>,
     is_woken: bool,
     /// The last step was left out, because the GPU had its fill of frames.
     is_step_owed: bool,
@@ -74,7 +76,8 @@ impl RenderLoop {
             is_started: false,
             steps: 0,
             device_retry_at: Duration::ZERO,
-            is_capped: settings.fps.is_some(),
+            fps: settings.fps,
+            reloaded_at: settings.manual_reload.then_some(SystemTime::UNIX_EPOCH),
             is_woken: false,
             is_step_owed: false,
             peak_cost: Duration::ZERO,
@@ -86,6 +89,7 @@ impl RenderLoop {
         while !self.is_started {
             self.obey(self.inbox.receive())?;
         }
+        self.status.lock().progress.turns += 1;
         self.distributor.guide(&mut self.pacer);
         let (tick, mut live) = self.schedule()?;
         let delays = self.make_way(tick)?;
@@ -99,7 +103,7 @@ impl RenderLoop {
             self.distributor
                 .after_work(move |_| counters.lock().record_latency(clock.now().saturating_sub(written_at)));
         }
-        self.distributor.take_troubles().iter().for_each(|error| record(&self.status, error));
+
         self.report(&made.and(presented));
         ControlFlow::Continue(())
     }
@@ -108,6 +112,8 @@ impl RenderLoop {
     fn schedule(&mut self) -> ControlFlow<(), (Tick, Live)> {
         let mut live = Live::default();
         let infos: Vec<_> = self.players.values().map(|player| player.source.info()).collect();
+        let cap = self.fps.or(infos.first().and_then(|main| main.fps));
+        self.pacer.set_cap(cap);
         // Where no display sets the pace, the fastest source does. One with no rate counts as the default.
         let fastest = infos.iter().filter_map(|info| info.rate).max();
         self.pacer
@@ -117,7 +123,7 @@ impl RenderLoop {
         };
 
         // One source cannot set the pace for others.
-        let is_alone = self.players.len() == 1 && !self.is_capped;
+        let is_alone = self.players.len() == 1 && cap.is_none();
         live.at_once = is_alone && (info.live == Some(Timing::Latest) || self.distributor.refresh().is_none());
         if live.at_once {
             if !std::mem::take(&mut self.is_woken)
@@ -157,7 +163,9 @@ impl RenderLoop {
             self.distributor.replace_device()?;
             self.device_retry_at = Duration::ZERO;
             self.players.values_mut().for_each(Player::change_device);
-            record(&self.status, &Error::gpu("the device was lost, and a new one has taken over"));
+            self.status
+                .lock()
+                .record(Error::gpu("the device was lost, and a new one has taken over"), self.clock.wall());
         }
         Ok(())
     }
@@ -167,8 +175,11 @@ impl RenderLoop {
         let wall = self.clock.wall() + tick.time - self.clock.now();
         let mut status = self.status.lock();
         let due = status.take_due(wall);
-        let is_paused = status.show.paused;
-        self.distributor.is_black = status.show.blackout;
+        let is_paused = status.show.paused || status.rests > 0;
+        self.distributor.black_out(&status.show);
+        if self.reloaded_at.as_mut().is_some_and(|known| std::mem::replace(known, status.reloaded_at) != *known) {
+            self.players.values_mut().for_each(Player::make_stale);
+        }
         drop(status);
 
         let since = |later: SystemTime, earlier| later.duration_since(earlier).unwrap_or_default();
@@ -186,11 +197,15 @@ impl RenderLoop {
             }
         }
         let now = playhead.position();
-        for Waiting { at, canvas, action } in due {
+        for Waiting { at, canvas, action, receipt } in due {
             // Under an epoch, every machine gives a timed cue the same show time.
             let time = at.zip(self.epoch).map_or(now, |(at, epoch)| since(at, epoch).min(now));
-            let obeyed = self.players.get_mut(&canvas).map_or(Ok(()), |player| player.obey(&action, time));
-            obeyed.unwrap_or_else(|error| record(&self.status, &error));
+            match self.players.get_mut(&canvas) {
+                Some(player) => {
+                    player.obey(&action, time, receipt).unwrap_or_else(|error| self.status.lock().record(error, wall))
+                }
+                None => receipt.report_refused("its canvas was removed"),
+            }
         }
         *playhead
     }
@@ -199,6 +214,11 @@ impl RenderLoop {
     fn make_pictures(&mut self, tick: Tick, delays: Delays, live: &mut Live) -> Result<()> {
         let started = self.clock.now();
         let playhead = self.move_on(tick);
+        let (all, named) = {
+            let show = &self.status.lock().show;
+            (show.frozen, show.frozen_outputs.clone())
+        };
+        let frozen = self.distributor.freeze(all, &named);
         let number = self.steps;
         live.tick = Some((tick.present_at, self.pacer.nominal_period()));
         self.is_step_owed = false;
@@ -228,6 +248,7 @@ impl RenderLoop {
                 playhead,
                 shown,
                 epoch: self.epoch,
+                reloaded_at: self.reloaded_at,
                 live: asked,
                 ..Step::new(number, playhead.position(), tick.period)
             };
@@ -241,15 +262,16 @@ impl RenderLoop {
             if let Some(report) = &step.smoothing {
                 self.counters.lock().smoothing.get_or_insert_default().record(report);
             }
-            step.errors.iter().for_each(|error| record(&self.status, error));
+            step.errors.into_iter().for_each(|error| self.status.lock().record(error, self.clock.wall()));
             self.distributor.count_source_skips(id, step.skipped);
         }
         self.publish();
         let nominal = if live.at_once { tick.period } else { self.pacer.nominal_period() };
         self.distributor.open_turns(tick.time, tick.period, nominal);
-        let prepared = self.distributor.prepare();
+        let prepared = frozen.and(self.distributor.prepare());
         if is_any_new {
             self.flights.submit(delays, started, self.clock.now(), number);
+            self.status.lock().progress.submitted += 1;
             let messages = self.inbox.sender.clone();
             let clock = self.clock.clone();
             self.distributor
@@ -262,16 +284,20 @@ impl RenderLoop {
         for (id, Player { source, .. }) in &self.players {
             let parameters = source.parameters();
             let timeline = source.timeline();
+            let health = source.health();
             let mut status = self.status.lock();
             status.playhead = self.playhead;
             if let Some(own) = status.canvases.get_mut(id) {
                 own.parameters = parameters;
                 own.timeline = timeline;
+                own.health = health;
+                own.is_unseen = self.distributor.is_unseen(*id);
             }
         }
     }
 
     fn finish_frame(&mut self, at: Duration, outcome: Result<()>) {
+        self.status.lock().progress.finished += 1;
         let Some((cost, number)) = self.flights.finish(at) else { return };
         self.is_woken |= self.is_step_owed;
         if outcome.is_err() {
@@ -329,19 +355,9 @@ impl RenderLoop {
     /// Gives each canvas its error, or takes that away. `shared` is the outcome of the work for all.
     fn report(&mut self, shared: &Result<()>) {
         let mut status = self.status.lock();
-        let reports =
-            self.players.iter_mut().filter_map(|(id, player)| player.report(shared, status.canvases.get_mut(id)?));
-        let mut news: Vec<_> = reports.collect();
-        drop(status);
-        news.dedup();
-        news.iter().for_each(|error| record(&self.status, error));
-    }
-}
-
-fn record(status: &Mutex<Status>, error: &Error) {
-    status.lock().show.record(error);
-    match error.kind() {
-        ErrorKind::NoSignal => tracing::warn!("{error}"),
-        _ => tracing::error!("{error}"),
+        for (id, player) in &mut self.players {
+            status.canvases.get_mut(id).into_iter().for_each(|own| player.report(shared, own));
+        }
+        status.follow_air(self.clock.wall());
     }
 }

@@ -1,5 +1,6 @@
+use super::ledger::{Ledger, News};
 use crate::{
-    core::{Command, Pixels, Playhead, Rate, Result, Size, State},
+    core::{Command, Pixels, Playhead, Rate, Result, Size, State, unix_time},
     engine::Settings,
     gpu::{CommandBatch, Gpu},
     source::{AnySource, Canvas, Step},
@@ -18,6 +19,7 @@ pub struct Renderer {
     past_end: bool,
     epoch: Option<SystemTime>,
     state: State,
+    ledger: Ledger,
 }
 
 impl Renderer {
@@ -43,6 +45,7 @@ impl Renderer {
             past_end: false,
             epoch,
             state,
+            ledger: Ledger::default(),
         })
     }
 
@@ -67,9 +70,15 @@ impl Renderer {
         self.source.send(&command, self.next_time())
     }
 
-    /// The show as of the latest frame.
+    /// The show as of the latest frame. Its `errors` are all that there have been, and its `health` tells whether
+    /// that frame is what it should be.
     pub fn state(&self) -> State {
-        State { parameters: self.source.parameters(), timeline: self.source.timeline(), ..self.state.clone() }
+        State {
+            parameters: self.source.parameters(),
+            timeline: self.source.timeline(),
+            health: self.ledger.0.clone(),
+            ..self.state.clone()
+        }
     }
 
     fn next_time(&self) -> Duration {
@@ -89,9 +98,14 @@ impl Renderer {
         };
         self.canvas.update(&mut self.batch, &mut self.source, &mut step)?;
         self.state.time = step.time().as_secs_f64();
-        for error in &step.errors {
-            tracing::error!("{error}");
-            self.state.record(error);
+        let now = unix_time(SystemTime::now());
+        let opened = self.ledger.update(self.source.health(), now).into_iter().filter_map(|news| match news {
+            News::Opened(entry) => entry.cause,
+            News::Closed(_) => None,
+        });
+        for message in step.errors.iter().map(ToString::to_string).chain(opened) {
+            tracing::error!("{message}");
+            self.state.record(message, now);
         }
         self.frames_done += 1;
         self.past_end = step.ended;

@@ -14,6 +14,7 @@ pub struct Settings {
     pub(crate) epoch: Option<SystemTime>,
     pub(crate) smoothing: SmoothingSettings,
     deep_color: bool,
+    pub(super) manual_reload: bool,
 }
 
 impl Default for Settings {
@@ -23,6 +24,7 @@ impl Default for Settings {
             fps: None,
             epoch: None,
             deep_color: false,
+            manual_reload: false,
             smoothing: SmoothingSettings {
                 method: Smoothing::Off,
                 depth: 2,
@@ -63,6 +65,11 @@ impl Settings {
     /// show no bands. It does not go with smoothing.
     pub fn deep_color(self, deep_color: bool) -> Self {
         Self { deep_color, ..self }
+    }
+
+    /// Keeps the saves of show files, shaders and media back until a [`reload`](crate::Command::reload).
+    pub fn manual_reload(self, manual_reload: bool) -> Self {
+        Self { manual_reload, ..self }
     }
 
     /// How frames are generated when the source has none for a refresh.

@@ -1,31 +1,69 @@
-use super::CanvasId;
-use crate::core::{Action, Command, Error, ErrorKind, Parameter, Playhead, Result, State, Timeline};
+use super::{CanvasId, ledger::News};
+use crate::core::{
+    Action, Command, Error, ErrorKind, HealthEntry, OnAir, Outcome, Parameter, Playhead, Receipt, Result, State,
+    Timeline, unix_time,
+};
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, VecDeque},
+    sync::mpsc::{Receiver, Sender, channel},
     time::{Duration, SystemTime},
 };
 
 const MOST_WAITING: usize = 4096;
 /// A command for later than this comes from a wrong clock, and would only fill the queue.
 const FURTHEST_AHEAD: Duration = Duration::from_secs(24 * 3600);
+const KEPT_RECEIPTS: usize = 4096;
+/// A slider that is dragged outside its range must not flood the log.
+const REMARK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// What callers and the render thread share: commands one way, and the state the other.
-#[derive(Default)]
 pub(super) struct Status {
     /// The part that all canvases have in common.
     pub show: State,
     /// Anchored at the latest tick's display time. Absent until the show's time has started.
     pub playhead: Option<Playhead>,
     pub canvases: BTreeMap<CanvasId, CanvasStatus>,
+    pub progress: Progress,
+    /// While there are any, the time stands still.
+    pub rests: usize,
+    /// Of the latest `reload`.
+    pub reloaded_at: SystemTime,
     /// By their times, those with none first.
     waiting: Vec<Waiting>,
+    /// The latest, by their numbers.
+    receipts: VecDeque<Receipt>,
+    commands: u64,
+    remarked_at: SystemTime,
+    notes: Sender<Note>,
+    /// With when its clip was entered.
+    on_air: Option<(OnAir, f64)>,
+    watchers: Vec<Sender<OnAir>>,
 }
 
 #[derive(Default)]
 pub(super) struct CanvasStatus {
     pub parameters: Vec<Parameter>,
     pub timeline: Option<Timeline>,
+    pub health: Vec<HealthEntry>,
     pub error: Option<Error>,
+    pub is_unseen: bool,
+}
+
+/// Counts the loop's turns and its frames.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    pub turns: u64,
+    pub submitted: u64,
+    pub finished: u64,
+}
+
+/// Something for the log, which the render thread must not wait for.
+pub(super) enum Note {
+    Health(News),
+    Incident(Error),
+    Command(Outcome),
+    Clip(String),
+    Stop,
 }
 
 /// A command that was accepted.
@@ -33,37 +71,144 @@ pub(super) struct Waiting {
     pub at: Option<SystemTime>,
     pub canvas: CanvasId,
     pub action: Action,
+    pub receipt: Receipt,
 }
 
 impl Status {
-    pub(super) fn accept(&mut self, canvas: CanvasId, command: &Command, wall: SystemTime) -> Result<()> {
+    pub(super) fn new(notes: Sender<Note>) -> Self {
+        Self {
+            show: State::default(),
+            playhead: None,
+            canvases: BTreeMap::new(),
+            progress: Progress::default(),
+            rests: 0,
+            reloaded_at: SystemTime::UNIX_EPOCH,
+            waiting: Vec::new(),
+            receipts: VecDeque::new(),
+            commands: 0,
+            remarked_at: SystemTime::UNIX_EPOCH,
+            notes,
+            on_air: None,
+            watchers: Vec::new(),
+        }
+    }
+
+    pub(super) fn note(&self, note: Note) {
+        self.notes.send(note).ok();
+    }
+
+    pub(super) fn record(&mut self, error: Error, wall: SystemTime) {
+        self.show.record(&error, unix_time(wall));
+        self.note(Note::Incident(error));
+    }
+
+    /// `outputs` are the names of those that are open.
+    pub(super) fn accept(
+        &mut self,
+        canvas: CanvasId,
+        command: &Command,
+        mut outputs: Vec<String>,
+        wall: SystemTime,
+    ) -> Result<Receipt> {
         let own = self.canvases.get(&canvas);
-        let action =
-            command.resolve(own.map_or(&[], |own| &own.parameters), own.and_then(|own| own.timeline.as_ref()))?;
+        // One that has closed meanwhile can still be released.
+        outputs.extend(self.show.blackout_outputs.iter().chain(&self.show.frozen_outputs).cloned());
+        outputs.sort();
+        outputs.dedup();
+        let (action, remark) = command.resolve(
+            own.map_or(&[], |own| &own.parameters),
+            own.and_then(|own| own.timeline.as_ref()),
+            &outputs,
+        )?;
         let at = command.at;
         if at.is_some_and(|at| at > wall + FURTHEST_AHEAD) {
             return Err(Error::invalid("a command can be timed 24 hours ahead at most"));
         }
-        if at.is_none() && self.show.obey(&action) {
-            return Ok(());
-        }
+        let is_for_source = matches!(action, Action::Set(..) | Action::Cue(_));
         // Timed commands may fill half, so that they cannot lock the operator out.
-        if self.waiting.len() >= if at.is_some() { MOST_WAITING / 2 } else { MOST_WAITING } {
+        if (at.is_some() || is_for_source)
+            && self.waiting.len() >= if at.is_some() { MOST_WAITING / 2 } else { MOST_WAITING }
+        {
             return Err(Error::new(ErrorKind::System, format!("{} commands are waiting already", self.waiting.len())));
         }
-        self.waiting.insert(self.waiting.partition_point(|other| other.at <= at), Waiting { at, canvas, action });
-        Ok(())
+        let receipt = self.new_receipt(command, &action, remark, wall);
+        let waiting = Waiting { at, canvas, action, receipt: receipt.clone() };
+        if at.is_some_and(|at| at > wall) {
+            receipt.report_waiting("its time has not come");
+        }
+        if at.is_some() || !self.obey(&waiting) {
+            self.waiting.insert(self.waiting.partition_point(|other| other.at <= at), waiting);
+        }
+        Ok(receipt)
+    }
+
+    fn new_receipt(&mut self, command: &Command, action: &Action, remark: Option<String>, wall: SystemTime) -> Receipt {
+        let is_remarked =
+            remark.is_some() && wall.duration_since(self.remarked_at).is_ok_and(|since| since >= REMARK_INTERVAL);
+        self.remarked_at = if is_remarked { wall } else { self.remarked_at };
+        let is_logged = is_remarked || !matches!(action, Action::Set(..));
+        let notes = is_logged.then(|| self.notes.clone());
+        let listener =
+            move |outcome: &Outcome| notes.iter().for_each(|notes| _ = notes.send(Note::Command(outcome.clone())));
+        self.commands += 1;
+        self.receipts.drain(..self.receipts.len().saturating_sub(KEPT_RECEIPTS - 1));
+        self.receipts.push_back_mut(Receipt::new(self.commands, command.to_string(), remark, listener)).clone()
+    }
+
+    pub(super) fn receipt(&self, id: u64) -> Option<Receipt> {
+        self.receipts.iter().rev().nth(self.commands.checked_sub(id)?.try_into().ok()?).cloned()
+    }
+
+    /// Carries out the engine's part of a command. Returns false if the source has one too.
+    fn obey(&mut self, command: &Waiting) -> bool {
+        match command.action {
+            Action::Reload => self.reloaded_at = SystemTime::now(),
+            Action::Cancel => {
+                let is_cue =
+                    |other: &mut Waiting| other.canvas == command.canvas && matches!(other.action, Action::Cue(_));
+                self.waiting.extract_if(.., is_cue).for_each(|cue| cue.receipt.report_refused("it was cancelled"));
+                return false;
+            }
+            ref action if !self.show.obey(action) => return false,
+            _ => {}
+        }
+        command.receipt.report_applied();
+        true
     }
 
     /// Takes what is due for a frame displayed at `wall`, and gives the sources' part of it.
     pub(super) fn take_due(&mut self, wall: SystemTime) -> Vec<Waiting> {
         let count = self.waiting.partition_point(|waiting| waiting.at <= Some(wall));
         let mut due: Vec<_> = self.waiting.drain(..count).collect();
-        due.retain(|waiting| !self.show.obey(&waiting.action));
+        due.retain(|waiting| waiting.at.is_none() || !self.obey(waiting));
         for Waiting { canvas, action, .. } in &due {
             self.canvases.get_mut(canvas).into_iter().for_each(|own| anticipate(&mut own.parameters, action));
         }
         due
+    }
+
+    pub(super) fn watch_air(&mut self) -> Receiver<OnAir> {
+        let (watcher, changes) = channel();
+        self.on_air.iter().for_each(|(on_air, _)| _ = watcher.send(on_air.clone()));
+        self.watchers.push(watcher);
+        changes
+    }
+
+    /// Tells of a change in what the main canvas shows.
+    pub(super) fn follow_air(&mut self, wall: SystemTime) {
+        let Some(main) = self.canvases.get(&CanvasId::MAIN) else { return };
+        let (clip, entered) =
+            main.timeline.as_ref().map_or((None, 0.0), |timeline| (Some(&timeline.clip), timeline.entered));
+        let is_failing = main.error.is_some() || main.timeline.as_ref().is_some_and(|timeline| timeline.is_fallback);
+        let flags @ (_, is_black, is_held) = (is_failing, self.show.blackout, self.show.paused || self.show.frozen);
+        let same_visit = self.on_air.as_ref().filter(|(known, at)| (known.clip.as_ref(), *at) == (clip, entered));
+        if same_visit.is_some_and(|(known, _)| (known.is_failing, known.is_black, known.is_held) == flags) {
+            return;
+        }
+        clip.filter(|_| same_visit.is_none()).inspect(|clip| self.note(Note::Clip((*clip).clone())));
+        let on_air = OnAir { since: wall, clip: clip.cloned(), is_failing, is_black, is_held };
+        self.watchers.retain(|watcher| watcher.send(on_air.clone()).is_ok());
+        self.on_air = Some((on_air, entered));
     }
 
     /// With the time as of `now`, and values that are set but not yet drawn.
@@ -80,6 +225,12 @@ impl Status {
         at_once
             .filter(|waiting| waiting.canvas == canvas)
             .for_each(|waiting| anticipate(&mut state.parameters, &waiting.action));
+        let timed = self.waiting.iter().filter(|waiting| waiting.canvas == canvas && waiting.at.is_some());
+        let timed =
+            timed.filter_map(|waiting| if let Action::Cue(name) = &waiting.action { Some(name.clone()) } else { None });
+        if let Some(timeline) = &mut state.timeline {
+            timeline.waiting.extend(timed);
+        }
         state
     }
 }

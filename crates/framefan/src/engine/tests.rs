@@ -92,7 +92,9 @@ struct Show {
 
 impl Show {
     fn start(clock: &Arc<VirtualClock>, source: &Probe, settings: Settings) -> Self {
-        let (engine, render_loop) = Engine::with_clock(&GPU, source.clone().into(), settings, clock.clone()).unwrap();
+        let (engine, render_loop) =
+            Engine::with_clock(&GPU, source.clone().into(), settings, clock.clone(), std::sync::mpsc::channel().0)
+                .unwrap();
         // An empty output sets the tick, and takes no picture.
         engine.add(Output::callback(Size::default(), drop).refresh("50".parse::<Rate>().unwrap())).unwrap();
         Self { engine, render_loop }

@@ -33,9 +33,11 @@ pub(crate) struct OutputTracker {
     pub exposed: AtomicBool,
     /// The window was destroyed, or its display went away.
     pub gone: AtomicBool,
+    /// It has had no room for a picture for seconds.
+    pub stuck: AtomicBool,
     in_flight: AtomicU32,
-    /// The latest failure, and whether it has been told.
-    trouble: Mutex<Option<(Error, bool)>>,
+    /// Why it gets no pictures.
+    trouble: Mutex<Option<Error>>,
 }
 
 /// A picture on its way to a display. The output counts as busy with it until this is dropped.
@@ -71,6 +73,7 @@ impl OutputTracker {
             measured: false.into(),
             exposed: true.into(),
             gone: false.into(),
+            stuck: false.into(),
             in_flight: 0.into(),
             trouble: Mutex::default(),
         })
@@ -99,18 +102,15 @@ impl OutputTracker {
         (now < latest.at + VBLANK_LIFE && blanks.distance(before.at) < VBLANK_NOISE).then_some(blanks)
     }
 
-    /// Leaves a failure for the render thread to tell, unless it is the same as the last.
     pub(crate) fn report(&self, error: Option<Error>) {
-        let mut trouble = self.trouble.lock();
-        if trouble.as_ref().map(|(known, _)| known) != error.as_ref() {
-            *trouble = error.map(|error| (error, false));
-        }
+        *self.trouble.lock() = error;
     }
 
-    pub(crate) fn take_trouble(&self) -> Option<Error> {
-        let mut trouble = self.trouble.lock();
-        let (error, is_told) = trouble.as_mut()?;
-        (!std::mem::replace(is_told, true)).then(|| error.clone())
+    /// Why it does not show what it should.
+    pub(crate) fn failure(&self) -> Option<String> {
+        let flagged = [(&self.gone, "its window is gone"), (&self.stuck, "its display takes no pictures")];
+        let flagged = flagged.into_iter().find(|(flag, _)| flag.load(SeqCst)).map(|(_, cause)| cause.to_owned());
+        self.trouble.lock().as_ref().map(Error::to_string).or(flagged)
     }
 
     pub(crate) fn begin(self: &Arc<Self>, new_picture: Option<Duration>) -> InFlightFrame {

@@ -3,12 +3,12 @@
 
 use super::shared_source::SharedSource;
 use crate::{
-    core::{BufferPool, Error, Parameter, Pixels, Result, Size, Timeline, clock},
+    core::{BufferPool, Error, HealthEntry, Parameter, Pixels, Result, Size, Timeline, clock},
     gpu::{
         CommandBatch, Gpu, PerDevice, Successor, contain,
         external::{self, Crossing, Exports},
     },
-    source::{Canvas, Picture, Step},
+    source::{AnySource, Canvas, Picture, Step},
 };
 use parking_lot::Mutex;
 use std::{
@@ -24,6 +24,13 @@ use std::{
 pub(super) struct Controls {
     pub parameters: Vec<Parameter>,
     pub timeline: Option<Timeline>,
+    pub health: Vec<HealthEntry>,
+}
+
+impl Controls {
+    pub(super) fn of(source: &AnySource) -> Self {
+        Self { parameters: source.parameters(), timeline: source.timeline(), health: source.health() }
+    }
 }
 
 #[derive(Clone)]
@@ -150,7 +157,7 @@ impl MainFrameRenderer {
                 |Resources { batch, canvas, .. }: &mut Resources| canvas.take(batch, &mut source, Picture::Draw, &step);
             contain(|| self.resources.get(gpu, draw).unwrap_or(Ok(())))?;
         }
-        let controls = Controls { parameters: source.parameters(), timeline: source.timeline() };
+        let controls = Controls::of(&source);
         let borrowed = clock::now() - lent_at;
         let obeyed = source.obeyed;
         drop(source);

@@ -1,7 +1,10 @@
 //! A source takes one call at a time. Two threads share it by borrowing it whole, and commands wait
 //! for whoever has it next, so that nobody has to wait to give one.
 
-use crate::{core::Action, source::AnySource};
+use crate::{
+    core::{Action, Receipt},
+    source::AnySource,
+};
 use parking_lot::{Condvar, Mutex};
 use std::{
     ops::{Deref, DerefMut},
@@ -15,7 +18,7 @@ pub(super) struct SharedSource(Arc<(Mutex<State>, Condvar)>);
 struct State {
     source: Option<AnySource>,
     /// Each with its show time.
-    commands: Vec<(Action, Duration)>,
+    commands: Vec<(Action, Duration, Receipt)>,
     ever_sent: u64,
 }
 
@@ -33,15 +36,16 @@ impl SharedSource {
     }
 
     /// Gives the command's number, from 1.
-    pub(super) fn send(&self, action: Action, time: Duration) -> u64 {
+    pub(super) fn send(&self, action: Action, time: Duration, receipt: Receipt) -> u64 {
         let mut state = self.0.0.lock();
         // A source that hangs must not collect a slider's every step.
         if let Action::Set(name, _) = &action {
-            let after_cues = state.commands.iter().rposition(|(known, _)| matches!(known, Action::Cue(_)));
-            let is_replaced = |(known, _): &mut (Action, _)| matches!(known, Action::Set(known, _) if known == name);
+            let after_cues = state.commands.iter().rposition(|(known, ..)| matches!(known, Action::Cue(_)));
+            let is_replaced =
+                |(known, ..): &mut (Action, _, _)| matches!(known, Action::Set(known, _) if known == name);
             state.commands.extract_if(after_cues.unwrap_or(0).., is_replaced).count();
         }
-        state.commands.push((action, time));
+        state.commands.push((action, time, receipt));
         state.ever_sent += 1;
         state.ever_sent
     }
@@ -54,8 +58,8 @@ impl SharedSource {
             SourceGuard { source: Some(state.source.take()?), shared_source: self.clone(), obeyed: state.ever_sent };
         let commands = std::mem::take(&mut state.commands);
         drop(state);
-        for (action, time) in commands {
-            borrowed.obey(&action, time).unwrap_or_else(|error| tracing::error!("{error}"));
+        for (action, time, receipt) in commands {
+            borrowed.obey(&action, time, receipt).unwrap_or_else(|error| tracing::error!("{error}"));
         }
         Some(borrowed)
     }

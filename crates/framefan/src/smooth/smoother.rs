@@ -9,7 +9,7 @@ use super::{
     software::SoftwareGenerator,
 };
 use crate::{
-    core::{Action, Parameter, Rate, Result, Size, Timeline, clock},
+    core::{Action, HealthEntry, Parameter, Rate, Receipt, Result, Size, Timeline, clock},
     gpu::{Gpu, PerDevice},
     source::{AnySource, Frame, FrameKind, Picture, SmoothingReport, Source, SourceInfo, Step},
 };
@@ -60,7 +60,7 @@ impl Smoother {
         settings: &SmoothingSettings,
         is_live: bool,
     ) -> Result<Self> {
-        let controls = Controls { parameters: source.parameters(), timeline: source.timeline() };
+        let controls = Controls::of(&source);
         let inner = source.info();
         let size = canvas.unwrap_or(inner.size);
         let method = Method::new(&inner, settings, is_live, gpu.adapter().software);
@@ -179,7 +179,12 @@ impl Source for Smoother {
 
     fn info(&self) -> SourceInfo {
         let rate = self.inner.rate.filter(|_| matches!(self.supply, Supply::Offline(..)));
-        SourceInfo::new(self.size).rate(rate).duration(self.inner.duration).keeps_state(true).draws_ahead(false)
+        SourceInfo::new(self.size)
+            .rate(rate)
+            .fps(self.inner.fps)
+            .duration(self.inner.duration)
+            .keeps_state(true)
+            .draws_ahead(false)
     }
 
     fn prepare(&self, gpu: &Gpu) -> Result<Generator> {
@@ -218,6 +223,7 @@ impl Source for Smoother {
             self.mains.back_mut().and_then(|main| Some((main.obeyed, main.controls.take()?)))
         {
             self.controls.timeline = controls.timeline;
+            self.controls.health = controls.health;
             // A frame from before a command would take its value back.
             if obeyed >= self.commands.0 {
                 self.controls.parameters = controls.parameters;
@@ -294,7 +300,8 @@ impl Source for Smoother {
     }
 
     fn set(&mut self, name: &str, value: &[f64]) {
-        self.commands.0 = self.renderer.source.send(Action::Set(name.to_owned(), value.to_vec()), Duration::ZERO);
+        self.commands.0 =
+            self.renderer.source.send(Action::Set(name.to_owned(), value.to_vec()), Duration::ZERO, Receipt::default());
         match self.renderer.source.try_borrow(Duration::ZERO) {
             Some(source) => self.controls.parameters = source.parameters(),
             None => {
@@ -308,9 +315,17 @@ impl Source for Smoother {
         self.controls.timeline.clone()
     }
 
-    fn cue(&mut self, name: &str, time: Duration) {
-        self.commands.0 = self.renderer.source.send(Action::Cue(name.to_owned()), time);
+    fn cue_with_receipt(&mut self, name: &str, time: Duration, receipt: Receipt) {
+        self.commands.0 = self.renderer.source.send(Action::Cue(name.to_owned()), time, receipt);
         self.start_anew();
+    }
+
+    fn cancel_cues(&mut self) {
+        self.commands.0 = self.renderer.source.send(Action::Cancel, Duration::ZERO, Receipt::default());
+    }
+
+    fn health(&self) -> Vec<HealthEntry> {
+        self.controls.health.clone()
     }
 
     fn draw(&self, generator: &mut Generator, frame: &mut Frame<'_>) -> Result<()> {

@@ -1,6 +1,6 @@
 use super::{Frame, Picture, Source, SourceInfo, Step};
 use crate::{
-    core::{Action, Command, Error, ErrorKind, Parameter, Result, Timeline},
+    core::{Action, Command, Error, ErrorKind, HealthEntry, Parameter, Receipt, Result, Timeline},
     gpu::{Gpu, PerDevice},
 };
 use std::{cell::RefCell, fmt, time::Duration};
@@ -48,7 +48,7 @@ impl AnySource {
 
     /// See [`Source::set`].
     pub fn set(&mut self, name: &str, value: &[f64]) -> Result<()> {
-        self.obey(&Action::Set(name.to_owned(), value.to_vec()), Duration::ZERO)
+        self.obey(&Action::Set(name.to_owned(), value.to_vec()), Duration::ZERO, Receipt::default())
     }
 
     /// See [`Source::timeline`].
@@ -58,16 +58,24 @@ impl AnySource {
 
     /// See [`Source::cue`].
     pub fn cue(&mut self, name: &str, time: Duration) -> Result<()> {
-        self.obey(&Action::Cue(name.to_owned()), time)
+        self.obey(&Action::Cue(name.to_owned()), time, Receipt::default())
     }
 
     /// Sets a parameter or fires a cue at once, at the show's `time`. An unknown name or a bad value fails.
     pub fn send(&mut self, command: &Command, time: Duration) -> Result<()> {
-        self.obey(&command.resolve(&self.parameters(), self.timeline().as_ref())?, time)
+        let (action, remark) = command.resolve(&self.parameters(), self.timeline().as_ref(), &[])?;
+        remark.inspect(|remark| tracing::warn!("{command}: {remark}"));
+        self.obey(&action, time, Receipt::default())
     }
 
-    pub(crate) fn obey(&mut self, action: &Action, time: Duration) -> Result<()> {
-        contain(|| self.source.obey(action, time))
+    /// See [`Source::health`].
+    pub fn health(&self) -> Vec<HealthEntry> {
+        contain(|| Ok(self.source.health())).unwrap_or_default()
+    }
+
+    pub(crate) fn obey(&mut self, action: &Action, time: Duration, receipt: Receipt) -> Result<()> {
+        contain(|| self.source.obey(action, time, &receipt))
+            .inspect_err(|error| receipt.report_refused(&error.to_string()))
     }
 }
 
@@ -98,7 +106,8 @@ trait Erased: Send {
     fn draw(&mut self, frame: &mut Frame<'_>) -> Result<()>;
     fn parameters(&self) -> Vec<Parameter>;
     fn timeline(&self) -> Option<Timeline>;
-    fn obey(&mut self, action: &Action, time: Duration) -> Result<()>;
+    fn health(&self) -> Vec<HealthEntry>;
+    fn obey(&mut self, action: &Action, time: Duration, receipt: &Receipt) -> Result<()>;
 }
 
 struct Prepared<S: Source> {
@@ -137,12 +146,21 @@ impl<S: Source> Erased for Prepared<S> {
         self.source.timeline()
     }
 
-    fn obey(&mut self, action: &Action, time: Duration) -> Result<()> {
+    fn health(&self) -> Vec<HealthEntry> {
+        self.source.health()
+    }
+
+    fn obey(&mut self, action: &Action, time: Duration, receipt: &Receipt) -> Result<()> {
         match action {
             Action::Set(name, value) => self.source.set(name, value),
-            Action::Cue(name) => self.source.cue(name, time),
-            _ => return Err(Error::invalid("only an engine pauses or blacks out")),
+            Action::Cue(name) => {
+                self.source.cue_with_receipt(name, time, receipt.clone());
+                return Ok(());
+            }
+            Action::Cancel => self.source.cancel_cues(),
+            _ => return Err(Error::invalid("only an engine pauses, blacks out, freezes or reloads")),
         }
+        receipt.report_applied();
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 use crate::{
     core::{Axis, Bgra, Bitmap, Bytes, Fit, Layout, Pixels, Result, Rows, Scaler, Size},
-    gpu::{CommandBatch, DitherPass, Gpu, Readback, ReadbackRing, Uploader, render::Target},
+    gpu::{CommandBatch, DitherPass, Gpu, Importer, Readback, ReadbackRing, Uploader, render::Target},
     source::{AnySource, Frame, Picture, Pointer, Step},
 };
 use std::sync::Arc;
@@ -82,6 +82,23 @@ impl Canvas {
         self.follows_pixels = previous.follows_pixels;
         self.is_unseen = previous.is_unseen;
         self
+    }
+
+    /// Another that keeps its present picture.
+    pub(crate) fn snapshot(&mut self, batch: &mut CommandBatch, importer: &mut Importer) -> Result<Self> {
+        let mut copy = Self::new(&batch.gpu, self.size)?.succeed(self);
+        match self.pixels.clone() {
+            Some(pixels) => copy.show(pixels),
+            None => {
+                let drawn = self.on_gpu(batch)?;
+                copy.draw(batch, |batch, target| {
+                    importer.record(batch, &drawn.texture, &target.texture);
+                    Ok(())
+                })?;
+            }
+        }
+        copy.serial = self.serial;
+        Ok(copy)
     }
 
     /// Lets go of all that is on the device. Only a picture from memory survives.

@@ -28,6 +28,8 @@ pub struct SourceInfo {
     pub draws_ahead: bool,
     /// Whether it asks for [deep colour](crate::Settings::deep_color), if an engine is started with it.
     pub deep_color: bool,
+    /// The rate that it asks to be drawn at, as by [`Settings::fps`](crate::Settings::fps), which comes first.
+    pub fps: Option<Rate>,
     /// Set if pictures come by another clock, so that the engine asks for them late or on a signal.
     pub(crate) live: Option<Timing>,
 }
@@ -42,6 +44,7 @@ impl SourceInfo {
             keeps_state: false,
             draws_ahead: true,
             deep_color: false,
+            fps: None,
             live: None,
         }
     }
@@ -59,6 +62,11 @@ impl SourceInfo {
     /// Sets [`keeps_state`](Self::keeps_state).
     pub fn keeps_state(self, keeps_state: bool) -> Self {
         Self { keeps_state, ..self }
+    }
+
+    /// Sets [`fps`](Self::fps).
+    pub fn fps(self, fps: impl Into<Option<Rate>>) -> Self {
+        Self { fps: fps.into(), ..self }
     }
 
     /// Sets [`deep_color`](Self::deep_color).

@@ -30,7 +30,7 @@ pub(crate) use {
 };
 
 use crate::{
-    core::{Parameter, Pixels, Result, Timeline},
+    core::{HealthEntry, Parameter, Pixels, Receipt, Result, Timeline},
     gpu::Gpu,
 };
 use std::time::Duration;
@@ -81,6 +81,21 @@ pub trait Source: Send + 'static {
 
     /// Takes one of its [`timeline`](Self::timeline)'s cues, fired at the show's `time`.
     fn cue(&mut self, _name: &str, _time: Duration) {}
+
+    /// As [`cue`](Self::cue), for a source whose cues may wait or come to nothing. It tells `receipt` when it knows.
+    fn cue_with_receipt(&mut self, name: &str, time: Duration, receipt: Receipt) {
+        self.cue(name, time);
+        receipt.report_applied();
+    }
+
+    /// Drops the cues that wait.
+    fn cancel_cues(&mut self) {}
+
+    /// How its parts are doing, such as a clip or the latest save of its file. It is asked on every
+    /// tick, also in a pause. A problem is open for as long as it is listed.
+    fn health(&self) -> Vec<HealthEntry> {
+        Vec::new()
+    }
 }
 
 /// Where the picture for a step comes from.

@@ -1,7 +1,7 @@
 //! One source's picture as an input to another.
 
 use crate::{
-    core::{Pixels, Result, Size},
+    core::{Error, HealthEntry, Pixels, Result, Size, Subject},
     gpu::{CommandBatch, Gpu, render::Target},
     source::{AnySource, Canvas, Frame, Picture, SourceInfo, Step},
 };
@@ -28,6 +28,8 @@ struct State {
     serial: u64,
     /// How far the source's own time was behind the outer one at its last step, in nanoseconds.
     behind: i128,
+    /// Why its picture stands still, if [`NestedSource::advance`] has kept that to itself.
+    failure: Option<Error>,
 }
 
 /// A [`NestedSource`]'s picture on one device.
@@ -46,7 +48,7 @@ impl State {
 impl NestedSource {
     /// Takes over `source`.
     pub fn new(source: AnySource) -> Self {
-        let state = State { source, picture: Picture::Unchanged, serial: 0, behind: 0 };
+        let state = State { source, picture: Picture::Unchanged, serial: 0, behind: 0, failure: None };
         Self { state: Mutex::new(state), is_frozen: false }
     }
 
@@ -80,10 +82,16 @@ impl NestedSource {
     pub fn advance(&self, step: &mut Step) -> Result<()> {
         match self.take_next(step, false) {
             Err(error) if step.is_offline() => return Err(error),
-            Err(error) => tracing::debug!("{error}"),
-            Ok(()) => {}
+            outcome => self.state.lock().failure = outcome.err(),
         }
         Ok(())
+    }
+
+    /// The source's [`health`](crate::Source::health), and an entry called `name` if [`advance`](Self::advance) fails.
+    pub fn health(&self, name: &str) -> Vec<HealthEntry> {
+        let state = self.state.lock();
+        let own = state.failure.as_ref().map(|error| HealthEntry::new(Subject::Source, name).failing(Some(error)));
+        own.into_iter().chain(state.source.health()).collect()
     }
 
     /// Moves on to a `time` of its own. With `plays_once`, it keeps its last picture at its end.

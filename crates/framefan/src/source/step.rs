@@ -22,6 +22,8 @@ pub struct Step {
     pub(crate) shown: Option<Size>,
     pub(crate) epoch: Option<SystemTime>,
     pub(crate) errors: Vec<Error>,
+    /// While edits are kept back, the time of the latest reload.
+    pub(crate) reloaded_at: Option<SystemTime>,
 }
 
 impl Step {
@@ -42,6 +44,7 @@ impl Step {
             smoothing: None,
             epoch: None,
             errors: Vec::new(),
+            reloaded_at: None,
         }
     }
 
@@ -54,6 +57,7 @@ impl Step {
             offline: self.offline,
             pointer: self.pointer,
             epoch: self.epoch,
+            reloaded_at: self.reloaded_at,
             ..Self::new(number, time, period)
         }
     }
@@ -120,6 +124,17 @@ impl Step {
         self.shown = size;
     }
 
+    /// Whether a source should now take a save of its file that was made at `saved` or just after.
+    /// It should not in an offline render, or while edits [are kept back](crate::Settings::manual_reload).
+    pub fn takes_edit(&self, saved: SystemTime) -> bool {
+        !self.offline && self.reloaded_at.is_none_or(|reloaded| saved <= reloaded)
+    }
+
+    /// Asks for another step even if the show is paused, since the picture for this one is still to come.
+    pub fn report_pending(&mut self) {
+        self.live.is_pending = true;
+    }
+
     /// Where the mouse was last seen, if it has been.
     pub fn pointer(&self) -> Option<Pointer> {
         self.pointer
@@ -130,8 +145,8 @@ impl Step {
         self.skipped += count;
     }
 
-    /// Tells of a failure that the source has worked around. It is logged, and kept in the
-    /// engine's [`State`](crate::State).
+    /// Tells of a failure that happened once and was worked around. It is logged, and kept in the
+    /// engine's [`State`](crate::State) for a minute. One that lasts belongs in [`health`](crate::Source::health).
     pub fn report_error(&mut self, error: Error) {
         self.errors.push(error);
     }

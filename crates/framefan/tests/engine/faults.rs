@@ -191,3 +191,20 @@ fn a_picture_from_memory_is_not_overtaken_by_the_drawn_one_before_it() {
     eventually(|| pictures.try_iter().any(|picture| picture == still.to_rgb()));
     assert!((0..5).all(|_| first_picture(&engine) == still.to_rgb()));
 }
+
+#[test]
+fn a_render_thread_that_hangs_is_unhealthy_until_it_goes_on() {
+    let gate = std::sync::Arc::new(std::sync::Mutex::new(()));
+    let passed = gate.clone();
+    let source = Scripted(Size::new(8, 8), move |_: &mut Step| {
+        drop(passed.lock());
+        Ok(Picture::Pixels(checkerboard((8, 8))))
+    });
+    let engine = Engine::start(&GPU, source, framefan::Settings::new()).unwrap();
+    engine.add(Output::callback((8, 8), drop)).unwrap();
+    let held = gate.lock().unwrap();
+    eventually(|| engine.health().failure().is_some_and(|entry| entry.subject == framefan::Subject::Engine));
+    assert!(engine.state().errors[0].message.contains("hangs"));
+    drop(held);
+    eventually(|| engine.health().problems().count() == 0 && engine.state().errors.is_empty());
+}

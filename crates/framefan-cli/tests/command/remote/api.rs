@@ -50,9 +50,9 @@ fn health_and_errors_follow_the_source() {
     eventually(|| client.get("/health").status == 503);
     client.get("/health").refuses(503, "the lamp is out");
     assert_eq!((client.state()["failure"].as_str(), client.metric("healthy")), (Some("the lamp is out"), 0.0));
-    served.record().is_broken = false;
-    eventually(|| client.get("/health").status == 200);
     assert_eq!(client.state()["errors"][0]["message"], "the lamp is out");
+    served.record().is_broken = false;
+    client.recovers();
 }
 
 #[test]

@@ -71,6 +71,37 @@ impl Client {
         value.unwrap_or_else(|| panic!("{series} is not in {text}")).parse().unwrap()
     }
 
+    /// Waits until all that report the health say that it fails, with these words.
+    #[track_caller]
+    pub(crate) fn fails_with(&self, words: &str) {
+        let says = |text: Value| text.as_str().is_some_and(|text| text.contains(words));
+        eventually(|| {
+            let answer = self.get("/health");
+            answer.status == 503
+                && answer.body.contains(words)
+                && self.metric("healthy") == 0.0
+                && self.state()["errors"].as_array().unwrap().iter().any(|error| says(error["message"].clone()))
+        });
+    }
+
+    #[track_caller]
+    pub(crate) fn recovers(&self) {
+        eventually(|| {
+            self.get("/health").status == 200 && self.metric("healthy") == 1.0 && self.state()["errors"] == json!([])
+        });
+    }
+
+    /// Sends a command, and gives its state and reason once it has been looked at.
+    pub(crate) fn outcome(&self, mut command: Value) -> String {
+        command["wait"] = true.into();
+        let outcome: Value = serde_json::from_str(&self.command(command).body).unwrap();
+        format!(
+            "{}: {}",
+            outcome["state"].as_str().unwrap_or("an error"),
+            outcome["reason"].as_str().or(outcome["error"].as_str()).unwrap_or_default()
+        )
+    }
+
     /// Opens `/page/{route}` as a page of this size.
     pub(crate) fn page(&self, route: &str, width: u32, height: u32) -> Page {
         let mut page = Page(tungstenite::client(format!("ws://{}/page/{route}", self.0), self.connect()).unwrap().0);

@@ -4,7 +4,7 @@ mod served;
 
 use super::{
     process::signal_child,
-    remote::{announced, client::Client},
+    remote::{client::Client, show},
     xvfb::Xvfb,
     *,
 };
@@ -34,13 +34,6 @@ fn has_srt() -> bool {
 
 fn udp() -> String {
     format!("udp://127.0.0.1:{}", free_port())
-}
-
-/// Starts `show` with its API.
-fn show(x: &Xvfb, arguments: &str) -> (Running, Client) {
-    let show = x.framefan(&format!("show {arguments} --web 127.0.0.1:0"));
-    let client = Client(announced(&show, "http://"));
-    (show, client)
 }
 
 #[track_caller]

@@ -6,7 +6,7 @@ use crate::{
     base::{is_cancelled, unplayable},
     media::ffmpeg::POLL,
 };
-use framefan::{AnySource, Gpu, Picture, Result, Size, Source, SourceInfo, Step};
+use framefan::{AnySource, Gpu, HealthEntry, Picture, Result, Size, Source, SourceInfo, Step, Subject};
 use framefan_time::Cadence;
 use std::{
     sync::{Arc, mpsc::RecvTimeoutError},
@@ -18,6 +18,8 @@ const JUMP: Duration = Duration::from_secs(3);
 /// Once the decoder is this far behind, the video's clock waits for it: slow motion is easier to
 /// watch than a freeze followed by a rush.
 const MOST_LAG: Duration = Duration::from_millis(400);
+/// A decoder that gives nothing for this long is reported.
+const STARVED_AFTER: Duration = Duration::from_millis(1500);
 /// Times typed in decimal fall a hair short of the frame that they mean.
 const OFFLINE_SLACK: Duration = Duration::from_micros(600);
 
@@ -38,6 +40,8 @@ struct Player {
     /// How far the decoder is behind the video's clock.
     lag: Duration,
     catch_up_until: Option<Duration>,
+    /// The show's time since which a frame has been awaited from the decoder.
+    starved_since: Option<Duration>,
 }
 
 /// A source that loops `clip`. It waits for the first frame.
@@ -57,6 +61,7 @@ pub(in crate::media) fn play(clip: impl Clip) -> Result<AnySource> {
         slip: Duration::ZERO,
         lag: Duration::ZERO,
         catch_up_until: None,
+        starved_since: None,
     };
     player.fetch(true)?;
     player.size = player.next.as_ref().map_or(player.size, |first| first.frame.size());
@@ -109,6 +114,15 @@ impl Source for Player {
         Ok(())
     }
 
+    fn health(&self) -> Vec<HealthEntry> {
+        let is_hung = self.starved_since.is_some_and(|since| self.last_step > since + STARVED_AFTER);
+        let name = &self.facts.name;
+        Vec::from_iter(is_hung.then(|| {
+            HealthEntry::new(Subject::Source, name)
+                .failing(Some(format!("{name} stands still: its decoder gives no frames")))
+        }))
+    }
+
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
         // What is drawn into a file is exact.
         let shown = step.shown_size().filter(|_| !step.is_offline());
@@ -131,6 +145,8 @@ impl Source for Player {
             self.shown = Some(frame);
             taken += 1;
         }
+        let is_starved = taken == 0 && self.next.is_none();
+        self.starved_since = is_starved.then(|| self.starved_since.unwrap_or(step.time()).min(step.time()));
         let Some(shown) = &self.shown else { return Ok(Picture::Unchanged) };
         self.size = shown.frame.size();
         if shown.looped {

@@ -119,6 +119,12 @@ impl ChildProcess {
         }
     }
 
+    /// As [`finish`](Self::finish), but any error counts. FFmpeg succeeds even when it could not write its file's end.
+    pub(crate) fn finish_without_error(&mut self) -> Result<(), String> {
+        let Outcome { succeeded, errors } = self.wait();
+        errors.into_iter().next().or((!succeeded).then(|| "it was stopped".to_owned())).map_or(Ok(()), Err)
+    }
+
     /// Polls, so that a `Stopper` can still get at the child.
     fn wait(&mut self) -> Outcome {
         let succeeded = loop {

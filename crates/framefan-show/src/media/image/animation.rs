@@ -34,10 +34,6 @@ pub(super) struct Animation {
 /// The decoders cannot leave the thread that made them.
 struct Reading(Receiver<Result<(Duration, Pixels), String>>);
 
-pub(super) fn is_animated(path: &Path) -> bool {
-    frames(path).is_ok_and(|frames| frames.is_some_and(|(mut frames, _)| frames.nth(1).is_some()))
-}
-
 impl Animation {
     /// `None` for a single picture. It reads every frame, since only those tell the length.
     pub(super) fn open(path: &Path) -> Result<Option<Self>, String> {

@@ -16,7 +16,7 @@ pub(crate) use {
     svg::open_svg,
 };
 
-use crate::base::{has_extension, numbered, unplayable};
+use crate::base::unplayable;
 use animation::Animation;
 use framefan::{AnySource, Result};
 use std::path::Path;
@@ -28,11 +28,4 @@ pub(crate) fn open_image(path: &Path) -> Result<AnySource> {
         Some(animation) => super::clip::play(animation),
         None => Ok(Still::new(decode::picture(path).map_err(fail)?).into()),
     }
-}
-
-/// Whether a file is a picture that never ends, as far as can be told without decoding it.
-pub(crate) fn is_still(path: &Path) -> bool {
-    let is_picture =
-        has_extension(path, &["svg", "svgz", "heic", "heif"]) || image::ImageFormat::from_path(path).is_ok();
-    is_picture && numbered::files(path).is_empty() && !(path.is_file() && animation::is_animated(path))
 }

@@ -1,16 +1,15 @@
 //! What the windows' events do to their shows. Nothing here draws.
 
-use super::window_set::WindowSet;
+use super::{keys::press, window_set::WindowSet};
 use crate::runner::{session::Session, spec::WindowSpec};
-use framefan::{Command, Error, Result};
+use framefan::{Error, Result};
 use std::{
-    sync::{Arc, atomic::Ordering::SeqCst},
+    sync::Arc,
     time::{Duration, Instant},
 };
 use winit::{
     event::{ElementState, KeyEvent, WindowEvent},
     event_loop::{ActiveEventLoop, ControlFlow},
-    keyboard::Key,
     window::WindowId,
 };
 
@@ -54,9 +53,9 @@ impl Desktop {
     pub(super) fn watch_monitors(&mut self, event_loop: &ActiveEventLoop) {
         let now = Instant::now();
         if self.monitors_due.take_if(|due| now >= *due).is_some() {
-            self.shows.iter_mut().filter(|show| show.has_pinned()).for_each(|show| show.refresh(event_loop));
+            self.shows.iter_mut().filter(|show| show.needs_watching()).for_each(|show| show.refresh(event_loop));
         }
-        let is_needed = self.shows.iter().any(WindowSet::has_pinned);
+        let is_needed = self.shows.iter().any(WindowSet::needs_watching);
         self.monitors_due = is_needed.then(|| self.monitors_due.unwrap_or(now + MONITOR_INTERVAL));
         event_loop.set_control_flow(self.monitors_due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
@@ -69,7 +68,8 @@ impl Desktop {
         let Some((index, show)) = found else { return };
         let window = &mut show.open[index];
         match event {
-            WindowEvent::Destroyed if window.spec.is_from_file => {
+            WindowEvent::CloseRequested if show.session.is_locked() => {}
+            WindowEvent::Destroyed if window.spec.is_from_file || show.session.is_locked() => {
                 show.close(index, false);
                 show.refresh(event_loop);
             }
@@ -89,26 +89,5 @@ impl Desktop {
                 }
             }
         }
-    }
-}
-
-/// A show file's keys come before ours.
-fn press(show: &mut WindowSet, window: usize, key: &Key) {
-    let name = match key {
-        Key::Named(named) => format!("{named:?}").replace("Arrow", ""),
-        key => key.to_text().unwrap_or_default().to_owned(),
-    };
-    let name = name.to_lowercase();
-    let Session { engine, show_file, shows_hud, .. } = &*show.session;
-    if let Some(cue) = show_file.as_ref().and_then(|show_file| show_file.cue_for(&name)) {
-        return engine.send(Command::cue(cue)).unwrap_or_else(|error| tracing::warn!("{error}"));
-    }
-    match name.as_str() {
-        "f" | "f11" => show.open[window].toggle_fullscreen(&show.monitors),
-        "q" | "escape" => show.session.end(Ok(())),
-        "h" => drop(shows_hud.fetch_not(SeqCst)),
-        "n" => show.toggle_names(),
-        "space" => drop(engine.send(Command::pause(!engine.state().paused))),
-        _ => {}
     }
 }

@@ -3,6 +3,7 @@
 mod arrange;
 mod event_loop;
 mod events;
+mod keys;
 mod monitors;
 mod tiling;
 mod window;
@@ -21,6 +22,11 @@ pub fn monitors() -> Result<Vec<Monitor>> {
     call(|_, event_loop| Ok(monitors::all(event_loop)))
 }
 
+/// Fails if there is no monitor of that name or index.
+pub(crate) fn find_monitor(name: &str) -> Result<()> {
+    monitors::find(&monitors()?, name).map(drop)
+}
+
 /// Opens a show's first windows, and waits for that. With none, it needs no display.
 pub(super) fn open(session: &Arc<Session>, specs: Vec<WindowSpec>) -> Result<()> {
     let session = session.clone();
@@ -35,9 +41,15 @@ pub(super) fn open(session: &Arc<Session>, specs: Vec<WindowSpec>) -> Result<()>
 pub(super) fn edit(session: &Arc<Session>, specs: Vec<WindowSpec>) {
     let session = session.clone();
     if is_in_use() || !specs.is_empty() {
-        post(|desktop| {
-            let shown = desktop.and_then(|(desktop, event_loop)| desktop.show(event_loop, session, specs, false));
-            shown.unwrap_or_else(|error| tracing::error!("{error}"));
+        post(move |desktop| {
+            let names: Vec<_> = specs.iter().map(|spec| spec.name.clone()).collect();
+            let shown =
+                desktop.and_then(|(desktop, event_loop)| desktop.show(event_loop, session.clone(), specs, false));
+            if let Err(error) = shown {
+                session.absent_windows.set(names.iter().map(|name| window_set::absent(name, &error)).collect());
+            } else if names.is_empty() {
+                session.absent_windows.set(Vec::new());
+            }
         });
     }
 }

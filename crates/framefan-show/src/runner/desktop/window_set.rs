@@ -12,7 +12,7 @@ use crate::{
         spec::{Place, WindowSpec, canvas_id},
     },
 };
-use framefan::Result;
+use framefan::{Error, HealthEntry, Result, Subject};
 use std::{
     process::{Child, Command},
     sync::Arc,
@@ -24,6 +24,10 @@ pub(super) struct WindowSet {
     pub open: Vec<ShowWindow>,
     pub monitors: Vec<Monitor>,
     pub wanted: Vec<WindowSpec>,
+    /// Those that the user has closed. They stay so until the file no longer has them.
+    dismissed: Vec<WindowSpec>,
+    /// Why the latest windows could not be opened.
+    failure: Option<Error>,
     /// Sets the outputs' names, while those are shown.
     labeller: Option<Hud>,
     /// Keeps macOS's displays awake.
@@ -42,6 +46,8 @@ impl WindowSet {
             open: Vec::new(),
             monitors: Vec::new(),
             wanted,
+            dismissed: Vec::new(),
+            failure: None,
             labeller: None,
             caffeinate: None,
         };
@@ -53,6 +59,7 @@ impl WindowSet {
         } else {
             set.attach(windows)?
         }
+        set.report();
         set.open.first().map(|first| session.scale_factor.set(first.window.scale_factor()));
         if cfg!(target_os = "macos") && set.has_pinned() {
             // It ends by itself if we are killed.
@@ -65,9 +72,33 @@ impl WindowSet {
     /// Opens and closes windows as the monitors and the outputs now are.
     pub(super) fn refresh(&mut self, event_loop: &ActiveEventLoop) {
         self.monitors = monitors::all(event_loop);
-        if let Err(error) = self.update(event_loop).and_then(|windows| self.attach(windows)) {
-            tracing::error!("{error}");
-        }
+        self.failure = self.update(event_loop).and_then(|windows| self.attach(windows)).err();
+        self.report();
+    }
+
+    /// Tells the engine of the windows that are not open.
+    fn report(&self) {
+        let unopened =
+            self.wanted.iter().filter(|spec| !self.open.iter().any(|window| window.spec.is_same_window(spec)));
+        let cause = |spec: &WindowSpec| {
+            let no_monitor = if let Place::Monitor(choice) = &spec.place {
+                monitors::find(&self.monitors, choice).err()
+            } else {
+                None
+            };
+            no_monitor
+                .map(|error| format!("it waits for its monitor: {error}"))
+                .or(self.failure.as_ref().map(Error::to_string))
+        };
+        let closed = self.dismissed.iter().map(|spec| absent(&spec.name, "its window was closed"));
+        self.session
+            .absent_windows
+            .set(unopened.filter_map(|spec| Some(absent(&spec.name, cause(spec)?))).chain(closed).collect());
+    }
+
+    /// Whether windows may have to be opened or closed with no event to say so.
+    pub(super) fn needs_watching(&self) -> bool {
+        self.has_pinned() || self.failure.is_some()
     }
 
     /// A monitor that the program names must be there at the start. From then on it goes by its name.
@@ -80,17 +111,14 @@ impl WindowSet {
                     spec.name.clone_from(&monitor.name);
                     choice.clone_from(&monitor.name);
                 }
-                Ok(_) => {}
-                Err(error) if spec.is_from_file => {
-                    tracing::warn!("output '{}' waits for its monitor: {error}", spec.name)
-                }
-                Err(error) => return Err(error),
+                Err(error) if !spec.is_from_file => return Err(error),
+                _ => {}
             }
         }
         Ok(())
     }
 
-    pub(super) fn has_pinned(&self) -> bool {
+    fn has_pinned(&self) -> bool {
         self.wanted.iter().any(|spec| matches!(spec.place, Place::Monitor(_)))
     }
 
@@ -98,13 +126,18 @@ impl WindowSet {
     pub(super) fn want(&mut self, specs: Vec<WindowSpec>) {
         let is_pinned_by_program = |spec: &WindowSpec| !spec.is_from_file && matches!(spec.place, Place::Monitor(_));
         self.wanted.retain(is_pinned_by_program);
-        self.wanted.extend(specs.into_iter().filter(|spec| !is_pinned_by_program(spec)));
+        self.dismissed
+            .retain(|closed| !self.session.is_locked() && specs.iter().any(|spec| spec.is_same_window(closed)));
+        let is_closed = |spec: &WindowSpec| self.dismissed.iter().any(|closed| closed.is_same_window(spec));
+        self.wanted.extend(specs.into_iter().filter(|spec| !is_pinned_by_program(spec) && !is_closed(spec)));
     }
 
     /// Closes a window. Unless it is `dismissed`, the next update opens it again.
     pub(super) fn close(&mut self, index: usize, dismissed: bool) {
         let window = self.open.remove(index);
         self.wanted.retain(|spec| !(dismissed && spec.is_same_window(&window.spec)));
+        self.dismissed.extend(dismissed.then(|| WindowSpec { canvas: None, ..window.spec.clone() }));
+        self.report();
     }
 
     /// Returns the new windows, which have no picture until they are attached.
@@ -119,11 +152,7 @@ impl WindowSet {
             let stays = spec.is_some_and(|spec| {
                 monitor(spec).is_none_or(|monitor| monitor.map(|monitor| monitor.area) == window.pinned_to)
             });
-            match spec {
-                Some(spec) if stays => window.take_over(spec),
-                Some(spec) => tracing::warn!("the monitor of '{}' has gone or changed", spec.name),
-                None => {}
-            }
+            spec.filter(|_| stays).inspect(|spec| window.take_over(spec));
             stays
         });
         let is_open = |spec: &WindowSpec| open.iter().any(|window| window.spec.is_same_window(spec));
@@ -162,8 +191,13 @@ impl WindowSet {
     }
 }
 
+pub(super) fn absent(name: &str, cause: impl std::fmt::Display) -> HealthEntry {
+    HealthEntry::new(Subject::Output, name).failing(Some(format!("output '{name}': {cause}")))
+}
+
 impl Drop for WindowSet {
     fn drop(&mut self) {
+        self.session.absent_windows.set(Vec::new());
         self.session.while_paused(|| self.open.clear());
         self.caffeinate.take().map(|mut child| child.kill().and_then(|()| child.wait()));
     }

@@ -154,6 +154,7 @@ impl Reader<'_> {
             .zip(values)
             .filter_map(|(label, value)| Some((label.as_str()?.to_owned(), number(value)?)))
             .collect();
+        parameter.is_event = kind == "event";
         if kind == "color" {
             parameter.kind = framefan::ParameterKind::Colour;
         }

@@ -98,3 +98,82 @@ fn the_published_schema_is_current_and_the_examples_are_sound() {
         assert!(show.next_frame().unwrap().to_rgb().iter().any(|&value| value > 50), "{name}");
     }
 }
+
+#[test]
+fn what_is_valid_and_cannot_be_meant_gets_a_warning_and_fails_a_strict_check() {
+    let stage = Stage::new();
+    stage.write("junk.mp4", "junk");
+    crate::video::ffmpeg(stage.0.path(), "four.mp4", "-f lavfi -i color=s=16x16:d=4");
+    let clips = "state.level = 0\nclips = { a.source = 'four.mp4', b.source = 'four.mp4' }";
+    let links = |links: &[&str]| {
+        format!(
+            "{clips}\nlinks = [{}]",
+            links.iter().map(|link| format!("{{ from = 'a', to = 'b', {link} }},")).collect::<String>()
+        )
+    };
+    for (body, words) in [
+        ("clips.a.source = 'junk.mp4'".to_owned(), "junk.mp4: the file is cut off"),
+        (links(&["at = 50"]), "past the end of clip 'b', which lasts 4.0 s"),
+        (links(&["when = 'date >= 2027-12-01'"]), "write '2027-12-01'"),
+        (links(&["when = \"clock >= '23:00' and clock < '06:00'\""]), "can never fire"),
+        (links(&["when = 'hour > 23 or level > 2 and level < 1'"]), "can never fire"),
+        (links(&["cue = 'go'", "cue = 'go', when = 'level > 1'"]), "always matches first"),
+        (links(&["when = 'time >= 1'", "when = 'time >= 2 and level > 0'"]), "always matches first"),
+        (links(&["fade = 1", "fade = 2"]), "always matches first"),
+    ] {
+        let path = stage.show(&body);
+        let report = framefan_show::check(&path).unwrap();
+        assert!(report.contains(words) && report.matches("warning").count() == 1, "{report}");
+        assert!(framefan_show::Preflight::new().strict(true).check(path).is_err());
+    }
+    let sound = links(&[
+        "when = \"clock >= '23:00' or clock < '06:00'\"",
+        "when = \"clock > '12:00' and clock < '12:01' and date > '2027-01-01' and weekday != 'sun'\"",
+        "when = 'level > 0.1 and level < 0.2'",
+        "when = 'level * 2 > time'",
+        "cue = 'go', when = 'level > 1'",
+        "cue = 'go', at = 3.9",
+        "fade = 1",
+    ]);
+    let report = framefan_show::Preflight::new().strict(true).check(stage.show(&sound)).unwrap();
+    assert!(report.contains("clip 'a' lasts 4.00 s"), "{report}");
+}
+
+#[test]
+fn a_message_names_what_was_typed_wrong_in_the_typists_terms() {
+    let stage = Stage::new();
+    let clip = |line: &str| format!("[clips.a]\nsource = 'clock'\n{line}");
+    for (body, words) in [
+        (r#"clips.a.source = "media\intro.mp4""#.to_owned(), "backslash"),
+        (r"clips.a.source = 'media\intro.mp4'".to_owned(), "backslash"),
+        (r#"clips.a.source = "media\new.mp4""#.to_owned(), "backslash"),
+        (clip("duration = 2,5"), "duration = 2.5"),
+        (clip("duration = \"5s\""), "seconds as a plain number"),
+        (clip("duration = 5s"), "seconds as a plain number"),
+        (clip("duration = 00:00:03"), "seconds as a plain number"),
+        ("[clips.a]\nsource = testcard".to_owned(), "source = \"testcard\""),
+        ("[clips.my main]".to_owned(), "[clips.\"my main\"]"),
+        ("[clips.主要]".to_owned(), "[clips.\"主要\"]"),
+        (clip("[outputs]\nname = 'a'"), "[[outputs]]"),
+        (clip("start = 'a'"), "belongs at the top"),
+        (clip("[[outputs]]\nrotate = 'left'"), "rotate: it takes a whole number"),
+        (clip("[[outputs]]\ncrop = [1, 2]"), "crop: it takes a list of 4"),
+        (clip("[[outputs]]\nblend = 3"), "blend: it takes a table"),
+        (clip("[keys]\nb = 'blackout wall'"), "no output 'wall'"),
+        (
+            clip(&format!("[[links]]\nfrom = 'a'\nto = 'a'\nwhen = '{}1 > time'", "1 + ".repeat(200))),
+            "limit of about 60",
+        ),
+    ] {
+        let message = framefan_show::check(stage.show(&body)).unwrap_err().to_string();
+        assert!(
+            message.contains(words) && !["f64", "i32", "struct", "sequence"].iter().any(|word| message.contains(word)),
+            "{body:.80}: {message}"
+        );
+    }
+    let misnamed = stage.write("show.toml.txt", "version = 1");
+    assert!(
+        refusal(&misnamed).contains("added .txt")
+            && framefan_show::check(misnamed).unwrap_err().to_string().contains("added .txt")
+    );
+}

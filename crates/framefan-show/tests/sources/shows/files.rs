@@ -20,13 +20,17 @@ fn a_save_is_taken_live_and_a_bad_one_leaves_the_show_alone() {
     let stage = Stage::new();
     let (engine, colours) = watch(&GPU, stage.show("clips.a.source = 'red.png'"));
     assert_eq!(colours.recv_timeout(PATIENCE), Ok([255, 0, 0, 255]));
-    for (count, bad) in (1..).zip(["clips.a.source = 'blue.png", "clips.a.source = 'gone.png'"]) {
+    for (bad, words) in [("clips.a.source = 'blue.png", "show.toml:3"), ("clips.a.source = 'gone.png'", "gone.png")] {
         stage.show(bad);
-        let is_reported = |_| colours.recv_timeout(PATIENCE / 1000).is_err() && engine.state().errors.len() == count;
+        let is_reported = |_| {
+            colours.recv_timeout(PATIENCE / 1000).is_err()
+                && matches!(&engine.state().errors[..], [only] if only.message.contains(words))
+        };
         assert!((0..1000).any(is_reported), "{bad}");
     }
     stage.show("clips.a.source = 'blue.png'");
     assert_eq!(colours.recv_timeout(PATIENCE), Ok([0, 0, 255, 255]));
+    assert!((0..1000).any(|_| colours.recv_timeout(PATIENCE / 1000).is_err() && engine.state().errors.is_empty()));
 }
 
 #[test]

@@ -1,12 +1,16 @@
 //! What keys, HTTP, OSC and the C ABI all send to an engine, and read from it.
 
 mod command;
+mod health;
+mod outcome;
 mod parameter;
 mod state;
 
-pub(crate) use command::Action;
+pub(crate) use {command::Action, state::unix_time};
 pub use {
     command::{Command, CommandForm},
+    health::{Health, HealthEntry, HealthState, Subject},
+    outcome::{Outcome, OutcomeState, Receipt},
     parameter::{Parameter, ParameterKind},
-    state::{Edge, Graph, Incident, State, Timeline},
+    state::{Edge, Graph, Incident, OnAir, State, Timeline},
 };

@@ -15,6 +15,9 @@ pub struct Parameter {
     pub labels: Vec<(String, f64)>,
     /// The ends of a slider for it. Values outside them are allowed.
     pub range: Option<(f64, f64)>,
+    /// Whether it may be set with no value, which gives it [`PULSE`](Self::PULSE).
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_event: bool,
 }
 
 /// What a [`Parameter`]'s components are.
@@ -33,9 +36,12 @@ pub enum ParameterKind {
 }
 
 impl Parameter {
+    /// The value of an event that is on for one frame.
+    pub const PULSE: f64 = 0.5;
+
     /// A parameter with no labels and no range.
     pub fn new(name: impl Into<String>, kind: ParameterKind, value: impl Into<Vec<f64>>) -> Self {
-        Self { name: name.into(), kind, value: value.into(), labels: Vec::new(), range: None }
+        Self { name: name.into(), kind, value: value.into(), labels: Vec::new(), range: None, is_event: false }
     }
 
     /// Reads `0.5`, `true`, a menu's label, `1,0.5,0`, `vec3(1, 0.5, 0)` or `#ff8000` as a value
@@ -43,6 +49,10 @@ impl Parameter {
     pub fn parse(&self, text: &str) -> Result<Vec<f64>> {
         let text = text.trim();
         let count = self.value.len();
+        if text.is_empty() {
+            let lacking = || Error::invalid(format!("{} needs a value, and takes {}", self.name, self.expected()));
+            return self.is_event.then(|| vec![Self::PULSE; count]).ok_or_else(lacking);
+        }
         let number = |part: &str| match part.trim().to_ascii_lowercase().as_str() {
             "true" | "on" | "yes" => Some(1.0),
             "false" | "off" | "no" => Some(0.0),
@@ -77,6 +87,20 @@ impl Parameter {
                 )));
             }
         })
+    }
+
+    /// Refuses what a menu lacks, and remarks on a value outside the range.
+    pub(super) fn judge(&self, value: &[f64]) -> Result<Option<String>> {
+        let is_listed = |number: &f64| self.labels.is_empty() || self.labels.iter().any(|(_, listed)| listed == number);
+        if let Some(number) = value.iter().find(|number| !is_listed(number)) {
+            let items: Vec<_> = self.labels.iter().map(|(label, number)| format!("{label} ({number})")).collect();
+            return Err(Error::invalid(format!("{} has no {number}; it has {}", self.name, items.join(", "))));
+        }
+        let is_outside = |&(a, b): &(f64, f64)| value.iter().any(|number| !(a.min(b)..=a.max(b)).contains(number));
+        Ok(self
+            .range
+            .filter(is_outside)
+            .map(|(least, most)| format!("the value is outside its range of {least} to {most}")))
     }
 
     fn expected(&self) -> String {

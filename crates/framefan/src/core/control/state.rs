@@ -1,5 +1,5 @@
-use super::Parameter;
-use crate::core::Error;
+use super::{Health, Parameter};
+
 use serde::Serialize;
 use std::{sync::Arc, time::SystemTime};
 
@@ -13,13 +13,22 @@ pub struct State {
     pub time: f64,
     /// Whether that stands still.
     pub paused: bool,
-    /// Whether the outputs are black.
+    /// Whether all outputs are black.
     pub blackout: bool,
+    /// The outputs that are black by themselves.
+    pub blackout_outputs: Vec<String>,
+    /// Whether all outputs hold their picture while the show goes on.
+    pub frozen: bool,
+    /// The outputs that do so by themselves.
+    pub frozen_outputs: Vec<String>,
     /// The source's parameters, or a timeline's current clip's.
     pub parameters: Vec<Parameter>,
     /// Present if the source is a timeline.
     pub timeline: Option<Timeline>,
-    /// The latest twenty, oldest first.
+    /// How each source, output and edit is doing.
+    pub health: Health,
+    /// The latest twenty, oldest first. An engine lists the problems that are open, and what has
+    /// happened once within the last minute.
     pub errors: Vec<Incident>,
 }
 
@@ -27,7 +36,7 @@ pub struct State {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Timeline {
-    /// The current clip. In a transition, it is the incoming one.
+    /// The clip on air. In a transition, it is the incoming one.
     pub clip: String,
     /// That clip's own time, in seconds.
     pub clip_time: f64,
@@ -35,6 +44,12 @@ pub struct Timeline {
     pub previous: Option<String>,
     /// How far the transition has come, from 0 to 1. It is 1 outside one.
     pub progress: f64,
+    /// The show's time at which this visit to the clip began.
+    pub entered: f64,
+    /// Whether a fallback stands in for the clip.
+    pub is_fallback: bool,
+    /// The cues that wait, in their order.
+    pub waiting: Vec<String>,
     /// All clips, links and cues.
     pub graph: Arc<Graph>,
 }
@@ -73,10 +88,29 @@ pub struct Incident {
     pub message: String,
 }
 
+/// What the main canvas has shown since some time, from [`Engine::on_air`](crate::Engine::on_air).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct OnAir {
+    /// When it began.
+    pub since: SystemTime,
+    /// A timeline's clip.
+    pub clip: Option<String>,
+    /// Whether a fallback stands in, or the source fails.
+    pub is_failing: bool,
+    /// Whether all outputs are black.
+    pub is_black: bool,
+    /// Whether the show is paused, or all outputs are frozen.
+    pub is_held: bool,
+}
+
+pub(crate) fn unix_time(time: SystemTime) -> f64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs_f64()
+}
+
 impl State {
-    pub(crate) fn record(&mut self, error: &Error) {
-        let unix_time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+    pub(crate) fn record(&mut self, message: impl ToString, unix_time: f64) {
         self.errors.drain(..self.errors.len().saturating_sub(KEPT_ERRORS - 1));
-        self.errors.push(Incident { unix_time, message: error.to_string() });
+        self.errors.push(Incident { unix_time, message: message.to_string() });
     }
 }

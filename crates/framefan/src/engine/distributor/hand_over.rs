@@ -24,7 +24,7 @@ impl Distributor {
         self.canvas_sizes.lock().iter_mut().for_each(|(&id, size)| *size = size_of(id).unwrap_or(*size));
         let Device { batch, pictures, .. } = self.device.as_mut().ok_or_else(no_device)?;
         for output in self.outputs.values_mut() {
-            size_of(output.canvas).map(|size| output.maintain(size, now)).transpose()?;
+            size_of(output.shown_canvas()).map(|size| output.maintain(size, now)).transpose()?;
         }
         pictures.retain(|spec, scaled| {
             self.canvases.get(&spec.canvas).is_some_and(|own| scaled.suits(&own.canvas))
@@ -37,8 +37,8 @@ impl Distributor {
         batch.gpu.clone().checked(|| {
             let mut outcome = Ok(());
             for output in windows.into_iter().chain(others) {
-                let Some(own) = self.canvases.get_mut(&output.canvas) else { continue };
-                let version = own.version(self.is_black);
+                let Some(own) = self.canvases.get_mut(&output.shown_canvas()) else { continue };
+                let version = own.version(self.is_black || output.is_black);
                 if !output.wants(version) {
                     continue;
                 }
@@ -81,7 +81,8 @@ impl Distributor {
         let Device { batch, pictures, .. } = self.device.as_mut().ok_or_else(no_device)?;
         let mut copies = Vec::new();
         for output in self.outputs.values_mut() {
-            let version = self.canvases.get(&output.canvas).map(|own| own.version(self.is_black));
+            let version =
+                self.canvases.get(&output.shown_canvas()).map(|own| own.version(self.is_black || output.is_black));
             let Some(version) = version.filter(|&version| output.wants(version)) else { continue };
             let scaled = pictures.get(&output.spec());
             match output.sink.intake() {

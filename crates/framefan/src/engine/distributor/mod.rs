@@ -5,6 +5,7 @@ mod change;
 mod counters;
 mod device;
 mod hand_over;
+mod holds;
 mod lead;
 mod output_state;
 mod overlay;
@@ -19,7 +20,7 @@ pub(super) use {
 };
 
 use crate::{
-    core::{Error, Rate, Result, Size, Waker, clock::Clock},
+    core::{Rate, Result, Size, Waker, clock::Clock},
     display::{Displays, Presenters},
     engine::{CanvasId, OutputId},
     gpu::{CommandBatch, Gpu, Successor},
@@ -57,7 +58,9 @@ impl Overlaid {
 
 /// No method waits for the GPU or a window, unless it says so.
 pub(crate) struct Distributor {
-    pub is_black: bool,
+    is_black: bool,
+    /// The canvases that are copies for frozen outputs.
+    snapshots: Vec<CanvasId>,
     /// The device that the registry opens new outputs on.
     graphics: Arc<Mutex<Graphics>>,
     clock: Arc<dyn Clock>,
@@ -87,6 +90,7 @@ impl Distributor {
         let device = Device::new(gpu, &registry.presenters, &wake)?;
         Ok(Self {
             is_black: false,
+            snapshots: Vec::new(),
             graphics: registry.graphics.clone(),
             clock: registry.clock.clone(),
             canvases: BTreeMap::new(),
@@ -200,11 +204,6 @@ impl Distributor {
     /// Whether a frame that was submitted now would get in the way of the last one's presents.
     pub(crate) fn is_presenting(&self) -> bool {
         self.presenters.need_the_queue()
-    }
-
-    /// What has gone wrong with single outputs since the last call.
-    pub(crate) fn take_troubles(&self) -> Vec<Error> {
-        self.outputs.values().filter_map(|output| output.tracker.take_trouble()).collect()
     }
 
     /// Calls `then` once all work so far has reached the windows' bitmaps. That may be at once.

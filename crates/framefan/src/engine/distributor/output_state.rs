@@ -19,6 +19,7 @@ use std::{
 const SAME_RATE: f64 = 1.0005;
 /// A bitmap that is this many pictures late counts as skipped.
 const MOST_LATE: u64 = 16;
+const STUCK_AFTER: Duration = Duration::from_secs(2);
 
 pub(crate) enum Adjustment {
     Canvas(CanvasId),
@@ -33,6 +34,11 @@ pub(crate) enum Adjustment {
 pub(crate) struct OutputState {
     pub(super) sink: Box<dyn Sink>,
     pub(super) canvas: CanvasId,
+    pub(super) name: String,
+    /// The copy of its canvas that it shows while it is frozen.
+    pub(super) frozen: Option<CanvasId>,
+    /// Whether it is black by itself.
+    pub(super) is_black: bool,
     pub(super) has_screen: bool,
     pub(super) tracker: Arc<OutputTracker>,
     told_size: Size,
@@ -56,6 +62,8 @@ pub(crate) struct OutputState {
     last_order: u64,
     /// A picture that it was too busy for.
     missed: Option<u64>,
+    /// Since when it has been too busy for every one.
+    busy_since: Option<Duration>,
     /// Counts its pictures, those that it skipped included.
     sent: u64,
 }
@@ -64,7 +72,7 @@ impl OutputState {
     pub(super) fn new(
         mut sink: Box<dyn Sink>,
         tracker: Arc<OutputTracker>,
-        (canvas, size): (CanvasId, Size),
+        (name, canvas, size): (String, CanvasId, Size),
         (fit, mapping): (Fit, Mapping),
         panel: Panel,
         refresh: Option<Rate>,
@@ -73,6 +81,9 @@ impl OutputState {
             has_screen: sink.screen().is_some(),
             sink,
             canvas,
+            name,
+            frozen: None,
+            is_black: false,
             tracker,
             told_size: size,
             fit,
@@ -89,6 +100,7 @@ impl OutputState {
             claimed: Vec::new(),
             last_order: 0,
             missed: None,
+            busy_since: None,
             sent: 0,
         }
     }
@@ -100,6 +112,7 @@ impl OutputState {
             Adjustment::Canvas(canvas) if canvas != self.canvas => {
                 // Each canvas counts its own pictures.
                 self.canvas = canvas;
+                self.frozen = None;
                 self.shown = Version::default();
                 self.owed = None;
                 self.missed = None;
@@ -160,9 +173,14 @@ impl OutputState {
         })
     }
 
+    pub(super) fn shown_canvas(&self) -> CanvasId {
+        self.frozen.unwrap_or(self.canvas)
+    }
+
     pub(super) fn spec(&self) -> PictureSpec {
         PictureSpec {
-            canvas: self.canvas,
+            canvas: self.shown_canvas(),
+            is_black: self.is_black,
             size: self.size(),
             fit: if self.is_viewed() { self.fit } else { Fit::Stretch },
             route: self.sink.intake().route(),
@@ -177,6 +195,9 @@ impl OutputState {
         let refresh = slower.map(|cadence| cadence.frame_at(time, period));
         self.has_turn |= refresh.is_none() || refresh != self.last_refresh;
         self.last_refresh = refresh;
+        let is_busy = self.missed.is_some() && self.sink.role() == Role::Window && !self.size().is_empty();
+        self.busy_since = is_busy.then(|| self.busy_since.unwrap_or(time));
+        self.tracker.stuck.store(self.busy_since.is_some_and(|since| time > since + STUCK_AFTER), SeqCst);
     }
 
     pub(super) fn maintain(&mut self, canvas: Size, now: Duration) -> Result<()> {

@@ -5,7 +5,7 @@ use super::{
     scaled::Panel,
 };
 use crate::{
-    core::{Error, ErrorKind, Fit, Mapping, Pixels, Rate, Result, Size, clock::Clock},
+    core::{Error, ErrorKind, Fit, HealthEntry, Mapping, Pixels, Rate, Result, Size, Subject, clock::Clock},
     display::{Displays, Presenters, Window},
     engine::{CanvasId, Output, OutputId, OutputStats, Stats, ids::unique, output::SinkContext},
     gpu::Gpu,
@@ -72,7 +72,7 @@ struct Entry {
     is_listed: bool,
     /// What it has while it has no label.
     panel: Panel,
-    _window: Option<Arc<dyn Window>>,
+    window: Option<Arc<dyn Window>>,
 }
 
 impl OutputRegistry {
@@ -150,11 +150,21 @@ impl OutputRegistry {
         let route = sink.intake().route();
         entries.entries.insert(
             id,
-            Entry { name, canvas, size, route, tracker: tracker.clone(), is_listed, panel, _window: window },
+            Entry { name: name.clone(), canvas, size, route, tracker: tracker.clone(), is_listed, panel, window },
         );
         Ok((
             id,
-            Change::Add(id, Box::new(OutputState::new(sink, tracker, (canvas, size), (fit, mapping), panel, refresh))),
+            Change::Add(
+                id,
+                Box::new(OutputState::new(
+                    sink,
+                    tracker,
+                    (if is_listed { name } else { String::new() }, canvas, size),
+                    (fit, mapping),
+                    panel,
+                    refresh,
+                )),
+            ),
         ))
     }
 
@@ -171,7 +181,7 @@ impl OutputRegistry {
             tracker: tracker.clone(),
             is_listed: true,
             panel,
-            _window: None,
+            window: None,
         };
         self.entries_with_room()?.entries.insert(id, entry);
         Ok((id, tracker))
@@ -245,6 +255,22 @@ impl OutputRegistry {
     fn check_size(&self, size: Size) -> Result<()> {
         // Minimised windows report an empty size.
         if size.is_empty() { Ok(()) } else { size.within(self.graphics.lock().max_side).map(drop) }
+    }
+
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.entries.lock().entries.values().filter(|entry| entry.is_listed).map(|entry| entry.name.clone()).collect()
+    }
+
+    /// Each output's, with its canvas. `None` while one is being opened, which may hang with its display.
+    pub(crate) fn health(&self) -> Option<Vec<(CanvasId, HealthEntry)>> {
+        let of = |entry: &Entry| {
+            let named = |cause: &str| format!("output '{}': {cause}", entry.name);
+            let is_minimised = entry.window.is_some() && entry.size.is_empty();
+            let health = HealthEntry::new(Subject::Output, &entry.name)
+                .failing(entry.tracker.failure().map(|cause| named(&cause)));
+            (entry.canvas, health.warning(is_minimised.then(|| named("its window is minimised"))))
+        };
+        Some(self.entries.try_lock()?.entries.values().filter(|entry| entry.is_listed).map(of).collect())
     }
 
     pub(crate) fn restart_stats(&self) {

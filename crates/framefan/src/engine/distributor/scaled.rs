@@ -29,6 +29,8 @@ pub(super) struct PictureSpec {
     pub mapping: Mapping,
     pub route: Route,
     pub panel: Panel,
+    /// Whether its outputs are black while others are not.
+    pub is_black: bool,
 }
 
 /// What covers an output's corner.

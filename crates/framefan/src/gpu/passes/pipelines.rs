@@ -23,6 +23,7 @@ pub(super) const SCALE: Shader = Shader { entry: "scale", wgsl: include_str!("sc
 /// The canvas's bytes, which a shader decodes.
 pub(super) const ENCODED_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
 
+const DECODE: Shader = Shader { entry: "decode", wgsl: include_str!("import.wgsl") };
 pub(super) const DITHER: Shader = Shader { entry: "dither", wgsl: include_str!("dither.wgsl") };
 pub(super) const WARP: Shader = Shader { entry: "place", wgsl: include_str!("warp.wgsl") };
 pub(super) const YUV: Shader = Shader { entry: "convert", wgsl: include_str!("yuv.wgsl") };
@@ -43,10 +44,7 @@ impl Shader {
 pub(crate) fn precompile(gpu: &Gpu) -> Result<()> {
     let canvas = gpu.canvas_format();
     let all = [(SCALE, HALFWAY_FORMAT), (SCALE, canvas), (WARP, canvas), (YUV, canvas)];
-    if gpu.is_deep() {
-        super::Importer::pipeline(gpu, ENCODED_FORMAT, canvas);
-    }
-    let if_deep = gpu.is_deep().then_some((DITHER, CANVAS_FORMAT));
+    let if_deep = [(DITHER, CANVAS_FORMAT), (DECODE, canvas)].into_iter().filter(|_| gpu.is_deep());
     gpu.checked(|| {
         all.into_iter().chain(if_deep).for_each(|(shader, format)| drop(shader.onto(gpu, format)));
         Ok(())

@@ -1,0 +1,70 @@
+//! From the arguments to what an engine is started with.
+
+use crate::args::{Reload, RunArgs, SmoothingArgs, SourceArgs, WrongCall};
+use anyhow::ensure;
+use framefan::{AnySource, Gpu, Settings, share::Timing};
+use framefan_show::{Options, WholeFile, timeline::ShowFile};
+use std::path::{Path, PathBuf};
+
+/// What it takes to start an engine.
+pub(crate) struct Opened {
+    pub gpu: Gpu,
+    pub source: AnySource,
+    pub settings: Settings,
+    pub show_file: Option<ShowFile>,
+}
+
+impl SourceArgs {
+    pub(crate) fn open(&self) -> anyhow::Result<Opened> {
+        self.open_with(self.options())
+    }
+
+    fn options(&self) -> Options {
+        let options = Options::new().timing(if self.latest_frame { Timing::Latest } else { Timing::Cadence });
+        self.set.iter().fold(options, |options, (name, value)| options.set(name, value))
+    }
+
+    pub(crate) fn check_not_an_input(&self, file: &Path) -> framefan::Result<()> {
+        self.options().check_not_an_input(&self.source, file)
+    }
+
+    fn open_with(&self, options: Options) -> anyhow::Result<Opened> {
+        let SmoothingArgs { smooth, depth, quarter, blend_threshold, blend_filter, smooth_debug } = self.smoothing;
+        let settings =
+            Settings::new().canvas(self.canvas).fps(self.fps).epoch(self.epoch).smoothing(smooth).depth(depth);
+        let settings =
+            settings.quarter_candidates(quarter).blend(blend_threshold, blend_filter).smoothing_overlay(smooth_debug);
+        let settings = settings.deep_color(self.deep_color);
+        settings.check()?;
+        // Both take a while, and neither needs the other.
+        let (gpu, source) = std::thread::scope(|scope| {
+            let gpu = scope.spawn(|| self.adapter.as_deref().map_or_else(Gpu::open, Gpu::open_named));
+            let source = options.open_with_file(&self.source);
+            (gpu.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), source)
+        });
+        let (source, show_file) = source?;
+        Ok(Opened { gpu: gpu?, source, settings, show_file })
+    }
+}
+
+impl RunArgs {
+    /// `None` if the user gave up while it was opening.
+    pub(crate) fn open(&self, source: &SourceArgs) -> anyhow::Result<Option<Opened>> {
+        self.stats.iter().chain(&self.play_log).try_for_each(|file| source.check_not_an_input(file))?;
+        let place = |file: &Option<PathBuf>| {
+            file.as_ref().map(|file| file.canonicalize().or_else(|_| std::path::absolute(file)).ok())
+        };
+        ensure!(
+            self.stats.is_none() || place(&self.stats) != place(&self.play_log),
+            WrongCall("--stats and --play-log name the same file".into())
+        );
+        // Better to learn now than after the show that the file cannot be written.
+        self.stats.as_ref().map(WholeFile::create).transpose()?;
+        match source.open_with(source.options().wait_for_streams(false)) {
+            Err(_) if crate::interrupt::requested() => Ok(None),
+            opened => opened.map(|opened| {
+                Some(Opened { settings: opened.settings.manual_reload(self.reload == Reload::Manual), ..opened })
+            }),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! What keys do in a show's windows.
+
+use super::window_set::WindowSet;
+use crate::{
+    runner::session::Session,
+    timeline::keys::{KeyAction, covers},
+};
+use framefan::{Command, Engine};
+use std::sync::atomic::Ordering::SeqCst;
+use winit::keyboard::Key;
+
+/// A show file's keys come before ours.
+pub(super) fn press(show: &mut WindowSet, window: usize, key: &Key) {
+    let name = match key {
+        Key::Named(named) => format!("{named:?}").replace("Arrow", ""),
+        key => key.to_text().unwrap_or_default().to_owned(),
+    };
+    let name = name.to_lowercase();
+    let Session { engine, show_file, shows_hud, .. } = &*show.session;
+    if let Some(action) = show_file.as_ref().and_then(|show_file| show_file.action_for(&name)) {
+        return act(engine, action);
+    }
+    match name.as_str() {
+        "f" | "f11" => show.open[window].toggle_fullscreen(&show.monitors),
+        "q" | "escape" if show.session.is_locked() => {}
+        "q" | "escape" => show.session.end(Ok(())),
+        "h" => drop(shows_hud.fetch_not(SeqCst)),
+        "n" => show.toggle_names(),
+        "space" => act(engine, KeyAction::Pause),
+        _ => {}
+    }
+}
+
+fn act(engine: &Engine, action: KeyAction) {
+    let state = engine.state();
+    let toggle = |make: fn(bool) -> Command, all: bool, each: &[String], output: Option<String>| match output {
+        Some(name) => make(!each.iter().any(|known| covers(&name, known))).output(name),
+        None => make(!all),
+    };
+    let command = match action {
+        KeyAction::Cue(name) => Command::cue(name),
+        KeyAction::Pause => Command::pause(!state.paused),
+        KeyAction::Cancel => Command::cancel(),
+        KeyAction::Reload => Command::reload(),
+        KeyAction::Blackout(output) => toggle(Command::blackout, state.blackout, &state.blackout_outputs, output),
+        KeyAction::Freeze(output) => toggle(Command::freeze, state.frozen, &state.frozen_outputs, output),
+    };
+    engine.send(command).unwrap_or_else(|error| tracing::warn!("{error}"));
+}

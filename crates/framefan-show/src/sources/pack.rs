@@ -1,0 +1,155 @@
+//! Gathers a show and its media in one folder.
+
+use super::{inputs, table::OPENERS};
+use crate::timeline::{file, is_show, problems::Weight, references};
+use framefan::{Error, ErrorKind, Result};
+use std::{
+    collections::HashMap,
+    fs, io,
+    path::{Component, Path, PathBuf},
+};
+
+/// Where what lies outside the show's folder goes.
+const GATHERED: &str = "gathered";
+
+struct Packer<'a> {
+    /// The show's folder.
+    home: PathBuf,
+    out: &'a Path,
+    /// Each source's place in the pack.
+    places: HashMap<PathBuf, PathBuf>,
+}
+
+/// Copies a show file and all that it plays into a new or empty `folder`, from which it plays
+/// anywhere, and gives the copy's path. Only the paths that have to change do so. After a failure,
+/// the folder is as it was.
+pub fn pack(show: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<PathBuf> {
+    let [show, folder] = [show.as_ref(), folder.as_ref()];
+    let fail = |cause: io::Error| failure(folder, cause);
+    if !is_show(show.as_os_str(), OPENERS) {
+        return Err(Error::new(
+            ErrorKind::Invalid,
+            format!("{} is not a show file; those end in .toml", show.display()),
+        ));
+    }
+    if folder.exists() && folder.read_dir().map_err(fail)?.next().is_some() {
+        return Err(Error::new(
+            ErrorKind::Invalid,
+            format!("{} has files in it. Name a new or empty folder", folder.display()),
+        ));
+    }
+    let whole = std::path::absolute(folder).map_err(fail)?;
+    let parent = whole.parent().unwrap_or(&whole);
+    let draft = fs::create_dir_all(parent)
+        .and_then(|()| tempfile::Builder::new().prefix(".framefan-pack-").tempdir_in(parent))
+        .map_err(fail)?;
+    let out = draft.path().join("pack");
+    let name = Path::new(show.file_name().unwrap_or_default());
+    let home = real(show).map_err(fail)?.with_file_name("");
+    Packer { home, out: &out, places: HashMap::new() }.show(show, name)?;
+    fs::remove_dir(folder).ok();
+    fs::rename(&out, folder).map_err(fail)?;
+    Ok(folder.join(name))
+}
+
+impl Packer<'_> {
+    fn show(&mut self, path: &Path, place: &Path) -> Result<()> {
+        let mut reading = file::read(path)?;
+        reading.plan(OPENERS);
+        reading.refuse(|problem| problem.weight != Weight::Warning)?;
+        let up = "../".repeat(place.components().count() - 1);
+        let mut changes = Vec::new();
+        for (at, name) in references::of(&reading.show, OPENERS) {
+            let placed = self.source(&reading.show.folder.join(name))?;
+            let (up, rest) =
+                placed.strip_prefix(place.with_file_name("")).map_or((&*up, &*placed), |beside| ("", beside));
+            let parts: Vec<_> = rest.iter().map(|part| part.to_string_lossy()).collect();
+            let text = format!("{up}{}", parts.join("/"));
+            // A bare name might be taken for a scene's or a clip's.
+            let text = if OPENERS.is_file(text.as_ref()) && !reading.show.clips.contains_key(&text) {
+                text
+            } else {
+                format!("./{text}")
+            };
+            changes.extend((text != name).then_some((at, text)));
+        }
+        self.write(place, |to| fs::write(to, reading.rewritten(&changes))).map_err(|cause| failure(path, cause))
+    }
+
+    /// Gives its place.
+    fn source(&mut self, named: &Path) -> Result<PathBuf> {
+        let fail = |cause| failure(named, cause);
+        let path = real(named).map_err(fail)?;
+        if let Some(known) = self.places.get(&path) {
+            return Ok(known.clone());
+        }
+        let is_a_show = is_show(path.as_os_str(), OPENERS);
+        let files = if is_a_show { vec![path.clone()] } else { with_inputs(&path)? };
+        let is_at_home = |file: &PathBuf| file.starts_with(&self.home) && !file.starts_with(self.home.join(GATHERED));
+        let home = self.home.clone();
+        let (from, to) = match files.iter().all(is_at_home) {
+            true => (&*home, PathBuf::new()),
+            false => {
+                let common = path.ancestors().skip(1).find(|folder| files.iter().all(|file| file.starts_with(folder)));
+                (common.unwrap_or(&path), Path::new(GATHERED).join((self.places.len() + 1).to_string()))
+            }
+        };
+        let place_of = |file: &Path| {
+            file.strip_prefix(from)
+                .map(|rest| to.join(rest))
+                .map_err(|_| failure(file, "it is on another drive than the shader that names it"))
+        };
+        let place = place_of(&path)?;
+        self.places.insert(path.clone(), place.clone());
+        if is_a_show {
+            return self.show(&path, &place).map(|()| place);
+        }
+        for file in &files {
+            self.write(&place_of(file)?, |to| if to.exists() { Ok(()) } else { fs::copy(file, to).map(drop) })
+                .map_err(|cause| failure(file, cause))?;
+        }
+        Ok(place)
+    }
+
+    fn write(&self, place: &Path, write: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+        let to = self.out.join(place);
+        fs::create_dir_all(to.with_file_name("")).and_then(|()| write(&to))
+    }
+}
+
+/// The files of a shader, a sequence or one piece of media, which have to keep their places among each other.
+fn with_inputs(source: &Path) -> Result<Vec<PathBuf>> {
+    crate::base::check_file(source)?;
+    let mut files = Vec::new();
+    for file in inputs::all_files([source.as_os_str()].into_iter()) {
+        for name in inputs::parts(&file).1 {
+            let named = file.with_file_name("").join(&name);
+            if name.is_absolute() {
+                return Err(failure(
+                    &file,
+                    format!("it names {} by its full path. Make that relative to it", name.display()),
+                ));
+            }
+            crate::base::check_file(&named)?;
+        }
+        files.push(real(&file).map_err(|cause| failure(&file, cause))?);
+    }
+    Ok(files)
+}
+
+/// Absolute, and with no `..`. Links are not followed, so that names stay as they are written.
+fn real(path: &Path) -> io::Result<PathBuf> {
+    let mut whole = PathBuf::new();
+    for part in std::path::absolute(path)?.components() {
+        match part {
+            Component::ParentDir if whole.is_symlink() => whole = whole.join(part).canonicalize()?,
+            Component::ParentDir => _ = whole.pop(),
+            part => whole.push(part),
+        }
+    }
+    Ok(whole)
+}
+
+fn failure(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::System, format!("cannot pack {}: {cause}", path.display()))
+}

@@ -1,0 +1,48 @@
+//! Blackout and freeze.
+
+use super::{Distributor, Overlaid, device::Device, overlay::Overlay};
+use crate::{
+    core::{Result, State},
+    engine::{CanvasId, ids::unique},
+};
+use std::{collections::BTreeMap, sync::atomic::Ordering::SeqCst};
+
+impl Distributor {
+    /// Takes which outputs are black.
+    pub(crate) fn black_out(&mut self, state: &State) {
+        self.is_black = state.blackout;
+        self.outputs.values_mut().for_each(|output| output.is_black = state.blackout_outputs.contains(&output.name));
+    }
+
+    /// Gives each output that is newly frozen a copy of its canvas, which it can be resized and repainted from.
+    pub(crate) fn freeze(&mut self, all: bool, named: &[String]) -> Result<()> {
+        let Some(Device { batch, importer, .. }) = &mut self.device else { return Ok(()) };
+        let mut copies = BTreeMap::new();
+        for output in self.outputs.values_mut() {
+            let is_wanted = all || named.contains(&output.name);
+            // A drawn copy goes with a lost device.
+            let is_lost = |copy: &CanvasId| self.canvases.get(copy).is_none_or(|own| own.canvas.lacks_picture());
+            if output.frozen.take_if(|copy| !is_wanted || is_lost(copy)).is_some() {
+                output.tracker.exposed.store(true, SeqCst);
+            }
+            let live = self
+                .canvases
+                .get_mut(&output.canvas)
+                .filter(|live| !live.canvas.is_unseen && !live.canvas.lacks_picture());
+            let Some(live) = live.filter(|_| is_wanted && output.frozen.is_none()) else { continue };
+            output.frozen = copies.get(&output.canvas).copied();
+            if output.frozen.is_none() {
+                let canvas = live.canvas.snapshot(batch, importer)?;
+                let id = *self.snapshots.push_mut(CanvasId(unique()));
+                self.canvases.insert(id, Overlaid { canvas, overlay: Overlay::default() });
+                copies.insert(output.canvas, id);
+                output.frozen = Some(id);
+            }
+        }
+        for unused in self.snapshots.extract_if(.., |id| self.outputs.values().all(|output| output.frozen != Some(*id)))
+        {
+            self.canvases.remove(&unused);
+        }
+        Ok(())
+    }
+}
