@@ -15,12 +15,15 @@ fn an_input_is_never_written_over_under_any_name() {
         "#iChannel0 \"clip.mp4\"\nvoid mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p); }",
     )
     .unwrap();
+    fs::write(folder.join("logo.svg"), "<svg xmlns='http://www.w3.org/2000/svg'><image href='red.png'/></svg>")
+        .unwrap();
     fs::hard_link(folder.join("clip.mp4"), folder.join("same.mp4")).unwrap();
     for call in [
         "render clip.mp4 --out ./clip.mp4",
         "render clip.mp4 --out same.mp4",
         "render show.toml --frames 1 --out clip.mp4",
         "render a.glsl --set iChannel0=blue.png --out blue.png",
+        "render logo.svg --out red.png",
         "send clip.mp4 --name a --stats clip.mp4",
         "send show.toml --name a --play-log show.toml",
         "check show.toml --graph red.png",
@@ -131,7 +134,9 @@ fn a_packed_show_plays_without_where_it_came_from_and_keeps_its_text() {
     let pack = |status| Running::start(framefan(&home, "pack show.toml --out").arg(target.path())).ends_with(status);
     run(&home, "render show.toml --fps 10 --frames 5 --out ../before.mkv", 0);
     let before = fs::read(origin.path().join("before.mkv")).unwrap();
+    fs::create_dir_all(target.path().join(".framefan-pack/left")).unwrap();
     pack(0);
+    assert!(!target.path().join("left").exists());
     assert!(pack(2).contains("has files in it"));
     fs::remove_file(home.join("a.png")).unwrap();
     assert!(

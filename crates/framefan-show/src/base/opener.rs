@@ -1,6 +1,6 @@
 //! The shape of the table that leads from a source's name to the code that opens it.
 
-use super::{error::unplayable, numbered};
+use super::{error::unplayable, numbered, password::without_secrets};
 use framefan::{AnySource, Error, ErrorKind, Result, share::Timing};
 use std::{
     ffi::{OsStr, OsString},
@@ -149,5 +149,5 @@ Err(error) if error.kind() == NotFound => {
         Ok(found) if found.len() == 0 => "the file is empty. Copy or export it again".to_owned(),
         Ok(_) => return Ok(()),
     };
-    Err(unplayable(path.to_string_lossy().replace(char::is_control, "\\"), cause))
+    Err(unplayable(without_secrets(&path.to_string_lossy()).replace(char::is_control, "\\"), cause))
 }

@@ -5,7 +5,9 @@ const SHORTEST_VALUE: usize = 4;
 
 /// A URL with no user, password or query, any of which may be a secret. Other text stays as it is.
 pub(crate) fn without_secrets(text: &str) -> String {
-    let Some((scheme, rest)) = text.split_once("://") else { return text.to_owned() };
+    let with_one_slash =
+        || text.split_once(":/").filter(|(_, rest)| rest.split_once('@').is_some_and(|(user, _)| user.contains(':')));
+    let Some((scheme, rest)) = text.split_once("://").or_else(with_one_slash) else { return text.to_owned() };
     // A password may have any character, and so may a query. Where they cannot be told apart, nothing is kept.
     let (user, place) = rest.rsplit_once('@').unwrap_or(("", rest));
     let place = if user.contains('?') && user.contains('=') { "…" } else { place };
@@ -60,5 +62,6 @@ mod tests {
             names.map(without_secrets),
             ["rtsp://cam:554/main", "udp://239.0.0.1:5000", "srt://cam:9?…", "a?.png"]
         );
+        assert_eq!(["rtsp:/me:a@cam", "C:/me@home.png"].map(without_secrets), ["rtsp://cam", "C:/me@home.png"]);
     }
 }

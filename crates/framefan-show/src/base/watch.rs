@@ -1,5 +1,6 @@
 //! Loads a file again whenever it is saved.
 
+use super::{numbered, thread::is_cancelled};
 use framefan::{Error, HealthEntry, Result, Step, Subject};
 use parking_lot::Mutex;
 use std::{
@@ -28,12 +29,21 @@ impl Patience {
 /// Tells whether any of some files has changed, come or gone. It goes by their names, so it does
 /// not matter how an editor replaces them.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Stamps(Vec<(PathBuf, Option<(SystemTime, u64)>)>);
+pub(crate) struct Stamps(Vec<Option<(SystemTime, u64)>>);
 
 impl Stamps {
     pub(crate) fn of(paths: impl IntoIterator<Item = PathBuf>) -> Self {
         let stamp = |path: &Path| path.metadata().and_then(|found| Ok((found.modified()?, found.len()))).ok();
-        Self(paths.into_iter().map(|path| (path.clone(), stamp(&path))).collect())
+        let of_sequence = |pattern: &Path| numbered::files(pattern).last().and_then(|last| stamp(last));
+        Self(paths.into_iter().map(|path| stamp(&path).or_else(|| of_sequence(&path))).collect())
+    }
+}
+
+/// Returns once a file that may be being copied has stopped changing, or nobody waits any more.
+pub(crate) fn wait_until_whole(path: &Path) {
+    let age = || path.metadata().and_then(|found| found.modified()).ok().and_then(|at| at.elapsed().ok());
+    while age().is_some_and(|age| age < Patience::MEDIA.settle) && !is_cancelled() {
+        std::thread::sleep(Patience::TEXT.interval);
     }
 }
 

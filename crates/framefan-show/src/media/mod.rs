@@ -9,7 +9,7 @@ mod video;
 mod watched;
 
 pub(crate) use {
-    self::image::{is_heif, is_image, open_heif, open_image, open_sequence, open_svg},
+    self::image::{is_heif, is_image, open_heif, open_image, open_sequence, open_svg, svg_links},
     ffmpeg::Input,
     stream::open_url,
     video::open_video,

@@ -8,6 +8,7 @@ use super::{
 use crate::base::watch::Stamps;
 use framefan::{AnySource, Pixels, Result, Size};
 use std::{
+    fs::File,
     sync::{
         Arc, OnceLock,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -24,6 +25,7 @@ const STALL: Duration = Duration::from_secs(3);
 const FIRST_FRAME_STALLS: u32 = 3;
 /// Starts in a row that bring no new frame, before that is an error.
 const MOST_TRIES: u32 = 2;
+const NEAR_END: Duration = Duration::from_millis(250);
 
 #[derive(Clone)]
 struct Video {
@@ -31,6 +33,8 @@ struct Video {
     load: Arc<Load>,
     /// Of its file, as that was probed.
     stamps: Stamps,
+    /// That file, kept open.
+    held: Option<Arc<File>>,
     /// Set by the first frame that is, since the filter costs even those that are not.
     is_interlaced: Arc<AtomicBool>,
     /// On FFmpeg's clock. The first pass, which is from the start, sets it.
@@ -68,6 +72,7 @@ pub(super) fn play(probe: Probe) -> Result<AnySource> {
     clip::play(Video {
         is_interlaced: Arc::new(probe.job.deinterlaces.into()),
         stamps: stamps(&probe.job.input),
+        held: hold(&probe.job.input),
         probe: Arc::new(probe),
         load,
         first_frame: Arc::default(),
@@ -76,6 +81,26 @@ pub(super) fn play(probe: Probe) -> Result<AnySource> {
 
 fn stamps(input: &Input) -> Stamps {
     if let Input::File(path) = input { Stamps::of([path.clone()]) } else { Stamps::default() }
+}
+
+/// Only Linux lets a child read a file that has lost its name.
+fn hold(input: &Input) -> Option<Arc<File>> {
+    let Input::File(path) = input else { return None };
+    cfg!(target_os = "linux").then(|| File::open(path).ok().map(Arc::new)).flatten()
+}
+
+impl Video {
+    /// The file that was probed, even if another has taken its name.
+    fn input(&self) -> Input {
+        let named = &self.probe.job.input;
+        match self.held.as_ref().filter(|_| stamps(named) != self.stamps) {
+            #[cfg(target_os = "linux")]
+            Some(file) => {
+                Input::File(format!("/proc/{}/fd/{}", std::process::id(), std::os::fd::AsRawFd::as_raw_fd(file)).into())
+            }
+            _ => named.clone(),
+        }
+    }
 }
 
 impl Clip for Video {
@@ -109,6 +134,7 @@ impl Pass {
         self.run = Err(String::new());
         self.deinterlaces = is_interlaced.load(Relaxed);
         let mut job = Job {
+            input: self.video.input(),
             deinterlaces: self.deinterlaces,
             uses_hardware: self.uses_hardware,
             threads: load.threads(),
@@ -138,12 +164,16 @@ impl Pass {
         self.last.is_none() && self.shift.is_some()
     }
 
+    fn is_early(&self) -> bool {
+        let probe = &self.video.probe;
+        probe
+            .length
+            .is_some_and(|length| self.last.unwrap_or(self.from) + NEAR_END.max(3 * probe.rate.period()) < length)
+    }
+
     /// Whether it has ended early, in a file that is no longer the same.
     fn was_cut_short(&self) -> bool {
-        let Video { probe, stamps: known, .. } = &self.video;
-        let is_early =
-            probe.length.is_some_and(|length| self.last.unwrap_or(self.from) + 3 * probe.rate.period() < length);
-        is_early && stamps(&probe.job.input) != *known
+        self.is_early() && stamps(&self.video.input()) != self.video.stamps
     }
 
     fn start_earlier(&mut self, shown: Option<Size>) -> Next<(Duration, Pixels)> {
@@ -158,8 +188,8 @@ impl Pass {
         self.from = self.last.unwrap_or_default().max(self.from);
         self.failures = if has_got_further { 0 } else { self.failures + 1 };
         if self.failures >= MOST_TRIES {
-            // A file whose end is damaged plays as far as it goes.
-            return Next::End(if self.last.is_some() { Ok(()) } else { Err(cause) });
+            // Damage at the very end of a file costs only those frames.
+            return Next::End(if self.last.is_some() && !self.is_early() { Ok(()) } else { Err(cause) });
         }
         // The next pass tries hardware again.
         self.uses_hardware &= has_got_further;

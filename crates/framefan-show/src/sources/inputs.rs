@@ -2,7 +2,8 @@
 
 use super::table::OPENERS;
 use crate::{
-    base::numbered,
+    base::{has_extension, numbered},
+    media::svg_links,
     shader,
     timeline::{file, is_show, references},
 };
@@ -17,6 +18,7 @@ pub(super) fn parts(source: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
     let numbered = numbered::files(source);
     let (own, named) = match source {
         _ if !source.is_file() => (numbered, Vec::new()),
+        _ if has_extension(source, &["svg"]) => (vec![source.to_owned()], svg_links(source)),
         _ if shader::is_shader(source) => shader::references(source),
         _ if is_show(source.as_os_str(), OPENERS) => {
             let named = file::read(source).map(|reading| {

@@ -11,6 +11,8 @@ use std::{
 
 /// Where what lies outside the show's folder goes.
 const GATHERED: &str = "gathered";
+/// It lies inside the folder, which may be a disk of its own.
+const DRAFT: &str = ".framefan-pack";
 
 struct Packer<'a> {
     /// The show's folder.
@@ -32,24 +34,35 @@ pub fn pack(show: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<PathBuf>
             format!("{} is not a show file; those end in .toml", show.display()),
         ));
     }
-    if folder.exists() && folder.read_dir().map_err(fail)?.next().is_some() {
+    let is_new = !folder.exists();
+    fs::create_dir_all(folder).map_err(fail)?;
+    let is_in_use = |entry: fs::DirEntry| ![DRAFT, "lost+found"].iter().any(|name| entry.file_name() == *name);
+    if folder.read_dir().map_err(fail)?.flatten().any(is_in_use) {
         return Err(Error::new(
             ErrorKind::Invalid,
             format!("{} has files in it. Name a new or empty folder", folder.display()),
         ));
     }
-    let whole = std::path::absolute(folder).map_err(fail)?;
-    let parent = whole.parent().unwrap_or(&whole);
-    let draft = fs::create_dir_all(parent)
-        .and_then(|()| tempfile::Builder::new().prefix(".framefan-pack-").tempdir_in(parent))
-        .map_err(fail)?;
-    let out = draft.path().join("pack");
+    let draft = folder.join(DRAFT);
+    // One that a killed run has left.
+    fs::remove_dir_all(&draft).ok();
     let name = Path::new(show.file_name().unwrap_or_default());
-    let home = real(show).map_err(fail)?.with_file_name("");
-    Packer { home, out: &out, places: HashMap::new() }.show(show, name)?;
-    fs::remove_dir(folder).ok();
-    fs::rename(&out, folder).map_err(fail)?;
-    Ok(folder.join(name))
+    let move_up = || {
+        draft
+            .read_dir()?
+            .try_for_each(|entry| entry.and_then(|entry| fs::rename(entry.path(), folder.join(entry.file_name()))))
+    };
+    let packed = real(show)
+        .map_err(fail)
+        .and_then(|show_path| {
+            Packer { home: show_path.with_file_name(""), out: &draft, places: HashMap::new() }.show(show, name)
+        })
+        .and_then(|()| move_up().map_err(fail));
+    fs::remove_dir_all(&draft).ok();
+    if packed.is_err() && is_new {
+        fs::remove_dir(folder).ok();
+    }
+    packed.map(|()| folder.join(name))
 }
 
 impl Packer<'_> {

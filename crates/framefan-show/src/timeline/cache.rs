@@ -6,12 +6,12 @@ use super::{
     recipe::Recipe,
 };
 use crate::{
-    base::{Opening, compiler::on_compiler_thread},
+    base::{Opening, compiler::on_compiler_thread, watch::wait_until_whole},
     shader::{Relay, Shader},
 };
 use framefan::{Error, ErrorKind, Gpu, NestedSource, Parameter, PerDevice, Rate, Result, Step};
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -55,6 +55,8 @@ pub(super) struct ClipCache {
     entries: HashMap<LoadKey, CacheEntry>,
     pub lengths: Lengths,
     pub chain: Chain,
+    /// Their files may be on their way.
+    pub failed: HashSet<Recipe>,
     gpus: Arc<PerDevice<()>>,
     /// What has been loaded ahead is not ready on the latest device.
     is_outdated: AtomicBool,
@@ -66,6 +68,7 @@ impl ClipCache {
             entries: Default::default(),
             lengths: Lengths::new(),
             chain: Chain::here(),
+            failed: HashSet::new(),
             gpus: Default::default(),
             is_outdated: Default::default(),
         }
@@ -156,17 +159,26 @@ impl ClipCache {
         let own_key = key.clone();
         let chain = self.chain.clone();
         let gpus = self.gpus.clone();
-        self.entries
-            .insert(key.clone(), CacheEntry::Loading(Opening::start(move || chain.around(|| load(&own_key, &gpus)))));
+        let (LoadKey::Clip(recipe, _) | LoadKey::Transition(recipe)) = key;
+        let arriving = self.failed.contains(recipe).then(|| recipe.source.clone());
+        let open = move || {
+            arriving.inspect(|file| wait_until_whole(file.as_ref()));
+            chain.around(|| load(&own_key, &gpus))
+        };
+        self.entries.insert(key.clone(), CacheEntry::Loading(Opening::start(open)));
     }
 
     fn insert(&mut self, key: LoadKey, loaded: Result<Loaded>) {
         if let LoadKey::Clip(recipe, _) = &key {
             match &loaded {
                 Ok(loaded) => {
+                    self.failed.remove(recipe);
                     self.lengths.insert(recipe.clone(), loaded.nested.info().duration.map(milliseconds));
                 }
-                Err(_) => drop(self.lengths.entry(recipe.clone()).or_default().get_or_insert(FAILED_LENGTH)),
+                Err(_) => {
+                    self.failed.insert(recipe.clone());
+                    self.lengths.entry(recipe.clone()).or_default().get_or_insert(FAILED_LENGTH);
+                }
             }
         }
         self.entries.insert(key, loaded.map_or_else(|error| CacheEntry::Failed(error, None), CacheEntry::Done));
@@ -234,7 +246,7 @@ fn load(key: &LoadKey, gpus: &PerDevice<()>) -> Result<Loaded> {
 
     let nested = Arc::new(NestedSource::new(source));
     let at = Duration::from_millis(if let LoadKey::Clip(_, at) = key { *at } else { 0 });
-    let step = Step::new(0, at, info.rate.unwrap_or(Rate::DEFAULT).period()).offline();
+    let step = Step::new(0, at, info.rate.unwrap_or(Rate::DEFAULT).period()).rehearsal();
     // A source with state would remember the rehearsal.
     let is_rehearsed = !info.keeps_state && !nested.is_live();
     if is_rehearsed {

@@ -7,7 +7,7 @@ use super::{
     recipe::Recipe,
     state::State,
 };
-use framefan::{Error, HealthEntry, NestedSource, Step, Subject};
+use framefan::{Error, HealthEntry, HealthState, NestedSource, Step, Subject};
 use framefan_time::Visit;
 use std::{sync::Arc, time::Duration};
 
@@ -19,6 +19,8 @@ pub(super) struct Playing {
     visit: Visit,
     source: Option<Loaded>,
     stand_in: Option<Loaded>,
+    /// A live fallback that is down too, and stands in again when it is back.
+    backup: Option<Loaded>,
     trouble: Option<Trouble>,
     /// The fallback has failed too, so the test card stands in.
     is_fallback_broken: bool,
@@ -43,6 +45,7 @@ impl Playing {
             visit,
             source: None,
             stand_in: None,
+            backup: None,
             trouble: None,
             is_fallback_broken: false,
             shown: Duration::ZERO,
@@ -122,7 +125,7 @@ impl Playing {
         if (&self.clip.recipe, self.visit.entered, self.visit.at) == (&clip.recipe, visit.entered, visit.at) {
             if self.clip.fallback != clip.fallback {
                 self.is_fallback_broken = false;
-                self.stand_in.take().into_iter().for_each(discard);
+                self.stand_in.take().into_iter().chain(self.backup.take()).for_each(discard);
             }
             self.clip = clip.clone();
             self.apply(state);
@@ -133,8 +136,10 @@ impl Playing {
         Duration::from_millis(self.visit.entered)
     }
 
+    /// Also where the clip is a show, and a clip of that one fails.
     pub(super) fn is_fallback(&self) -> bool {
-        self.trouble.is_some()
+        let fails = |entry: HealthEntry| (entry.subject, entry.state) == (Subject::Source, HealthState::Failing);
+        self.trouble.is_some() || self.source().is_some_and(|nested| nested.health("").into_iter().any(fails))
     }
 
     /// The clip's, and that of what it plays.
@@ -173,17 +178,31 @@ impl Playing {
             };
             match loaded.nested.advance_to(self.shown, step, last.is_some_and(|last| self.shown <= last)) {
                 Ok(()) => drop(self.trouble.take_if(|trouble| trouble.last_picture != loaded.nested.serial())),
-                Err(error) => self.fail(&error, step),
+                Err(error) => {
+                    cache.failed.insert(self.clip.recipe.clone());
+                    self.fail(&error, step);
+                }
             }
         }
         if self.trouble.is_none() {
-            self.stand_in.take().into_iter().for_each(|loaded| cache.give_back(loaded));
+            self.is_fallback_broken = false;
+            self.stand_in.take().into_iter().chain(self.backup.take()).for_each(|loaded| cache.give_back(loaded));
             return;
+        }
+        let is_back = |backup: &mut Loaded| {
+            let before = backup.nested.serial();
+            let time = backup.live_time(step);
+            backup.nested.advance_to(time, step, false).is_ok() && backup.nested.serial() != before
+        };
+        if let Some(backup) = self.backup.take_if(is_back) {
+            self.is_fallback_broken = false;
+            self.stand_in.replace(backup).into_iter().for_each(|loaded| cache.give_back(loaded));
         }
         if let Err(error) = self.advance_stand_in(cache, time, step)
             && !std::mem::replace(&mut self.is_fallback_broken, true)
         {
             step.report_error(Error::new(error.kind(), format!("the fallback of clip '{}': {error}", self.clip.name)));
+            self.backup = self.stand_in.take_if(|loaded| loaded.nested.is_live());
             self.stand_in.take().into_iter().for_each(discard);
             self.advance_stand_in(cache, time, step).ok();
         }
@@ -216,6 +235,6 @@ impl Playing {
     }
 
     pub(super) fn retire(self, cache: &mut ClipCache) {
-        self.source.into_iter().chain(self.stand_in).for_each(|loaded| cache.give_back(loaded));
+        self.source.into_iter().chain(self.stand_in).chain(self.backup).for_each(|loaded| cache.give_back(loaded));
     }
 }

@@ -33,3 +33,24 @@ fn a_stream_plays_and_a_dead_one_is_refused_without_its_password() {
     let message = refusal(format!("http://user:secret@{address}/gone"));
     assert!(message.contains("404") && !message.contains("secret"), "{message}");
 }
+
+#[test]
+fn a_video_whose_server_breaks_off_fails_and_does_not_seem_to_end() {
+    use std::io::{Read, Write};
+    let folder = folder();
+    let clip =
+        std::fs::read(ffmpeg(folder.path(), "a.mp4", "-f lavfi -i testsrc2=s=160x90:d=8 -movflags faststart")).unwrap();
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = server.local_addr().unwrap();
+    std::thread::spawn(move || {
+        for mut client in server.incoming().flatten() {
+            let head = format!("HTTP/1.0 200 OK\r\nContent-Length: {}\r\n\r\n", clip.len());
+            client
+                .read(&mut [0; 2000])
+                .and_then(|_| client.write_all(&[head.as_bytes(), &clip[..clip.len() / 2]].concat()))
+                .ok();
+        }
+    });
+    let mut renderer = renderer(format!("http://{address}/a.mp4"), Settings::new());
+    assert!((0..190).any(|_| renderer.next_frame().is_err()) && !renderer.is_past_end());
+}

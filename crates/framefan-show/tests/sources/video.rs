@@ -211,3 +211,15 @@ fn a_large_video_that_is_shown_small_comes_small_and_grows_again() {
         assert!(has_come, "{shown:?}");
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_video_goes_on_looping_as_it_was_when_another_takes_its_name() {
+    let folder = folder();
+    let large = format!("-f lavfi -i {COUNTING},scale=2048:1080 -frames 25 -pix_fmt yuv420p -preset ultrafast");
+    let clip = ffmpeg(folder.path(), "clip.mp4", &large);
+    let mut renderer = renderer(&clip, Settings::new().canvas(Size::new(32, 16)));
+    std::fs::rename(ffmpeg(folder.path(), "new.mp4", "-f lavfi -i color=white:d=0.2"), clip).unwrap();
+    renderer.seek(Duration::from_millis(10_920));
+    assert_eq!(numbers(&mut renderer, 4), [23, 24, 0, 1]);
+}

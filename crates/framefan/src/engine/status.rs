@@ -1,7 +1,7 @@
 use super::{CanvasId, ledger::News};
 use crate::core::{
-    Action, Command, Error, ErrorKind, HealthEntry, OnAir, Outcome, Parameter, Playhead, Receipt, Result, State,
-    Timeline, unix_time,
+    Action, Command, Error, ErrorKind, HealthEntry, HealthState, OnAir, Outcome, Parameter, Playhead, Receipt, Result,
+    State, Subject, Timeline, unix_time,
 };
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -199,7 +199,10 @@ impl Status {
         let Some(main) = self.canvases.get(&CanvasId::MAIN) else { return };
         let (clip, entered) =
             main.timeline.as_ref().map_or((None, 0.0), |timeline| (Some(&timeline.clip), timeline.entered));
-        let is_failing = main.error.is_some() || main.timeline.as_ref().is_some_and(|timeline| timeline.is_fallback);
+        let fails = |entry: &HealthEntry| (entry.subject, entry.state) == (Subject::Source, HealthState::Failing);
+        // A timeline's health also covers clips that are not on air.
+        let is_failing = main.error.is_some()
+            || main.timeline.as_ref().map_or_else(|| main.health.iter().any(fails), |timeline| timeline.is_fallback);
         let flags @ (_, is_black, is_held) = (is_failing, self.show.blackout, self.show.paused || self.show.frozen);
         let same_visit = self.on_air.as_ref().filter(|(known, at)| (known.clip.as_ref(), *at) == (clip, entered));
         if same_visit.is_some_and(|(known, _)| (known.is_failing, known.is_black, known.is_held) == flags) {

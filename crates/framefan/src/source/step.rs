@@ -13,6 +13,7 @@ pub struct Step {
     pub(crate) period: Duration,
     pub(crate) number: u64,
     pub(crate) offline: bool,
+    pub(crate) is_rehearsal: bool,
     pub(crate) skipped: u64,
     pub(crate) ended: bool,
     pub(crate) live: Live,
@@ -35,6 +36,7 @@ impl Step {
             period,
             number,
             offline: false,
+            is_rehearsal: false,
             skipped: 0,
             ended: false,
             live: Live::default(),
@@ -65,6 +67,16 @@ impl Step {
     /// Makes it a step of an offline render.
     pub fn offline(self) -> Self {
         Self { offline: true, ..self }
+    }
+
+    /// Makes it an offline step that only gets a source ready for a show that is still to come.
+    pub fn rehearsal(self) -> Self {
+        Self { is_rehearsal: true, ..self.offline() }
+    }
+
+    /// Whether it is a [rehearsal](Self::rehearsal), for which a live source takes no picture.
+    pub fn is_rehearsal(&self) -> bool {
+        self.is_rehearsal
     }
 
     /// Advances an inner source that has a `time` of its own. Its errors and skips are passed on,

@@ -204,3 +204,26 @@ fn what_was_being_opened_for_a_clip_that_is_left_is_ended() {
     eventually(|| show.children().len() == 1);
     show.interrupt();
 }
+
+#[test]
+fn a_shader_that_is_loaded_ahead_takes_nothing_from_the_stream_on_air_and_a_backup_returns() {
+    let x = Xvfb::start();
+    let [main, backup] = [udp(), udp()];
+    std::fs::write(
+        x.path().join("a.glsl"),
+        format!("#iChannel0 \"{backup}\"\nvoid mainImage(out vec4 c, vec2 p) {{ c = texture(iChannel0, p); }}"),
+    )
+    .unwrap();
+    let text = format!(
+        "version = 1\ncanvas = '320x180'\nfallback = '{backup}'\nclips = {{ a.source = '{main}', b.source = 'a.glsl' }}\nlinks = [{{ from = 'a', to = 'b', cue = 'go' }}]"
+    );
+    std::fs::write(x.path().join("show.toml"), text).unwrap();
+    let (show, _) = show(&x, "show.toml");
+    eventually(|| show.printed().contains("the fallback of clip 'a'"));
+    let _sender = send_udp(&backup, "100x180", 12);
+    eventually(|| {
+        x.look(x.window("window 1")).enumerate_pixels().all(|(column, _, pixel)| column > 90 || pixel.0 == [0; 3])
+    });
+    (0..3).for_each(|_| keeps_moving(|| x.look(x.window("window 1"))));
+    show.interrupt();
+}

@@ -69,7 +69,7 @@ impl Probe {
             Some(_) => ffprobe(&input, &[&whole[..], &["-read_intervals", "999999999%"]].concat())?,
         };
         let has_end = report["packets"][0].is_object() && is_indexed(&report["format"]);
-        if let Some(bytes) = bytes.filter(|_| !is_whole && !has_end && !is_cut_off(&outcome)) {
+        if let Some(bytes) = bytes.filter(|_| !is_whole && !has_end && !outcome.is_cut_off()) {
             let stated = ffprobe(&input, &header)?;
             let is_worth_reading = bytes <= LARGEST_READ || stated.0["format"]["duration"].is_null();
             let read = is_worth_reading.then(|| ffprobe(&input, &whole).ok()).flatten();
@@ -80,7 +80,7 @@ impl Probe {
         let said = input.scrub(outcome.errors.first().map_or("", String::as_str));
         let stream = &report["streams"][0];
         let cause = match size(stream) {
-            _ if is_cut_off(&outcome) => format!("the file is cut off. {AGAIN}"),
+            _ if outcome.is_cut_off() => format!("the file is cut off. {AGAIN}"),
             Some(size) if size.width.max(size.height) > Size::MAX_SIDE => format!("it is {size}, and a side may be {} pixels. Scale it down", Size::MAX_SIDE),
             _ if outcome.errors.iter().any(|said| said.contains("moov atom")) => format!("the file is cut off or was never finished. {AGAIN}"),
             Some(_) if stream["codec_name"].is_null() => format!("this FFmpeg has no decoder for its codec '{}'. Install FFmpeg 9 or later, or convert it to H.264", text(&stream["codec_tag_string"])),
@@ -180,10 +180,6 @@ fn is_better_unanalysed(report: &Value, size: Size) -> bool {
         // The header tells all, so it would only start later.
         name => name.contains("mp4") && ["h264", "hevc"].contains(&text(&report["streams"][0]["codec_name"])),
     }
-}
-
-fn is_cut_off(outcome: &Outcome) -> bool {
-    outcome.errors.iter().any(|said| ["partial file", "ended prematurely"].iter().any(|sign| said.contains(sign)))
 }
 
 fn is_indexed(format: &Value) -> bool {

@@ -37,6 +37,15 @@ pub(crate) struct Outcome {
     pub errors: Vec<String>,
 }
 
+impl Outcome {
+    /// Whether its input ended too soon, which is no failure to FFmpeg.
+    pub(super) fn is_cut_off(&self) -> bool {
+        self.errors.iter().any(|said| {
+            ["partial file", "ended prematurely", "ends prematurely"].iter().any(|sign| said.contains(sign))
+        })
+    }
+}
+
 impl ChildProcess {
     pub(crate) fn command(program: &str) -> Command {
         let mut command = Command::new(program);
@@ -114,7 +123,7 @@ impl ChildProcess {
     /// Waits for the process to end by itself. The error is the first one in its log.
     pub(crate) fn finish(&mut self) -> Result<(), String> {
         match self.wait() {
-            Outcome { succeeded: true, .. } => Ok(()),
+            outcome if outcome.succeeded && !outcome.is_cut_off() => Ok(()),
             Outcome { errors, .. } => Err(errors.into_iter().next().unwrap_or_else(|| "it was stopped".to_owned())),
         }
     }

@@ -13,7 +13,7 @@ pub(crate) use {
     decode::is_image,
     heif::{is_heif, open_heif},
     sequence::open_sequence,
-    svg::open_svg,
+    svg::{open_svg, svg_links},
 };
 
 use crate::base::unplayable;

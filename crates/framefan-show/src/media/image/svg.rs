@@ -4,7 +4,7 @@ use crate::base::{Opening, compiler::on_compiler_thread, unplayable};
 use framefan::{AnySource, Gpu, Picture, Pixels, Result, Size, Source, SourceInfo, Step};
 use resvg::{tiny_skia, usvg};
 use std::{
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Arc, LazyLock},
 };
 
@@ -40,6 +40,23 @@ pub(crate) fn open_svg(path: &Path) -> Result<AnySource> {
     let size = Size::new(side(own.width() * shrink), side(own.height() * shrink));
     let fresh = Some(draw(&tree, size, size)?);
     Ok(Svg { tree, size, fresh, drawn_at: size, drawing: None }.into())
+}
+
+/// The files that it links to, as they are written there.
+pub(crate) fn svg_links(path: &Path) -> Vec<PathBuf> {
+    let is_small = path.metadata().is_ok_and(|found| found.len() <= LARGEST_FILE);
+    let text = is_small.then(|| std::fs::read_to_string(path).ok()).flatten().unwrap_or_default();
+    let links = || {
+        let options = usvg::roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+        let document = usvg::roxmltree::Document::parse_with_options(&text, options).ok()?;
+        let images = document.descendants().filter(|node| ["image", "feImage"].contains(&node.tag_name().name()));
+        let links = images
+            .flat_map(|image| image.attributes())
+            .filter(|attribute| attribute.name() == "href")
+            .map(|link| link.value());
+        Some(links.filter(|link| !link.starts_with("data:") && !link.starts_with('#')).map(PathBuf::from).collect())
+    };
+    on_compiler_thread(links).ok().flatten().unwrap_or_default()
 }
 
 /// It looks for them when the first text needs one.

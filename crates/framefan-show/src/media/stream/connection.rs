@@ -193,10 +193,7 @@ impl Connection<'_> {
             }
             let next = run.next(demand.shown);
             let opened = run.opened();
-            if opened.has_length == Some(true)
-                && may_be_file(&self.input)
-                && self.hub.wait(Duration::ZERO).0 == Kind::Unknown
-            {
+            if opened.has_length == Some(true) && may_be_file(&self.input) && self.hub.kind() == Kind::Unknown {
                 return Ending::IsFile;
             }
             let failed = |cause| Ending::Failed {

@@ -169,6 +169,10 @@ impl Hub {
         self.set_state(StreamState::Live, None);
     }
 
+    pub(super) fn kind(&self) -> Kind {
+        self.state.lock().kind
+    }
+
     pub(super) fn set_kind(&self, kind: Kind) {
         if std::mem::replace(&mut self.state.lock().kind, kind) != kind {
             self.changed.notify_all();

@@ -1,6 +1,17 @@
-use super::{hub::Subscription, status::StreamState};
-use crate::{base::is_cancelled, media::ffmpeg::POLL};
-use framefan::{AnySource, Error, ErrorKind, Gpu, Picture, Rate, Result, Size, Source, SourceInfo, Step, VideoFrame};
+use super::{
+    hub::{Kind, Subscription},
+    status::StreamState,
+};
+use crate::{
+    base::{Opening, is_cancelled},
+    media::{
+        ffmpeg::{Input, POLL},
+        video::open_video,
+    },
+};
+use framefan::{
+    AnySource, Error, ErrorKind, Gpu, HealthEntry, Picture, Rate, Result, Size, Source, SourceInfo, Step, VideoFrame,
+};
 use std::{
     sync::Arc,
     time::{Duration, Instant},
@@ -20,11 +31,33 @@ pub(super) struct StreamSource {
     size: Option<Size>,
     /// In a render: the first frame's time, and that of the first step.
     origins: Option<(Duration, Duration)>,
+    /// A playlist that was down at the start may turn out to have an end.
+    opening: Option<Opening<AnySource>>,
+    video: Option<AnySource>,
 }
 
 impl StreamSource {
     pub(super) fn new(subscription: Arc<Subscription>) -> Self {
-        Self { live: subscription.input.source(), subscription, opened_at: Instant::now(), size: None, origins: None }
+        Self {
+            live: subscription.input.source(),
+            subscription,
+            opened_at: Instant::now(),
+            size: None,
+            origins: None,
+            opening: None,
+            video: None,
+        }
+    }
+
+    fn become_video(&mut self) -> Result<()> {
+        let hub = &self.subscription.hub;
+        if self.video.is_none() && hub.kind() == Kind::File {
+            let input = Input::Url(hub.url.clone());
+            let opened = self.opening.get_or_insert_with(|| Opening::start(move || open_video(input))).poll();
+            self.opening.take_if(|_| opened.is_some());
+            self.video = opened.transpose()?;
+        }
+        Ok(())
     }
 
     fn next_live(&mut self, step: &mut Step) -> Result<Picture> {
@@ -82,6 +115,9 @@ impl Source for StreamSource {
     type Resources = ();
 
     fn info(&self) -> SourceInfo {
+        if let Some(video) = &self.video {
+            return video.info();
+        }
         let (size, rate) = self.subscription.hub.format();
         SourceInfo::new(self.size.or(size).unwrap_or(UNKNOWN_SIZE))
             .rate(rate.unwrap_or(Rate::DEFAULT))
@@ -92,7 +128,18 @@ impl Source for StreamSource {
         Ok(())
     }
 
+    fn health(&self) -> Vec<HealthEntry> {
+        self.video.iter().flat_map(AnySource::health).collect()
+    }
+
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
+        if step.is_rehearsal() {
+            return Ok(Picture::Unchanged);
+        }
+        self.become_video()?;
+        if let Some(video) = &mut self.video {
+            return video.advance(step);
+        }
         let mut needs = self.subscription.needs.lock();
         needs.is_offline = Some(step.is_offline());
         needs.shown = step.shown_size().filter(|_| !step.is_offline());

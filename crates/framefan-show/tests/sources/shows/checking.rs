@@ -154,6 +154,8 @@ fn a_message_names_what_was_typed_wrong_in_the_typists_terms() {
         ("[clips.a]\nsource = testcard".to_owned(), "source = \"testcard\""),
         ("[clips.my main]".to_owned(), "[clips.\"my main\"]"),
         ("[clips.主要]".to_owned(), "[clips.\"主要\"]"),
+        ("[clips.a]\nsource = rtsp://me:hunter2@cam/a".to_owned(), "source = \"rtsp://cam/a\""),
+        ("clips.a.source = ' rtsp://me:hunter2@cam/a'".to_owned(), " rtsp://cam/a: there is no such file"),
         (clip("[outputs]\nname = 'a'"), "[[outputs]]"),
         (clip("start = 'a'"), "belongs at the top"),
         (clip("[[outputs]]\nrotate = 'left'"), "rotate: it takes a whole number"),

@@ -12,7 +12,7 @@ use crate::{
     core::{Bitmap, Rect, Result, WorkerThread},
     sink::{InFlightFrame, OutputTracker, Screen},
 };
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 use windows_sys::Win32::{Foundation::HWND, Graphics::Gdi, System::Power, UI::HiDpi};
 
 enum Job {
