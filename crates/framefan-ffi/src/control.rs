@@ -92,10 +92,10 @@ pub unsafe extern "C" fn framefan_engine_outcome(
     json: *mut *mut c_char,
 ) -> Status {
     let outcome = || {
-        let receipt = running(engine)?
-            .receipt(id)
+        let handle = running(engine)?
+            .submitted(id)
             .ok_or_else(|| Failure::invalid(format!("there is no command {id} among the latest 4096")))?;
-        Ok(serde_json::to_string_pretty(&receipt.wait(Duration::from_millis(timeout_ms.into()))))
+        Ok(serde_json::to_string_pretty(&handle.wait(Duration::from_millis(timeout_ms.into()))))
     };
     // SAFETY: the header's contract.
     unsafe { report(json, outcome) }

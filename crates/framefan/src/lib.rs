@@ -30,9 +30,9 @@ pub mod child {
 pub use display::monitor_refresh;
 pub use {
     self::core::{
-        Command, CommandForm, Edge, Error, ErrorKind, Figures, Fit, Graph, Health, HealthEntry, HealthState, Incident,
-        Mapping, Matrix, OnAir, Outcome, OutcomeState, Parameter, ParameterKind, ParseRateError, PixelFormat,
-        PixelPool, Pixels, Playhead, Primaries, Rate, Receipt, Result, Siting, Size, Spread, State, Subject,
+        Command, CommandForm, CommandHandle, Edge, Error, ErrorKind, Figures, Fit, Graph, Health, HealthEntry,
+        HealthState, Incident, Mapping, Matrix, OnAir, Outcome, OutcomeState, Parameter, ParameterKind, ParseRateError,
+        PixelFormat, PixelPool, Pixels, Playhead, Primaries, Rate, Result, Siting, Size, Spread, State, Subject,
         Subsampling, Timeline, Transfer, YuvFormat,
     },
     compose::Dissolve,

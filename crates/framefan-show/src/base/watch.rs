@@ -14,12 +14,12 @@ const KEPT_BACK_AFTER: Duration = Duration::from_millis(500);
 
 /// How often files are looked at, and how long they must stay the same to count as written.
 #[derive(Clone, Copy)]
-pub(crate) struct Patience {
+pub(crate) struct Polling {
     interval: Duration,
     settle: Duration,
 }
 
-impl Patience {
+impl Polling {
     /// For what an editor saves.
     pub(crate) const TEXT: Self = Self { interval: Duration::from_millis(60), settle: Duration::from_millis(25) };
     /// For what is copied in, perhaps over a network.
@@ -42,18 +42,18 @@ impl Stamps {
 /// Returns once a file that may be being copied has stopped changing, or nobody waits any more.
 pub(crate) fn wait_until_whole(path: &Path) {
     let age = || path.metadata().and_then(|found| found.modified()).ok().and_then(|at| at.elapsed().ok());
-    while age().is_some_and(|age| age < Patience::MEDIA.settle) && !is_cancelled() {
-        std::thread::sleep(Patience::TEXT.interval);
+    while age().is_some_and(|age| age < Polling::MEDIA.settle) && !is_cancelled() {
+        std::thread::sleep(Polling::TEXT.interval);
     }
 }
 
 /// A thread that loads each save at once, and keeps the newest good one. It ends when this is dropped.
 pub(crate) struct Watch<T> {
     name: String,
-    slot: Arc<Mutex<Slot<T>>>,
+    latest: Arc<Mutex<Latest<T>>>,
 }
 
-struct Slot<T> {
+struct Latest<T> {
     /// With a time just before it was saved, and when it was loaded.
     newest: Option<(T, SystemTime, Instant)>,
     /// Of the latest save.
@@ -64,13 +64,13 @@ impl<T: Send + 'static> Watch<T> {
     /// `known` was taken before the version in use was read.
     pub(crate) fn start(
         path: &Path,
-        patience: Patience,
+        polling: Polling,
         mut known: Stamps,
         stamps: impl Fn() -> Stamps + Send + 'static,
         mut load: impl FnMut() -> Result<T> + Send + 'static,
     ) -> Result<Self> {
-        let slot = Arc::new(Mutex::new(Slot { newest: None, refusal: None }));
-        let owner = Arc::downgrade(&slot);
+        let latest = Arc::new(Mutex::new(Latest { newest: None, refusal: None }));
+        let owner = Arc::downgrade(&latest);
         let logged = path.display().to_string();
         let mut unchanged_at = SystemTime::now();
         super::thread::spawn("framefan-watch", move || {
@@ -78,30 +78,30 @@ impl<T: Send + 'static> Watch<T> {
                 let looked_at = SystemTime::now();
                 if stamps() != known {
                     while std::mem::replace(&mut known, stamps()) != known && owner.strong_count() > 0 {
-                        std::thread::sleep(patience.settle);
+                        std::thread::sleep(polling.settle);
                     }
                     let loaded = load().inspect(|_| tracing::info!(event = "edit", "reloaded {logged}"));
-                    let Some(slot) = owner.upgrade() else { return };
-                    let mut slot = slot.lock();
-                    slot.refusal = loaded.as_ref().err().cloned();
+                    let Some(latest) = owner.upgrade() else { return };
+                    let mut latest = latest.lock();
+                    latest.refusal = loaded.as_ref().err().cloned();
                     let outdated =
-                        loaded.ok().and_then(|version| slot.newest.replace((version, unchanged_at, Instant::now())));
-                    drop((slot, outdated));
+                        loaded.ok().and_then(|version| latest.newest.replace((version, unchanged_at, Instant::now())));
+                    drop((latest, outdated));
                 }
                 unchanged_at = looked_at;
-                std::thread::sleep(patience.interval);
+                std::thread::sleep(polling.interval);
             }
         })?;
-        Ok(Self { name: path.display().to_string(), slot })
+        Ok(Self { name: path.display().to_string(), latest })
     }
 
     /// The newest version, if there is one and `step` may have it.
     pub(crate) fn take(&self, step: &Step) -> Option<T> {
-        self.slot.lock().newest.take_if(|(_, saved, _)| step.takes_edit(*saved)).map(|(version, ..)| version)
+        self.latest.lock().newest.take_if(|(_, saved, _)| step.takes_edit(*saved)).map(|(version, ..)| version)
     }
 
     pub(crate) fn health(&self) -> HealthEntry {
-        let Slot { newest, refusal } = &*self.slot.lock();
+        let Latest { newest, refusal } = &*self.latest.lock();
         let is_kept_back = newest.as_ref().is_some_and(|(.., loaded)| loaded.elapsed() > KEPT_BACK_AFTER);
         let refused = refusal.as_ref().map(|error| format!("the edit is not taken: {error}"));
         let kept_back = is_kept_back

@@ -37,12 +37,12 @@ struct Video {
     held: Option<Arc<File>>,
     /// Set by the first frame that is, since the filter costs even those that are not.
     is_interlaced: Arc<AtomicBool>,
-    /// On FFmpeg's clock. The first pass, which is from the start, sets it.
+    /// On FFmpeg's clock. The first playthrough, which is from the start, sets it.
     first_frame: Arc<OnceLock<Duration>>,
 }
 
-/// One pass through a video, by as many FFmpegs as that takes.
-struct Pass {
+/// A video played once, by as many FFmpegs as that takes.
+struct Playthrough {
     video: Video,
     run: std::result::Result<Run, String>,
     /// The time that the run has to cover, and how much earlier it was started.
@@ -111,7 +111,7 @@ impl Clip for Video {
     }
 
     fn read(&self, from: Duration, shown: Option<Size>) -> Box<dyn Frames> {
-        let mut pass = Pass {
+        let mut playthrough = Playthrough {
             video: self.clone(),
             run: Err(String::new()),
             from,
@@ -123,12 +123,12 @@ impl Clip for Video {
             waited: Duration::ZERO,
             failures: 0,
         };
-        pass.start(shown);
-        Box::new(pass)
+        playthrough.start(shown);
+        Box::new(playthrough)
     }
 }
 
-impl Pass {
+impl Playthrough {
     fn start(&mut self, shown: Option<Size>) {
         let Video { probe, load, is_interlaced, first_frame, .. } = &self.video;
         self.run = Err(String::new());
@@ -191,7 +191,7 @@ impl Pass {
             // Damage at the very end of a file costs only those frames.
             return Next::End(if self.last.is_some() && !self.is_early() { Ok(()) } else { Err(cause) });
         }
-        // The next pass tries hardware again.
+        // The next playthrough tries hardware again.
         self.uses_hardware &= has_got_further;
         if self.last.is_some() {
             tracing::warn!("FFmpeg failed in {} ({cause}), and is started again", self.video.probe.job.input);
@@ -201,7 +201,7 @@ impl Pass {
     }
 }
 
-impl Frames for Pass {
+impl Frames for Playthrough {
     fn next(&mut self, shown: Option<Size>) -> Next<(Duration, Pixels)> {
         let next = self.run.as_mut().map_or_else(|cause| Next::End(Err(cause.clone())), |run| run.next(shown));
         let frame = match next {

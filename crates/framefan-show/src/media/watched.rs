@@ -1,6 +1,6 @@
 use crate::base::{
     check_file,
-    watch::{Patience, Stamps, Watch},
+    watch::{Polling, Stamps, Watch},
 };
 use framefan::{AnySource, Gpu, HealthEntry, Picture, Result, Source, SourceInfo, Step};
 use std::path::Path;
@@ -18,7 +18,7 @@ pub(crate) fn watched(path: &Path, open: impl Fn(&Path) -> Result<AnySource> + S
     let known = stamps();
     let source = open(path)?;
     let reopen = move || check_file(&opened).and_then(|()| open(&opened));
-    Ok(Watched { source, watch: Watch::start(path, Patience::MEDIA, known, stamps, reopen)? }.into())
+    Ok(Watched { source, watch: Watch::start(path, Polling::MEDIA, known, stamps, reopen)? }.into())
 }
 
 impl Source for Watched {

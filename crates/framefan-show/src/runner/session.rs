@@ -66,7 +66,7 @@ impl Session {
 
     /// Adding and removing windows takes many round trips, which are slow while pictures flow.
     pub(super) fn while_paused<T>(&self, work: impl FnOnce() -> T) -> T {
-        let _rest = self.engine.rest();
+        let _hold = self.engine.hold_time();
         work()
     }
 }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     base::compiler::on_compiler_thread,
-    base::watch::{Patience, Stamps, Watch},
+    base::watch::{Polling, Stamps, Watch},
     base::{Openers, Waiting},
     scenes::Testcard,
 };
@@ -191,7 +191,7 @@ impl Loader {
     pub(super) fn watch(mut self, mut latest: Arc<Version>) -> Result<Watch<Arc<Version>>> {
         let path = self.path.clone();
         let stamps = move || Stamps::of(dialects::parts(&path));
-        Watch::start(&self.path.clone(), Patience::TEXT, self.stamps.clone(), stamps, move || {
+        Watch::start(&self.path.clone(), Polling::TEXT, self.stamps.clone(), stamps, move || {
             latest = Arc::new(self.load(Some(&latest))?);
 
             Ok(latest.clone())

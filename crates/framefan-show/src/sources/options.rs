@@ -7,7 +7,7 @@ use crate::{
     shader::{self, is_shader},
     timeline::{
         self, ShowFile,
-        review::{Review, Scrutiny},
+        review::{Review, ReviewOptions},
     },
 };
 use framefan::{AnySource, Error, ErrorKind, Result, share::Timing};
@@ -23,13 +23,13 @@ pub fn open(source: impl AsRef<OsStr>) -> Result<AnySource> {
 
 /// Validates a shader or a show file with no GPU, and opens a show's media. It says what the file has, or fails with its problems.
 pub fn check(path: impl AsRef<Path>) -> Result<String> {
-    check_closely(path.as_ref(), Scrutiny { opens_media: true, ..Scrutiny::default() })
+    check_closely(path.as_ref(), ReviewOptions { opens_media: true, ..ReviewOptions::default() })
 }
 
-pub(crate) fn check_closely(path: &Path, scrutiny: Scrutiny) -> Result<String> {
+pub(crate) fn check_closely(path: &Path, options: ReviewOptions) -> Result<String> {
     check_file(path)?;
     if is_show(path) {
-        return timeline::review::review(path, OPENERS, scrutiny).map(|review| review.report);
+        return timeline::review::review(path, OPENERS, options).map(|review| review.report);
     }
     if is_misnamed(path) {
         open(path)?;
@@ -45,7 +45,7 @@ pub(crate) fn check_closely(path: &Path, scrutiny: Scrutiny) -> Result<String> {
 
 /// Fails with every problem of a show file and of those that it includes, a line each.
 pub fn review(path: &Path) -> Result<Review> {
-    timeline::review::review(path, OPENERS, Scrutiny::default())
+    timeline::review::review(path, OPENERS, ReviewOptions::default())
 }
 
 /// Whether a source is a show file, by its name.

@@ -12,8 +12,8 @@ use super::{
 };
 use crate::base::{Openers, is_url};
 use framefan::{
-    Dissolve, Frame, Gpu, HealthEntry, NestedSource, Parameter, Picture, Receipt, Result, Source, SourceInfo, Step,
-    Timeline,
+    CommandHandle, Dissolve, Frame, Gpu, HealthEntry, NestedSource, Parameter, Picture, Result, Source, SourceInfo,
+    Step, Timeline,
 };
 use parking_lot::Mutex;
 use std::{
@@ -298,8 +298,8 @@ impl Source for Player {
         Some(timeline)
     }
 
-    fn cue_with_receipt(&mut self, name: &str, time: Duration, receipt: Receipt) {
-        self.position.cue(name, time, receipt);
+    fn submit_cue(&mut self, name: &str, time: Duration, handle: CommandHandle) {
+        self.position.cue(name, time, handle);
     }
 
     fn cancel_cues(&mut self) {

@@ -7,7 +7,7 @@ use super::{
     recipe::Recipe,
     state::State,
 };
-use framefan::{Receipt, Step};
+use framefan::{CommandHandle, Step};
 use framefan_time::{Conditions, REPLAYED, Sequencer, Visit};
 use jiff::{SignedDuration, Timestamp, civil::DateTime, tz::TimeZone};
 use std::{
@@ -31,7 +31,7 @@ pub(super) struct Position {
     /// The latest link that fired and the clip that it left, as they were then.
     crossing: Option<(Arc<LinkPlan>, Arc<ClipPlan>)>,
     /// The sequencer's cues, by name.
-    pub waiting: VecDeque<(String, Receipt)>,
+    pub waiting: VecDeque<(String, CommandHandle)>,
     /// The show as it is written, while `plan` also has a clip that was removed on air.
     written: Option<Arc<Plan>>,
 }
@@ -43,7 +43,7 @@ struct World<'a> {
     lengths: &'a Lengths,
     clip: usize,
     crossing: &'a mut Option<(Arc<LinkPlan>, Arc<ClipPlan>)>,
-    waiting: &'a mut VecDeque<(String, Receipt)>,
+    waiting: &'a mut VecDeque<(String, CommandHandle)>,
     step: &'a Step,
 }
 
@@ -88,7 +88,7 @@ impl Position {
             &mut World { plan, state, left_state, lengths, step, clip, crossing, waiting },
         );
         let why = if is_paused { "the show is paused" } else { "a transition, or the hold after it, has yet to end" };
-        waiting.iter().for_each(|(_, receipt)| receipt.report_waiting(why));
+        waiting.iter().for_each(|(_, handle)| handle.report_waiting(why));
         let clip = sequencer.current().clip;
         if let Some(written) = self.written.take_if(|written| clip < written.clips.len()) {
             self.relink(written, clip);
@@ -96,20 +96,20 @@ impl Position {
         has_arrived
     }
 
-    pub(super) fn cue(&mut self, name: &str, time: Duration, receipt: Receipt) {
+    pub(super) fn cue(&mut self, name: &str, time: Duration, handle: CommandHandle) {
         self.is_steered = true;
         match self.plan.graph.cues.iter().position(|known| known == name) {
-            None => receipt.report_refused("the show has no such cue"),
+            None => handle.report_refused("the show has no such cue"),
             Some(cue) if self.sequencer.cue(cue, milliseconds(time)) => {
-                self.waiting.push_back((name.to_owned(), receipt))
+                self.waiting.push_back((name.to_owned(), handle))
             }
-            Some(_) => receipt.report_refused(&format!("{} cues are waiting already", self.waiting.len())),
+            Some(_) => handle.report_refused(&format!("{} cues are waiting already", self.waiting.len())),
         }
     }
 
     pub(super) fn cancel_cues(&mut self) {
         self.sequencer.cancel_cues();
-        self.waiting.drain(..).for_each(|(_, receipt)| receipt.report_refused("it was cancelled"));
+        self.waiting.drain(..).for_each(|(_, handle)| handle.report_refused("it was cancelled"));
     }
 
     pub(super) fn set(&mut self, name: &str, value: &[f64]) {
@@ -134,7 +134,7 @@ impl Position {
                 self.relink(plan, clip);
             }
             None if edit::is_another_show(&self.plan, &plan) => {
-                self.waiting.iter().for_each(|(_, receipt)| receipt.report_refused("an edit has replaced the show"));
+                self.waiting.iter().for_each(|(_, handle)| handle.report_refused("an edit has replaced the show"));
                 let now = milliseconds(step.time());
                 let sequencer = Sequencer::new(plan.passages(), Visit { clip: plan.start, entered: now, at: 0 }, now);
                 *self = Self { sequencer, is_steered: self.is_steered, ..Self::new(plan) };
@@ -149,8 +149,8 @@ impl Position {
     fn relink(&mut self, plan: Arc<Plan>, clip: usize) {
         let number = |name: &String| plan.graph.cues.iter().position(|known| known == name);
         self.sequencer.relink(plan.passages(), clip, |cue| number(&self.plan.graph.cues[cue]));
-        let is_gone = |(name, _): &&(String, Receipt)| number(name).is_none();
-        self.waiting.iter().filter(is_gone).for_each(|(_, receipt)| receipt.report_refused("an edit has removed it"));
+        let is_gone = |(name, _): &&(String, CommandHandle)| number(name).is_none();
+        self.waiting.iter().filter(is_gone).for_each(|(_, handle)| handle.report_refused("an edit has removed it"));
         self.waiting.retain(|waiting| !is_gone(&waiting));
         self.plan = plan;
     }
@@ -198,16 +198,16 @@ impl Conditions for World<'_> {
     }
 
     fn cue_taken(&mut self, is_fired: bool) {
-        let Some((name, receipt)) = self.waiting.pop_front() else { return };
+        let Some((name, handle)) = self.waiting.pop_front() else { return };
         if is_fired {
-            return receipt.report_applied();
+            return handle.report_applied();
         }
         let Plan { links, clips, graph, .. } = self.plan;
         let has_link = links
             .iter()
             .any(|link| link.passage.leaves(self.clip) && link.passage.cue.is_some_and(|cue| graph.cues[cue] == name));
         let why = if has_link { "its link's condition does not hold in" } else { "no link with it leaves" };
-        receipt.report_refused(&format!("{why} clip '{}'", clips[self.clip].name));
+        handle.report_refused(&format!("{why} clip '{}'", clips[self.clip].name));
     }
 
     fn fingerprint(&self) -> u64 {

@@ -31,7 +31,7 @@ pub struct Review {
 
 /// How far a review goes.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Scrutiny {
+pub(crate) struct ReviewOptions {
     pub opens_media: bool,
     /// If it is given, streams and senders are tried too.
     pub find_monitor: Option<FindMonitor>,
@@ -43,10 +43,10 @@ pub(crate) struct Scrutiny {
 const MOST_LISTED: usize = 50;
 
 /// Fails with every problem of a show file and of those that it includes, a line each.
-pub(crate) fn review(path: &Path, openers: Openers, scrutiny: Scrutiny) -> Result<Review> {
+pub(crate) fn review(path: &Path, openers: Openers, options: ReviewOptions) -> Result<Review> {
     let mut lines = Vec::new();
     let mut seen = HashSet::new();
-    let plan = look_into(path, (openers, scrutiny), &mut lines, &mut seen)?;
+    let plan = look_into(path, (openers, options), &mut lines, &mut seen)?;
     let plan = plan.ok_or_else(|| Error::new(ErrorKind::Source, lines.join("\n")))?;
     let counts = [
         (plan.clips.len(), "clip"),
@@ -70,7 +70,7 @@ impl Review {
 /// `None` if it has a problem.
 fn look_into(
     path: &Path,
-    (openers, scrutiny): (Openers, Scrutiny),
+    (openers, options): (Openers, ReviewOptions),
     lines: &mut Vec<String>,
     seen: &mut HashSet<PathBuf>,
 ) -> Result<Option<Plan>> {
@@ -82,14 +82,14 @@ fn look_into(
         let is_whole = reading.verdict().is_ok();
         let parameters = check_shaders(plan, &mut reading.problems);
         check_renames(plan, &parameters, &mut reading.problems);
-        let is_live = scrutiny.find_monitor.is_some();
-        let lengths = if scrutiny.opens_media {
+        let is_live = options.find_monitor.is_some();
+        let lengths = if options.opens_media {
             media_check::open_all(&reading.show, openers, is_live, &mut reading.problems)
         } else {
             HashMap::new()
         };
         // A show that is a clip opens no outputs.
-        if let Some(find) = scrutiny.find_monitor.filter(|_| seen.len() == 1) {
+        if let Some(find) = options.find_monitor.filter(|_| seen.len() == 1) {
             media_check::find_monitors(&reading.show, plan, find, &mut reading.problems);
         }
         // A link with a mistake would make its clips look stranded.
@@ -102,14 +102,13 @@ fn look_into(
         }));
     }
     lines.extend(reading.lines(|_| true));
-    let mut is_sound =
-        reading.problems.0.iter().all(|problem| problem.weight == Weight::Warning && !scrutiny.is_strict);
+    let mut is_sound = reading.problems.0.iter().all(|problem| problem.weight == Weight::Warning && !options.is_strict);
     lines.extend(timed.into_iter().filter(|_| is_sound));
     let can_descend = reading.verdict().is_ok();
     for (_, inner) in nesting::included(&reading.show, openers) {
         if can_descend && inner.canonicalize().is_ok_and(|inner| !seen.contains(&inner)) {
             let plan =
-                look_into(&inner, (openers, scrutiny), lines, seen).map_err(|error| lines.push(error.to_string()));
+                look_into(&inner, (openers, options), lines, seen).map_err(|error| lines.push(error.to_string()));
             is_sound &= matches!(plan, Ok(Some(_)));
         }
     }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::base::{
     Openers, unplayable,
-    watch::{Patience, Stamps, Watch},
+    watch::{Polling, Stamps, Watch},
 };
 use framefan::{HealthEntry, Result, Step};
 use parking_lot::Mutex;
@@ -116,7 +116,7 @@ impl Reloader {
                 }
             })
         };
-        Ok(Edits { watch: Watch::start(&path, Patience::TEXT, stamps, files, load)?, show_file, is_automatic })
+        Ok(Edits { watch: Watch::start(&path, Polling::TEXT, stamps, files, load)?, show_file, is_automatic })
     }
 
     /// It waits where the show file, or a file that has just arrived, may still be being written.

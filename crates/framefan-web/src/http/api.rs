@@ -75,21 +75,21 @@ pub(super) async fn command(
         Refusal::new(cause.status(), format!("the body is broken off or past the limit of {LARGEST_BODY} bytes"))
     };
     let (command, waits) = read(&body.map_err(unread)?)?;
-    let receipt = site.engine.submit(command)?;
-    let location = [(header::LOCATION, format!("/api/v1/commands/{}", receipt.outcome().id))];
+    let handle = site.engine.submit(command)?;
+    let location = [(header::LOCATION, format!("/api/v1/commands/{}", handle.outcome().id))];
     if !waits {
         return Ok((StatusCode::NO_CONTENT, location).into_response());
     }
-    for _ in (0..OUTCOME_LOOKS).take_while(|_| !receipt.outcome().is_known()) {
+    for _ in (0..OUTCOME_LOOKS).take_while(|_| !handle.outcome().is_known()) {
         tokio::time::sleep(OUTCOME_PATIENCE / OUTCOME_LOOKS).await;
     }
-    Ok((location, Json(receipt.outcome())).into_response())
+    Ok((location, Json(handle.outcome())).into_response())
 }
 
 pub(super) async fn outcome(State(site): State<Arc<Site>>, Path(id): Path<String>) -> Result<Json<Outcome>, Refusal> {
-    let receipt = id.parse().ok().and_then(|id| site.engine.receipt(id));
-    receipt
-        .map(|receipt| Json(receipt.outcome()))
+    let handle = id.parse().ok().and_then(|id| site.engine.submitted(id));
+    handle
+        .map(|handle| Json(handle.outcome()))
         .ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "there is no such command among the latest 4096"))
 }
 

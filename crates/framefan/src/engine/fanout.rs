@@ -1,4 +1,4 @@
-use super::ledger::{Ledger, News};
+use super::health_tracker::{HealthChange, HealthTracker};
 use crate::{
     core::{
         Error, Rate, Result, Size, Waker,
@@ -21,7 +21,7 @@ const EVERY_TURN: Duration = Duration::from_secs(3600);
 /// It has no thread and sets no pace: each [`present`](Self::present) is one frame. Its other
 /// methods work as those of [`Engine`](crate::Engine) do.
 pub struct Fanout {
-    ledger: Ledger,
+    tracker: HealthTracker,
     distributor: Distributor,
     registry: OutputRegistry,
 }
@@ -32,7 +32,7 @@ impl Fanout {
         let registry = OutputRegistry::new(gpu, Arc::new(SystemClock));
         let mut distributor = Distributor::new(gpu, &registry, Waker(Arc::new(|| ())))?;
         distributor.apply(registry.add_canvas(CanvasId::MAIN, Canvas::new(gpu, Size::new(1, 1))?)?);
-        Ok(Self { ledger: Ledger::default(), distributor, registry })
+        Ok(Self { tracker: HealthTracker::default(), distributor, registry })
     }
 
     /// Hands `texture` to every output that is ready, after the work already submitted for it.
@@ -52,8 +52,8 @@ impl Fanout {
         self.distributor.present()?;
         self.distributor.finish_bitmaps()?;
         let health = self.registry.health().into_iter().flatten().map(|(_, entry)| entry).collect();
-        for news in self.ledger.update(health, 0.0) {
-            if let News::Opened(entry) = news {
+        for change in self.tracker.update(health, 0.0) {
+            if let HealthChange::Opened(entry) = change {
                 tracing::error!("{}", entry.cause.unwrap_or_default());
             }
         }

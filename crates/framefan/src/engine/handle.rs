@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     core::{
-        Command, Error, Fit, Health, Mapping, OnAir, Pixels, Rate, Receipt, Result, Size, State,
+        Command, CommandHandle, Error, Fit, Health, Mapping, OnAir, Pixels, Rate, Result, Size, State,
         clock::{Clock, SystemClock},
         spawn, unix_time,
     },
@@ -201,14 +201,14 @@ impl Engine {
         self.main().send(command)
     }
 
-    /// As [`send`](Self::send), with a receipt that tells whether it is applied, waits or is refused.
-    pub fn submit(&self, command: Command) -> Result<Receipt> {
+    /// As [`send`](Self::send), with a handle that tells whether it is applied, waits or is refused.
+    pub fn submit(&self, command: Command) -> Result<CommandHandle> {
         self.main().submit(command)
     }
 
-    /// The receipt of one of the latest 4,096 commands, by its [`id`](crate::Outcome::id).
-    pub fn receipt(&self, id: u64) -> Option<Receipt> {
-        self.status.lock().receipt(id)
+    /// The handle of one of the latest 4,096 commands, by its [`id`](crate::Outcome::id).
+    pub fn submitted(&self, id: u64) -> Option<CommandHandle> {
+        self.status.lock().submitted(id)
     }
 
     /// How each source, output and edit is doing. It answers even if the render thread hangs.
@@ -218,15 +218,15 @@ impl Engine {
 
     /// Stops the show's time until the result is dropped, which speeds up adding or removing many
     /// windows. Unlike a pause, it is in no state or log.
-    pub fn rest(&self) -> impl Drop + use<> {
-        struct Rest(Arc<Mutex<Status>>);
-        impl Drop for Rest {
+    pub fn hold_time(&self) -> impl Drop + use<> {
+        struct TimeHold(Arc<Mutex<Status>>);
+        impl Drop for TimeHold {
             fn drop(&mut self) {
-                self.0.lock().rests -= 1;
+                self.0.lock().time_holds -= 1;
             }
         }
-        self.status.lock().rests += 1;
-        Rest(self.status.clone())
+        self.status.lock().time_holds += 1;
+        TimeHold(self.status.clone())
     }
 
     /// A way to add to its [`health`](Self::health).
@@ -300,7 +300,7 @@ impl CanvasHandle<'_> {
     }
 
     /// See [`Engine::submit`].
-    pub fn submit(&self, command: Command) -> Result<Receipt> {
+    pub fn submit(&self, command: Command) -> Result<CommandHandle> {
         let outputs = command.output.as_ref().map(|_| self.engine.registry.names()).unwrap_or_default();
         self.engine.status.lock().accept(self.id, &command, outputs, self.engine.registry.clock.wall())
     }

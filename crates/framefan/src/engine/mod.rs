@@ -3,8 +3,8 @@
 mod distributor;
 mod fanout;
 mod handle;
+mod health_tracker;
 mod ids;
-mod ledger;
 mod message;
 mod monitor;
 mod output;

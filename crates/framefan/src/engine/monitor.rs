@@ -3,7 +3,7 @@
 use super::{
     CanvasId,
     distributor::OutputRegistry,
-    ledger::{Ledger, News, Stall},
+    health_tracker::{HealthChange, HealthTracker, Stall},
     status::{Note, Status},
 };
 use crate::core::{Health, HealthEntry, HealthState, Incident, OutcomeState, Subject, unix_time};
@@ -23,12 +23,12 @@ const INTERVAL: Duration = Duration::from_millis(100);
 pub(super) struct Monitor {
     status: Arc<Mutex<Status>>,
     registry: Arc<OutputRegistry>,
-    books: Mutex<Books>,
+    observed: Mutex<Observations>,
 }
 
 #[derive(Default)]
-struct Books {
-    ledger: Ledger,
+struct Observations {
+    tracker: HealthTracker,
     turns: Stall,
     frames: Stall,
     outputs: Vec<(CanvasId, HealthEntry)>,
@@ -54,12 +54,12 @@ impl fmt::Debug for Reporter {
 
 impl Monitor {
     pub(super) fn new(status: Arc<Mutex<Status>>, registry: Arc<OutputRegistry>) -> Self {
-        Self { status, registry, books: Mutex::default() }
+        Self { status, registry, observed: Mutex::default() }
     }
 
     pub(super) fn reporter(&self) -> Reporter {
         let entries = Arc::default();
-        self.books.lock().reported.push(Arc::downgrade(&entries));
+        self.observed.lock().reported.push(Arc::downgrade(&entries));
         Reporter(entries)
     }
 
@@ -82,15 +82,16 @@ impl Monitor {
 
     /// Brings the health up to date.
     pub(super) fn look(&self) -> Health {
-        let books = &mut *self.books.lock();
+        let observed = &mut *self.observed.lock();
         let clock = &self.registry.clock;
         if let Some(outputs) = self.registry.health() {
-            books.outputs = outputs;
+            observed.outputs = outputs;
         }
-        books.reported.retain(|entries| entries.strong_count() > 0);
-        let mut entries: Vec<_> = books.outputs.iter().map(|(_, entry)| entry.clone()).collect();
-        entries.extend(books.reported.iter().filter_map(Weak::upgrade).flat_map(|reported| reported.lock().clone()));
-        let names: BTreeMap<_, _> = books.outputs.iter().rev().map(|(canvas, entry)| (*canvas, &*entry.name)).collect();
+        observed.reported.retain(|entries| entries.strong_count() > 0);
+        let mut entries: Vec<_> = observed.outputs.iter().map(|(_, entry)| entry.clone()).collect();
+        entries.extend(observed.reported.iter().filter_map(Weak::upgrade).flat_map(|reported| reported.lock().clone()));
+        let names: BTreeMap<_, _> =
+            observed.outputs.iter().rev().map(|(canvas, entry)| (*canvas, &*entry.name)).collect();
 
         let status = self.status.lock();
         for (id, canvas) in &status.canvases {
@@ -112,11 +113,11 @@ impl Monitor {
         let now = clock.now();
         let stalls = [
             (
-                books.turns.is_hung(Some(progress.turns).filter(|&turns| turns > 0), now),
+                observed.turns.is_hung(Some(progress.turns).filter(|&turns| turns > 0), now),
                 "the render thread hangs, in a source or a driver",
             ),
             (
-                books.frames.is_hung((progress.submitted > progress.finished).then_some(progress.finished), now),
+                observed.frames.is_hung((progress.submitted > progress.finished).then_some(progress.finished), now),
                 "the GPU does not finish its frame; a shader may be in an endless loop",
             ),
         ];
@@ -124,25 +125,25 @@ impl Monitor {
             HealthEntry::new(Subject::Engine, "pictures")
                 .failing(stalls.into_iter().find_map(|(is_hung, cause)| is_hung.then_some(cause))),
         );
-        books
-            .ledger
+        observed
+            .tracker
             .update(entries, unix_time(clock.wall()))
             .into_iter()
-            .for_each(|news| status.note(Note::Health(news)));
-        books.ledger.0.clone()
+            .for_each(|change| status.note(Note::Health(change)));
+        observed.tracker.0.clone()
     }
 
     fn log(&self, note: Note) {
         let now = unix_time(self.registry.clock.wall());
         match note {
-            Note::Health(News::Opened(HealthEntry { subject, name, state, cause, .. })) => {
+            Note::Health(HealthChange::Opened(HealthEntry { subject, name, state, cause, .. })) => {
                 let cause = cause.unwrap_or_default();
                 match state {
                     HealthState::Failing => tracing::error!(event = "problem", %subject, name, "{cause}"),
                     _ => tracing::warn!(event = "problem", %subject, name, "{cause}"),
                 }
             }
-            Note::Health(News::Closed(HealthEntry { subject, name, since, .. })) => {
+            Note::Health(HealthChange::Closed(HealthEntry { subject, name, since, .. })) => {
                 tracing::info!(event = "recovery", %subject, name, "the problem of {subject} '{name}' is over, after {:.1} s", now - since);
             }
             Note::Incident(error) => tracing::error!(event = "incident", "{error}"),

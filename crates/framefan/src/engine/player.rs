@@ -2,7 +2,7 @@
 
 use super::status::CanvasStatus;
 use crate::{
-    core::{Action, ErrorKind, Receipt, Result, Waker},
+    core::{Action, CommandHandle, ErrorKind, Result, Waker},
     gpu::CommandBatch,
     source::{AnySource, Canvas, Step},
 };
@@ -42,9 +42,9 @@ impl Player {
         }
     }
 
-    pub(super) fn obey(&mut self, action: &Action, time: Duration, receipt: Receipt) -> Result<()> {
+    pub(super) fn obey(&mut self, action: &Action, time: Duration, handle: CommandHandle) -> Result<()> {
         self.is_stale = true;
-        self.source.obey(action, time, receipt)
+        self.source.obey(action, time, handle)
     }
 
     /// It gets a step even in a pause.

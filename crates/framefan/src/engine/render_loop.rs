@@ -175,7 +175,7 @@ impl RenderLoop {
         let wall = self.clock.wall() + tick.time - self.clock.now();
         let mut status = self.status.lock();
         let due = status.take_due(wall);
-        let is_paused = status.show.paused || status.rests > 0;
+        let is_paused = status.show.paused || status.time_holds > 0;
         self.distributor.black_out(&status.show);
         if self.reloaded_at.as_mut().is_some_and(|known| std::mem::replace(known, status.reloaded_at) != *known) {
             self.players.values_mut().for_each(Player::make_stale);
@@ -197,14 +197,14 @@ impl RenderLoop {
             }
         }
         let now = playhead.position();
-        for Waiting { at, canvas, action, receipt } in due {
+        for Waiting { at, canvas, action, handle } in due {
             // Under an epoch, every machine gives a timed cue the same show time.
             let time = at.zip(self.epoch).map_or(now, |(at, epoch)| since(at, epoch).min(now));
             match self.players.get_mut(&canvas) {
                 Some(player) => {
-                    player.obey(&action, time, receipt).unwrap_or_else(|error| self.status.lock().record(error, wall))
+                    player.obey(&action, time, handle).unwrap_or_else(|error| self.status.lock().record(error, wall))
                 }
-                None => receipt.report_refused("its canvas was removed"),
+                None => handle.report_refused("its canvas was removed"),
             }
         }
         *playhead

@@ -1,4 +1,4 @@
-use super::ledger::{Ledger, News};
+use super::health_tracker::{HealthChange, HealthTracker};
 use crate::{
     core::{Command, Pixels, Playhead, Rate, Result, Size, State, unix_time},
     engine::Settings,
@@ -19,7 +19,7 @@ pub struct Renderer {
     past_end: bool,
     epoch: Option<SystemTime>,
     state: State,
-    ledger: Ledger,
+    tracker: HealthTracker,
 }
 
 impl Renderer {
@@ -45,7 +45,7 @@ impl Renderer {
             past_end: false,
             epoch,
             state,
-            ledger: Ledger::default(),
+            tracker: HealthTracker::default(),
         })
     }
 
@@ -76,7 +76,7 @@ impl Renderer {
         State {
             parameters: self.source.parameters(),
             timeline: self.source.timeline(),
-            health: self.ledger.0.clone(),
+            health: self.tracker.0.clone(),
             ..self.state.clone()
         }
     }
@@ -99,9 +99,9 @@ impl Renderer {
         self.canvas.update(&mut self.batch, &mut self.source, &mut step)?;
         self.state.time = step.time().as_secs_f64();
         let now = unix_time(SystemTime::now());
-        let opened = self.ledger.update(self.source.health(), now).into_iter().filter_map(|news| match news {
-            News::Opened(entry) => entry.cause,
-            News::Closed(_) => None,
+        let opened = self.tracker.update(self.source.health(), now).into_iter().filter_map(|change| match change {
+            HealthChange::Opened(entry) => entry.cause,
+            HealthChange::Closed(_) => None,
         });
         for message in step.errors.iter().map(ToString::to_string).chain(opened) {
             tracing::error!("{message}");

@@ -1,7 +1,7 @@
-use super::{CanvasId, ledger::News};
+use super::{CanvasId, health_tracker::HealthChange};
 use crate::core::{
-    Action, Command, Error, ErrorKind, HealthEntry, HealthState, OnAir, Outcome, Parameter, Playhead, Receipt, Result,
-    State, Subject, Timeline, unix_time,
+    Action, Command, CommandHandle, Error, ErrorKind, HealthEntry, HealthState, OnAir, Outcome, Parameter, Playhead,
+    Result, State, Subject, Timeline, unix_time,
 };
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -12,7 +12,7 @@ use std::{
 const MOST_WAITING: usize = 4096;
 /// A command for later than this comes from a wrong clock, and would only fill the queue.
 const FURTHEST_AHEAD: Duration = Duration::from_secs(24 * 3600);
-const KEPT_RECEIPTS: usize = 4096;
+const KEPT_HANDLES: usize = 4096;
 /// A slider that is dragged outside its range must not flood the log.
 const REMARK_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -25,13 +25,13 @@ pub(super) struct Status {
     pub canvases: BTreeMap<CanvasId, CanvasStatus>,
     pub progress: Progress,
     /// While there are any, the time stands still.
-    pub rests: usize,
+    pub time_holds: usize,
     /// Of the latest `reload`.
     pub reloaded_at: SystemTime,
     /// By their times, those with none first.
     waiting: Vec<Waiting>,
     /// The latest, by their numbers.
-    receipts: VecDeque<Receipt>,
+    handles: VecDeque<CommandHandle>,
     commands: u64,
     remarked_at: SystemTime,
     notes: Sender<Note>,
@@ -59,7 +59,7 @@ pub(super) struct Progress {
 
 /// Something for the log, which the render thread must not wait for.
 pub(super) enum Note {
-    Health(News),
+    Health(HealthChange),
     Incident(Error),
     Command(Outcome),
     Clip(String),
@@ -71,7 +71,7 @@ pub(super) struct Waiting {
     pub at: Option<SystemTime>,
     pub canvas: CanvasId,
     pub action: Action,
-    pub receipt: Receipt,
+    pub handle: CommandHandle,
 }
 
 impl Status {
@@ -81,10 +81,10 @@ impl Status {
             playhead: None,
             canvases: BTreeMap::new(),
             progress: Progress::default(),
-            rests: 0,
+            time_holds: 0,
             reloaded_at: SystemTime::UNIX_EPOCH,
             waiting: Vec::new(),
-            receipts: VecDeque::new(),
+            handles: VecDeque::new(),
             commands: 0,
             remarked_at: SystemTime::UNIX_EPOCH,
             notes,
@@ -109,7 +109,7 @@ impl Status {
         command: &Command,
         mut outputs: Vec<String>,
         wall: SystemTime,
-    ) -> Result<Receipt> {
+    ) -> Result<CommandHandle> {
         let own = self.canvases.get(&canvas);
         // One that has closed meanwhile can still be released.
         outputs.extend(self.show.blackout_outputs.iter().chain(&self.show.frozen_outputs).cloned());
@@ -131,18 +131,24 @@ impl Status {
         {
             return Err(Error::new(ErrorKind::System, format!("{} commands are waiting already", self.waiting.len())));
         }
-        let receipt = self.new_receipt(command, &action, remark, wall);
-        let waiting = Waiting { at, canvas, action, receipt: receipt.clone() };
+        let handle = self.new_handle(command, &action, remark, wall);
+        let waiting = Waiting { at, canvas, action, handle: handle.clone() };
         if at.is_some_and(|at| at > wall) {
-            receipt.report_waiting("its time has not come");
+            handle.report_waiting("its time has not come");
         }
         if at.is_some() || !self.obey(&waiting) {
             self.waiting.insert(self.waiting.partition_point(|other| other.at <= at), waiting);
         }
-        Ok(receipt)
+        Ok(handle)
     }
 
-    fn new_receipt(&mut self, command: &Command, action: &Action, remark: Option<String>, wall: SystemTime) -> Receipt {
+    fn new_handle(
+        &mut self,
+        command: &Command,
+        action: &Action,
+        remark: Option<String>,
+        wall: SystemTime,
+    ) -> CommandHandle {
         let is_remarked =
             remark.is_some() && wall.duration_since(self.remarked_at).is_ok_and(|since| since >= REMARK_INTERVAL);
         self.remarked_at = if is_remarked { wall } else { self.remarked_at };
@@ -151,12 +157,12 @@ impl Status {
         let listener =
             move |outcome: &Outcome| notes.iter().for_each(|notes| _ = notes.send(Note::Command(outcome.clone())));
         self.commands += 1;
-        self.receipts.drain(..self.receipts.len().saturating_sub(KEPT_RECEIPTS - 1));
-        self.receipts.push_back_mut(Receipt::new(self.commands, command.to_string(), remark, listener)).clone()
+        self.handles.drain(..self.handles.len().saturating_sub(KEPT_HANDLES - 1));
+        self.handles.push_back_mut(CommandHandle::new(self.commands, command.to_string(), remark, listener)).clone()
     }
 
-    pub(super) fn receipt(&self, id: u64) -> Option<Receipt> {
-        self.receipts.iter().rev().nth(self.commands.checked_sub(id)?.try_into().ok()?).cloned()
+    pub(super) fn submitted(&self, id: u64) -> Option<CommandHandle> {
+        self.handles.iter().rev().nth(self.commands.checked_sub(id)?.try_into().ok()?).cloned()
     }
 
     /// Carries out the engine's part of a command. Returns false if the source has one too.
@@ -166,13 +172,13 @@ impl Status {
             Action::Cancel => {
                 let is_cue =
                     |other: &mut Waiting| other.canvas == command.canvas && matches!(other.action, Action::Cue(_));
-                self.waiting.extract_if(.., is_cue).for_each(|cue| cue.receipt.report_refused("it was cancelled"));
+                self.waiting.extract_if(.., is_cue).for_each(|cue| cue.handle.report_refused("it was cancelled"));
                 return false;
             }
             ref action if !self.show.obey(action) => return false,
             _ => {}
         }
-        command.receipt.report_applied();
+        command.handle.report_applied();
         true
     }
 

@@ -1,7 +1,7 @@
 use super::{Engine, Output, OutputId};
 use crate::{
     core::{Error, Result, Size},
-    display::child::{ChildWindow, News, Parent, Watch},
+    display::child::{ChildEvent, ChildWindow, Parent, Watch},
 };
 use std::{fmt, sync::Arc};
 
@@ -32,13 +32,13 @@ impl View {
         let window = Arc::new(ChildWindow::open(parent, checked(size)?, watch.clone())?);
         let output = engine.add(style(Output::window(window.clone(), watch.size().ok_or_else(gone)?)))?;
         let told = engine.clone();
-        watch.connect(move |news| {
-            let outcome = match news {
-                News::Changed(size, refresh) => {
+        watch.connect(move |event| {
+            let outcome = match event {
+                ChildEvent::Changed(size, refresh) => {
                     told.resize(output, size).and_then(|()| told.set_refresh(output, refresh))
                 }
                 #[cfg(windows)]
-                News::Exposed => told.repaint(output),
+                ChildEvent::Exposed => told.repaint(output),
             };
             outcome.unwrap_or_else(|error| tracing::warn!("a view cannot follow its parent: {error}"));
         });

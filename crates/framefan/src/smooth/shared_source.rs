@@ -2,7 +2,7 @@
 //! for whoever has it next, so that nobody has to wait to give one.
 
 use crate::{
-    core::{Action, Receipt},
+    core::{Action, CommandHandle},
     source::AnySource,
 };
 use parking_lot::{Condvar, Mutex};
@@ -18,7 +18,7 @@ pub(super) struct SharedSource(Arc<(Mutex<State>, Condvar)>);
 struct State {
     source: Option<AnySource>,
     /// Each with its show time.
-    commands: Vec<(Action, Duration, Receipt)>,
+    commands: Vec<(Action, Duration, CommandHandle)>,
     ever_sent: u64,
 }
 
@@ -36,7 +36,7 @@ impl SharedSource {
     }
 
     /// Gives the command's number, from 1.
-    pub(super) fn send(&self, action: Action, time: Duration, receipt: Receipt) -> u64 {
+    pub(super) fn send(&self, action: Action, time: Duration, handle: CommandHandle) -> u64 {
         let mut state = self.0.0.lock();
         // A source that hangs must not collect a slider's every step.
         if let Action::Set(name, _) = &action {
@@ -45,7 +45,7 @@ impl SharedSource {
                 |(known, ..): &mut (Action, _, _)| matches!(known, Action::Set(known, _) if known == name);
             state.commands.extract_if(after_cues.unwrap_or(0).., is_replaced).count();
         }
-        state.commands.push((action, time, receipt));
+        state.commands.push((action, time, handle));
         state.ever_sent += 1;
         state.ever_sent
     }
@@ -58,8 +58,8 @@ impl SharedSource {
             SourceGuard { source: Some(state.source.take()?), shared_source: self.clone(), obeyed: state.ever_sent };
         let commands = std::mem::take(&mut state.commands);
         drop(state);
-        for (action, time, receipt) in commands {
-            borrowed.obey(&action, time, receipt).unwrap_or_else(|error| tracing::error!("{error}"));
+        for (action, time, handle) in commands {
+            borrowed.obey(&action, time, handle).unwrap_or_else(|error| tracing::error!("{error}"));
         }
         Some(borrowed)
     }

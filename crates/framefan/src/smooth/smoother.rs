@@ -9,7 +9,7 @@ use super::{
     software::SoftwareGenerator,
 };
 use crate::{
-    core::{Action, HealthEntry, Parameter, Rate, Receipt, Result, Size, Timeline, clock},
+    core::{Action, CommandHandle, HealthEntry, Parameter, Rate, Result, Size, Timeline, clock},
     gpu::{Gpu, PerDevice},
     source::{AnySource, Frame, FrameKind, Picture, SmoothingReport, Source, SourceInfo, Step},
 };
@@ -300,8 +300,11 @@ impl Source for Smoother {
     }
 
     fn set(&mut self, name: &str, value: &[f64]) {
-        self.commands.0 =
-            self.renderer.source.send(Action::Set(name.to_owned(), value.to_vec()), Duration::ZERO, Receipt::default());
+        self.commands.0 = self.renderer.source.send(
+            Action::Set(name.to_owned(), value.to_vec()),
+            Duration::ZERO,
+            CommandHandle::default(),
+        );
         match self.renderer.source.try_borrow(Duration::ZERO) {
             Some(source) => self.controls.parameters = source.parameters(),
             None => {
@@ -315,13 +318,13 @@ impl Source for Smoother {
         self.controls.timeline.clone()
     }
 
-    fn cue_with_receipt(&mut self, name: &str, time: Duration, receipt: Receipt) {
-        self.commands.0 = self.renderer.source.send(Action::Cue(name.to_owned()), time, receipt);
+    fn submit_cue(&mut self, name: &str, time: Duration, handle: CommandHandle) {
+        self.commands.0 = self.renderer.source.send(Action::Cue(name.to_owned()), time, handle);
         self.start_anew();
     }
 
     fn cancel_cues(&mut self) {
-        self.commands.0 = self.renderer.source.send(Action::Cancel, Duration::ZERO, Receipt::default());
+        self.commands.0 = self.renderer.source.send(Action::Cancel, Duration::ZERO, CommandHandle::default());
     }
 
     fn health(&self) -> Vec<HealthEntry> {

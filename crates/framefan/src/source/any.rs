@@ -1,6 +1,6 @@
 use super::{Frame, Picture, Source, SourceInfo, Step};
 use crate::{
-    core::{Action, Command, Error, ErrorKind, HealthEntry, Parameter, Receipt, Result, Timeline},
+    core::{Action, Command, CommandHandle, Error, ErrorKind, HealthEntry, Parameter, Result, Timeline},
     gpu::{Gpu, PerDevice},
 };
 use std::{cell::RefCell, fmt, time::Duration};
@@ -48,7 +48,7 @@ impl AnySource {
 
     /// See [`Source::set`].
     pub fn set(&mut self, name: &str, value: &[f64]) -> Result<()> {
-        self.obey(&Action::Set(name.to_owned(), value.to_vec()), Duration::ZERO, Receipt::default())
+        self.obey(&Action::Set(name.to_owned(), value.to_vec()), Duration::ZERO, CommandHandle::default())
     }
 
     /// See [`Source::timeline`].
@@ -58,14 +58,14 @@ impl AnySource {
 
     /// See [`Source::cue`].
     pub fn cue(&mut self, name: &str, time: Duration) -> Result<()> {
-        self.obey(&Action::Cue(name.to_owned()), time, Receipt::default())
+        self.obey(&Action::Cue(name.to_owned()), time, CommandHandle::default())
     }
 
     /// Sets a parameter or fires a cue at once, at the show's `time`. An unknown name or a bad value fails.
     pub fn send(&mut self, command: &Command, time: Duration) -> Result<()> {
         let (action, remark) = command.resolve(&self.parameters(), self.timeline().as_ref(), &[])?;
         remark.inspect(|remark| tracing::warn!("{command}: {remark}"));
-        self.obey(&action, time, Receipt::default())
+        self.obey(&action, time, CommandHandle::default())
     }
 
     /// See [`Source::health`].
@@ -73,9 +73,9 @@ impl AnySource {
         contain(|| Ok(self.source.health())).unwrap_or_default()
     }
 
-    pub(crate) fn obey(&mut self, action: &Action, time: Duration, receipt: Receipt) -> Result<()> {
-        contain(|| self.source.obey(action, time, &receipt))
-            .inspect_err(|error| receipt.report_refused(&error.to_string()))
+    pub(crate) fn obey(&mut self, action: &Action, time: Duration, handle: CommandHandle) -> Result<()> {
+        contain(|| self.source.obey(action, time, &handle))
+            .inspect_err(|error| handle.report_refused(&error.to_string()))
     }
 }
 
@@ -107,7 +107,7 @@ trait Erased: Send {
     fn parameters(&self) -> Vec<Parameter>;
     fn timeline(&self) -> Option<Timeline>;
     fn health(&self) -> Vec<HealthEntry>;
-    fn obey(&mut self, action: &Action, time: Duration, receipt: &Receipt) -> Result<()>;
+    fn obey(&mut self, action: &Action, time: Duration, handle: &CommandHandle) -> Result<()>;
 }
 
 struct Prepared<S: Source> {
@@ -150,17 +150,17 @@ impl<S: Source> Erased for Prepared<S> {
         self.source.health()
     }
 
-    fn obey(&mut self, action: &Action, time: Duration, receipt: &Receipt) -> Result<()> {
+    fn obey(&mut self, action: &Action, time: Duration, handle: &CommandHandle) -> Result<()> {
         match action {
             Action::Set(name, value) => self.source.set(name, value),
             Action::Cue(name) => {
-                self.source.cue_with_receipt(name, time, receipt.clone());
+                self.source.submit_cue(name, time, handle.clone());
                 return Ok(());
             }
             Action::Cancel => self.source.cancel_cues(),
             _ => return Err(Error::invalid("only an engine pauses, blacks out, freezes or reloads")),
         }
-        receipt.report_applied();
+        handle.report_applied();
         Ok(())
     }
 }

@@ -30,7 +30,7 @@ pub(crate) use {
 };
 
 use crate::{
-    core::{HealthEntry, Parameter, Pixels, Receipt, Result, Timeline},
+    core::{CommandHandle, HealthEntry, Parameter, Pixels, Result, Timeline},
     gpu::Gpu,
 };
 use std::time::Duration;
@@ -82,10 +82,10 @@ pub trait Source: Send + 'static {
     /// Takes one of its [`timeline`](Self::timeline)'s cues, fired at the show's `time`.
     fn cue(&mut self, _name: &str, _time: Duration) {}
 
-    /// As [`cue`](Self::cue), for a source whose cues may wait or come to nothing. It tells `receipt` when it knows.
-    fn cue_with_receipt(&mut self, name: &str, time: Duration, receipt: Receipt) {
+    /// As [`cue`](Self::cue), for a source whose cues may wait or come to nothing. It tells `handle` when it knows.
+    fn submit_cue(&mut self, name: &str, time: Duration, handle: CommandHandle) {
         self.cue(name, time);
-        receipt.report_applied();
+        handle.report_applied();
     }
 
     /// Drops the cues that wait.

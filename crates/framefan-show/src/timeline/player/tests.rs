@@ -37,9 +37,9 @@ fn show() -> Show {
         .link(Link::new("*", "a").cue("home"))
 }
 
-struct Stage(Player, u32);
+struct TestPlayer(Player, u32);
 
-impl Stage {
+impl TestPlayer {
     fn new(show: &Show) -> Self {
         let player = Player::new(plan(show), None);
         player.mixes_on_cpu.store(true, Relaxed);
@@ -50,10 +50,10 @@ impl Stage {
         Step::new(self.1.into(), PERIOD * self.1, PERIOD).offline()
     }
 
-    fn cue(&mut self, name: &str) -> Receipt {
-        let receipt = Receipt::default();
-        self.0.cue_with_receipt(name, PERIOD * self.1, receipt.clone());
-        receipt
+    fn cue(&mut self, name: &str) -> CommandHandle {
+        let handle = CommandHandle::default();
+        self.0.submit_cue(name, PERIOD * self.1, handle.clone());
+        handle
     }
 
     fn save(&mut self, show: &Show) {
@@ -88,13 +88,13 @@ proptest! {
     #[test]
     fn saves_that_change_nothing_at_any_moments_among_any_cues_change_no_frame(script in prop::collection::vec((0..12u8, any::<bool>()), 100)) {
         let show = show();
-        let [mut quiet, mut saved] = [(); 2].map(|()| Stage::new(&show));
+        let [mut quiet, mut saved] = [(); 2].map(|()| TestPlayer::new(&show));
         for (event, saves) in script {
-            for stage in [&mut quiet, &mut saved] {
+            for player in [&mut quiet, &mut saved] {
                 match event {
-                    0..=2 => drop(stage.cue("go")),
-                    3 => drop(stage.cue("home")),
-                    4 | 5 => stage.0.set("level", &[f64::from(event - 4)]),
+                    0..=2 => drop(player.cue("go")),
+                    3 => drop(player.cue("home")),
+                    4 | 5 => player.0.set("level", &[f64::from(event - 4)]),
                     _ => {}
                 }
             }
@@ -116,11 +116,11 @@ fn a_fade_and_a_waiting_cue_outlast_an_edit_that_renumbers_and_renames() {
     after.links[2].from = vec!["z".into()];
     after.links[3] = Link::new("a", "z").cue("go").fade(5.0);
     let [quiet, edited] = [&before, &after].map(|edit| {
-        let mut stage = Stage::new(&before);
-        let [_, second] = [stage.cue("go"), stage.cue("go")];
-        assert_eq!(stage.frames(3)[2].1.waiting, ["go"]);
-        stage.save(edit);
-        (stage.pictures(20), second.outcome().state)
+        let mut player = TestPlayer::new(&before);
+        let [_, second] = [player.cue("go"), player.cue("go")];
+        assert_eq!(player.frames(3)[2].1.waiting, ["go"]);
+        player.save(edit);
+        (player.pictures(20), second.outcome().state)
     });
     assert_eq!((&edited.0, edited.1), (&quiet.0, OutcomeState::Applied));
 }
@@ -133,25 +133,25 @@ fn a_clip_that_is_removed_on_air_plays_until_it_is_left() {
     after.start = Some("c".into());
     after.links.clear();
     let [quiet, edited] = [&before, &after].map(|edit| {
-        let mut stage = Stage::new(&before);
-        stage.frames(2);
+        let mut player = TestPlayer::new(&before);
+        player.frames(2);
         for _ in 0..2 {
-            stage.save(edit);
+            player.save(edit);
         }
-        let mut pictures = stage.pictures(5);
-        stage.cue("go");
-        pictures.extend(stage.pictures(12));
-        (pictures, stage.0.timeline().unwrap().graph.clips.len())
+        let mut pictures = player.pictures(5);
+        player.cue("go");
+        pictures.extend(player.pictures(12));
+        (pictures, player.0.timeline().unwrap().graph.clips.len())
     });
     assert_eq!(edited, (quiet.0, 2));
 }
 
 #[test]
 fn a_cue_tells_whether_it_is_applied_waits_or_is_refused_and_why() {
-    let mut stage = Stage::new(&show());
-    let receipts: Vec<_> = ["home", "go"].into_iter().chain(["go"; 63]).map(|name| stage.cue(name)).collect();
-    stage.frames(1);
-    let told = |index: usize| receipts[index].outcome().to_string();
+    let mut player = TestPlayer::new(&show());
+    let handles: Vec<_> = ["home", "go"].into_iter().chain(["go"; 63]).map(|name| player.cue(name)).collect();
+    player.frames(1);
+    let told = |index: usize| handles[index].outcome().to_string();
     assert_eq!(
         [0, 1, 2, 64].map(told),
         [
@@ -161,7 +161,7 @@ fn a_cue_tells_whether_it_is_applied_waits_or_is_refused_and_why() {
             " is refused: 64 cues are waiting already"
         ]
     );
-    stage.0.cancel_cues();
+    player.0.cancel_cues();
     assert_eq!(told(2), " is refused: it was cancelled");
-    assert!(stage.frames(30).iter().all(|(_, timeline)| timeline.clip == "b" && timeline.waiting.is_empty()));
+    assert!(player.frames(30).iter().all(|(_, timeline)| timeline.clip == "b" && timeline.waiting.is_empty()));
 }

@@ -3,8 +3,8 @@ use framefan_show::Review;
 
 #[test]
 fn every_problem_is_reported_with_its_line() {
-    let stage = Stage::new();
-    let path = stage.show(
+    let folder = ShowFolder::new();
+    let path = folder.show(
         "[clips.intro]
          source = 'gone.mp4'
          duraton = 3
@@ -44,8 +44,8 @@ fn every_problem_is_reported_with_its_line() {
 
 #[test]
 fn clips_that_nothing_reaches_or_that_never_end_get_a_warning() {
-    let stage = Stage::new();
-    let path = stage.show(
+    let folder = ShowFolder::new();
+    let path = folder.show(
         "clips.a.source = 'clock'\nclips.b.source = 'clock'\nclips.c.source = 'clock'\nlinks = [{ from = 'a', to = 'b' }]",
     );
     let report = framefan_show::check(path).unwrap();
@@ -58,10 +58,10 @@ fn clips_that_nothing_reaches_or_that_never_end_get_a_warning() {
 
 #[test]
 fn mistakes_and_excess_are_refused_by_their_cause() {
-    let stage = Stage::new();
+    let folder = ShowFolder::new();
     let clip = "clips.a.source = 'clock'";
     let when = |text: &str| format!("{clip}\nlinks = [{{ from = 'a', to = 'a', when = \"{text}\" }}]");
-    stage.write("other.toml", "version = 1\nclips.a.source = 'show.toml'");
+    folder.write("other.toml", "version = 1\nclips.a.source = 'show.toml'");
     for (body, words) in [
         (String::new(), "needs a clip"),
         ("clips.a.source =\u{a0}'clock'".to_owned(), "no-break"),
@@ -79,10 +79,10 @@ fn mistakes_and_excess_are_refused_by_their_cause() {
         (when(&"time > 1 && ".repeat(200)), "limit of 1000"),
         (format!("{clip}\n#{}", "x".repeat(3 << 20)), "2 MiB"),
     ] {
-        let message = refusal(stage.show(&body));
+        let message = refusal(folder.show(&body));
         assert!(message.contains(words), "{body:.80}: {message:.500}");
     }
-    assert!(refusal(stage.write("new.toml", "version = 2\nfuture = true")).contains("needs a newer Framefan"));
+    assert!(refusal(folder.write("new.toml", "version = 2\nfuture = true")).contains("needs a newer Framefan"));
 }
 
 #[test]
@@ -101,9 +101,9 @@ fn the_published_schema_is_current_and_the_examples_are_sound() {
 
 #[test]
 fn what_is_valid_and_cannot_be_meant_gets_a_warning_and_fails_a_strict_check() {
-    let stage = Stage::new();
-    stage.write("junk.mp4", "junk");
-    crate::video::ffmpeg(stage.0.path(), "four.mp4", "-f lavfi -i color=s=16x16:d=4");
+    let folder = ShowFolder::new();
+    folder.write("junk.mp4", "junk");
+    crate::video::ffmpeg(folder.0.path(), "four.mp4", "-f lavfi -i color=s=16x16:d=4");
     let clips = "state.level = 0\nclips = { a.source = 'four.mp4', b.source = 'four.mp4' }";
     let links = |links: &[&str]| {
         format!(
@@ -121,7 +121,7 @@ fn what_is_valid_and_cannot_be_meant_gets_a_warning_and_fails_a_strict_check() {
         (links(&["when = 'time >= 1'", "when = 'time >= 2 and level > 0'"]), "always matches first"),
         (links(&["fade = 1", "fade = 2"]), "always matches first"),
     ] {
-        let path = stage.show(&body);
+        let path = folder.show(&body);
         let report = framefan_show::check(&path).unwrap();
         assert!(report.contains(words) && report.matches("warning").count() == 1, "{report}");
         assert!(framefan_show::Preflight::new().strict(true).check(path).is_err());
@@ -135,13 +135,13 @@ fn what_is_valid_and_cannot_be_meant_gets_a_warning_and_fails_a_strict_check() {
         "cue = 'go', at = 3.9",
         "fade = 1",
     ]);
-    let report = framefan_show::Preflight::new().strict(true).check(stage.show(&sound)).unwrap();
+    let report = framefan_show::Preflight::new().strict(true).check(folder.show(&sound)).unwrap();
     assert!(report.contains("clip 'a' lasts 4.00 s"), "{report}");
 }
 
 #[test]
 fn a_message_names_what_was_typed_wrong_in_the_typists_terms() {
-    let stage = Stage::new();
+    let folder = ShowFolder::new();
     let clip = |line: &str| format!("[clips.a]\nsource = 'clock'\n{line}");
     for (body, words) in [
         (r#"clips.a.source = "media\intro.mp4""#.to_owned(), "backslash"),
@@ -167,13 +167,13 @@ fn a_message_names_what_was_typed_wrong_in_the_typists_terms() {
             "limit of about 60",
         ),
     ] {
-        let message = framefan_show::check(stage.show(&body)).unwrap_err().to_string();
+        let message = framefan_show::check(folder.show(&body)).unwrap_err().to_string();
         assert!(
             message.contains(words) && !["f64", "i32", "struct", "sequence"].iter().any(|word| message.contains(word)),
             "{body:.80}: {message}"
         );
     }
-    let misnamed = stage.write("show.toml.txt", "version = 1");
+    let misnamed = folder.write("show.toml.txt", "version = 1");
     assert!(
         refusal(&misnamed).contains("added .txt")
             && framefan_show::check(misnamed).unwrap_err().to_string().contains("added .txt")

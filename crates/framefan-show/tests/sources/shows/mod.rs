@@ -16,17 +16,17 @@ const COLOURS: [(&str, [u8; 3]); 4] =
     [("black", [0; 3]), ("white", [255; 3]), ("red", [255, 0, 0]), ("blue", [0, 0, 255])];
 
 /// A folder with `gauge.wgsl` and a picture of each colour, such as `red.png`.
-struct Stage(tempfile::TempDir);
+struct ShowFolder(tempfile::TempDir);
 
-impl Stage {
+impl ShowFolder {
     fn new() -> Self {
-        let stage = Self(folder());
-        stage.write("gauge.wgsl", GAUGE);
+        let folder = Self(folder());
+        folder.write("gauge.wgsl", GAUGE);
         for (name, colour) in COLOURS {
             let picture = image::RgbImage::from_pixel(16, 8, colour.into());
-            picture.save(stage.0.path().join(format!("{name}.png"))).unwrap();
+            picture.save(folder.0.path().join(format!("{name}.png"))).unwrap();
         }
-        stage
+        folder
     }
 
     fn write(&self, name: &str, text: &str) -> PathBuf {

@@ -19,11 +19,11 @@ fn pictures(path: &std::path::Path) -> Vec<(Placement, Pixels)> {
 
 #[test]
 fn a_grid_hides_the_pixels_behind_its_bezels() {
-    let stage = Stage::new();
+    let folder = ShowFolder::new();
     let coordinates = image::RgbImage::from_fn(34, 22, |x, y| [x as u8, y as u8, 99].into());
-    coordinates.save(stage.0.path().join("xy.png")).unwrap();
+    coordinates.save(folder.0.path().join("xy.png")).unwrap();
     let text = "version = 1\ncanvas = '34x22'\nclips.a.source = 'xy.png'\noutputs = [{ name = 'wall', grid = '3x2', bezel = 2 }]";
-    let cells = pictures(&stage.write("wall.toml", text));
+    let cells = pictures(&folder.write("wall.toml", text));
     assert_eq!(cells.len(), 6);
     for (placement, picture) in cells {
         let Destination::Window { cell: [column, row], .. } = placement.destination else { panic!("{placement:?}") };
@@ -35,7 +35,7 @@ fn a_grid_hides_the_pixels_behind_its_bezels() {
 
 #[test]
 fn overlapping_outputs_sum_flat_in_linear_light() {
-    let stage = Stage::new();
+    let folder = ShowFolder::new();
     let light = |level: u8| match f64::from(level) / 255.0 {
         dark @ ..0.04045 => dark / 12.92,
         level => ((level + 0.055) / 1.055).powf(2.4),
@@ -45,7 +45,7 @@ fn overlapping_outputs_sum_flat_in_linear_light() {
         "{ crop = [0, 0, 100, 80], blend.right = 40 }, { crop = [60, 0, 100, 80], blend.left = 40 }",
     ] {
         let text = format!("version = 1\ncanvas = '160x80'\nclips.a.source = 'white.png'\noutputs = [{outputs}]");
-        let halves = pictures(&stage.write("blend.toml", &text));
+        let halves = pictures(&folder.write("blend.toml", &text));
         for x in 60..100 {
             let [left, right] = [(0, x), (1, x - 60)].map(|(half, x)| light(halves[half].1.to_rgb()[3 * (4000 + x)]));
             assert!((left + right - 1.0).abs() < 0.01 && (left > right) == (x < 80), "{x}: {left} + {right}");

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 #[test]
 fn a_video_fades_into_a_scene_that_is_entered_at_its_first_second() {
-    let stage = Stage::new();
-    ffmpeg(stage.0.path(), "intro.mp4", "-f lavfi -i color=white:s=64x36:r=25:d=5");
+    let folder = ShowFolder::new();
+    ffmpeg(folder.0.path(), "intro.mp4", "-f lavfi -i color=white:s=64x36:r=25:d=5");
     let text = "version = 1\ncanvas = \"1920x1080\"\nstart = \"intro\"\n\n[clips.intro]\nsource = \"intro.mp4\"\n\n\
                 [clips.main]\nsource = \"nebula\"\n\n[[links]]\nfrom = \"intro\"\nto = \"main\"\nwhen = \"time >= 3\"\n\
                 at = 1.0      # enter the clip at this second\nfade = 0.5\n";
-    let path = stage.write("show.toml", text);
+    let path = folder.write("show.toml", text);
     let small = || tenths().canvas(Size::new(160, 90));
     assert_eq!(framefan_show::open(&path).unwrap().info().size, Size::new(1920, 1080));
     let mut show = renderer(path, small());
@@ -23,9 +23,9 @@ fn a_video_fades_into_a_scene_that_is_entered_at_its_first_second() {
 
 #[test]
 fn a_fade_mixes_in_linear_light_whether_clips_are_drawn_or_in_memory() {
-    let stage = Stage::new();
+    let folder = ShowFolder::new();
     for (to, set) in [("red.png", ""), ("gauge.wgsl", ", set.level = 1")] {
-        let mut show = stage.play(&format!(
+        let mut show = folder.play(&format!(
             "clips.a.source = 'blue.png'\nclips.b = {{ source = '{to}'{set} }}
              links = [{{ from = 'a', to = 'b', when = 'time >= 0.2', fade = 1 }}]"
         ));
@@ -39,13 +39,13 @@ fn a_fade_mixes_in_linear_light_whether_clips_are_drawn_or_in_memory() {
 
 #[test]
 fn gl_and_isf_transitions_get_both_clips_their_progress_and_their_parameters() {
-    let stage = Stage::new();
-    stage.write(
+    let folder = ShowFolder::new();
+    folder.write(
         "wipe.glsl",
         "uniform float lead; // = 0.0\n\
          vec4 transition(vec2 uv) { return uv.x < progress + lead ? getToColor(uv) : getFromColor(uv); }",
     );
-    stage.write(
+    folder.write(
         "wipe.fs",
         r#"/*{"INPUTS": [{"NAME": "startImage", "TYPE": "image"}, {"NAME": "endImage", "TYPE": "image"},
            {"NAME": "progress", "TYPE": "float"}, {"NAME": "lead", "TYPE": "float", "DEFAULT": 0}]}*/
@@ -53,7 +53,7 @@ fn gl_and_isf_transitions_get_both_clips_their_progress_and_their_parameters() {
                ? IMG_THIS_PIXEL(endImage) : IMG_THIS_PIXEL(startImage); }"#,
     );
     for transition in ["wipe.glsl", "wipe.fs"] {
-        let mut show = stage.play(&format!(
+        let mut show = folder.play(&format!(
             "clips.a.source = 'blue.png'\nclips.b.source = 'red.png'
              links = [{{ from = 'a', to = 'b', when = 'true', transition = '{transition}', set.lead = 0.25 }}]"
         ));
@@ -65,21 +65,21 @@ fn gl_and_isf_transitions_get_both_clips_their_progress_and_their_parameters() {
 
 #[test]
 fn a_clip_that_links_to_itself_runs_twice_at_two_times() {
-    let mut show = Stage::new().play(
+    let mut show = ShowFolder::new().play(
         "clips.a.source = 'testcard'\nlinks = [{ from = 'a', to = 'a', when = 'time >= 0.5', fade = 0.2, hold = 0 }]",
     );
     assert_eq!(clips(&mut show, 13), "aaaaaAAaaaAAa");
 
-    let stage = Stage::new();
+    let folder = ShowFolder::new();
     let mut show =
-        stage.play("clips.a.source = 'gauge.wgsl'\nlinks = [{ from = 'a', to = 'a', when = 'time >= 4', fade = 2 }]");
+        folder.play("clips.a.source = 'gauge.wgsl'\nlinks = [{ from = 'a', to = 'a', when = 'time >= 4', fade = 2 }]");
     assert_near([colour_at(&mut show, 50)[1]], [encoded((0.5 + 0.1) / 2.0)], 1, "half way");
 }
 
 #[test]
 fn the_first_matching_link_wins_and_a_hold_follows_the_fade() {
-    let stage = Stage::new();
-    let mut show = stage.play(
+    let folder = ShowFolder::new();
+    let mut show = folder.play(
         "clips = { a.source = 'red.png', b.source = 'blue.png', c.source = 'white.png' }
          links = [{ from = 'a', to = 'b', when = 'time >= 0.1', fade = 0.4 }, { from = 'a', to = 'c', when = 'time > 0.0995' },
                   { from = 'b', to = 'c', when = 'true' }]",
@@ -89,8 +89,8 @@ fn the_first_matching_link_wins_and_a_hold_follows_the_fade() {
 
 #[test]
 fn a_cue_that_arrives_during_a_transition_is_kept() {
-    let stage = Stage::new();
-    let mut show = stage.play(
+    let folder = ShowFolder::new();
+    let mut show = folder.play(
         "clips = { a.source = 'red.png', b.source = 'blue.png', c.source = 'white.png' }
          links = [{ from = 'a', to = 'b', cue = 'next', fade = 0.2 }, { from = 'b', to = 'c', cue = 'next' }]",
     );
@@ -104,11 +104,11 @@ fn a_cue_that_arrives_during_a_transition_is_kept() {
 
 #[test]
 fn state_is_inherited_by_name_renamed_or_left_behind_and_conditions_read_it() {
-    let stage = Stage::new();
+    let folder = ShowFolder::new();
     for (inherit, level) in
         [("true", 0.5), ("false", 0.0), ("['other']", 0.0), ("['level']", 0.5), ("{ level = 'other' }", 0.25)]
     {
-        let mut show = stage.play(&format!(
+        let mut show = folder.play(&format!(
             "clips.a = {{ source = 'white.png', state = {{ level = 0, other = 0.25 }} }}\nclips.b.source = 'gauge.wgsl'
              links = [{{ from = 'a', to = 'b', when = 'level > 0.4', inherit = {inherit} }}]"
         ));
@@ -121,10 +121,10 @@ fn state_is_inherited_by_name_renamed_or_left_behind_and_conditions_read_it() {
 
 #[test]
 fn videos_of_other_sizes_and_rates_follow_one_another_with_every_frame_and_no_gap() {
-    let stage = Stage::new();
-    ffmpeg(stage.0.path(), "a.mkv", &format!("-f lavfi -i {COUNTING} -frames:v 5 -c:v ffv1"));
-    ffmpeg(stage.0.path(), "b.mkv", "-f lavfi -i nullsrc=s=30x60:r=50:d=0.12,format=gray,geq=lum=200 -c:v ffv1");
-    let path = stage.show(
+    let folder = ShowFolder::new();
+    ffmpeg(folder.0.path(), "a.mkv", &format!("-f lavfi -i {COUNTING} -frames:v 5 -c:v ffv1"));
+    ffmpeg(folder.0.path(), "b.mkv", "-f lavfi -i nullsrc=s=30x60:r=50:d=0.12,format=gray,geq=lum=200 -c:v ffv1");
+    let path = folder.show(
         "clips = { a.source = 'a.mkv', b.source = 'b.mkv' }
          links = [{ from = 'a', to = 'b' }, { from = 'b', to = 'a', at = 0.08 }]",
     );
@@ -135,8 +135,8 @@ fn videos_of_other_sizes_and_rates_follow_one_another_with_every_frame_and_no_ga
 
 #[test]
 fn the_time_of_day_is_virtual_when_rendering() {
-    let stage = Stage::new();
-    let mut show = stage.play(
+    let folder = ShowFolder::new();
+    let mut show = folder.play(
         "clips = { day.source = 'white.png', night.source = 'black.png' }
          links = [{ from = 'day', to = 'night', when = \"clock >= '12:00:01' and weekday == 'sat'\" }]",
     );
@@ -145,24 +145,24 @@ fn the_time_of_day_is_virtual_when_rendering() {
 
 #[test]
 fn a_late_start_lands_on_the_frame_that_playing_through_gives() {
-    let stage = Stage::new();
+    let folder = ShowFolder::new();
     let body = "clips = { a.source = 'gauge.wgsl', b = { source = 'blue.png', duration = 0.75 } }
         links = [{ from = 'a', to = 'b', when = 'time >= 1.25', fade = 0.5 }, { from = 'b', to = 'a', at = 0.5, fade = 0.3 }]";
-    let mut through = stage.play(body);
+    let mut through = folder.play(body);
     let played: Vec<_> = (0..60).map(|_| colour(&mut through)).collect();
     for frame in [14, 21, 44, 59] {
-        assert_eq!(colour_at(&mut stage.play(body), frame), played[frame as usize], "frame {frame}");
+        assert_eq!(colour_at(&mut folder.play(body), frame), played[frame as usize], "frame {frame}");
     }
     // The loop takes 1.5 s, and this is ten years on.
-    assert_eq!(colour_at(&mut stage.play(body), 44 + 15 * 210_000_000), played[44]);
+    assert_eq!(colour_at(&mut folder.play(body), 44 + 15 * 210_000_000), played[44]);
 }
 
 #[test]
 fn a_clip_that_fails_is_reported_and_replaced_and_the_loop_goes_on() {
-    let stage = Stage::new();
-    stage.write("broken.mp4", "not a video");
+    let folder = ShowFolder::new();
+    folder.write("broken.mp4", "not a video");
     for source in ["broken.mp4", "missing.mp4"] {
-        let mut show = stage.play(&format!(
+        let mut show = folder.play(&format!(
             "fallback = 'blue.png'\nclips = {{ a = {{ source = 'red.png', duration = 1 }}, b.source = '{source}' }}
              links = [{{ from = 'a', to = 'b' }}, {{ from = 'b', to = 'a' }}]"
         ));

@@ -10,7 +10,7 @@ pub(crate) use {command::Action, state::unix_time};
 pub use {
     command::{Command, CommandForm},
     health::{Health, HealthEntry, HealthState, Subject},
-    outcome::{Outcome, OutcomeState, Receipt},
+    outcome::{CommandHandle, Outcome, OutcomeState},
     parameter::{Parameter, ParameterKind},
     state::{Edge, Graph, Incident, OnAir, State, Timeline},
 };

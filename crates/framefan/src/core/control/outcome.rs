@@ -33,7 +33,7 @@ pub enum OutcomeState {
 /// Follows one command, from [`Engine::submit`](crate::Engine::submit) to the source that carries it
 /// out. Once that is applied or refused, it changes no more. The default is one that nobody reads.
 #[derive(Clone, Default)]
-pub struct Receipt(Arc<Shared>);
+pub struct CommandHandle(Arc<Shared>);
 
 type Listener = Box<dyn Fn(&Outcome) + Send + Sync>;
 
@@ -46,7 +46,7 @@ struct Shared {
     listener: Option<Listener>,
 }
 
-impl Receipt {
+impl CommandHandle {
     pub(crate) fn new(
         id: u64,
         command: String,
@@ -114,8 +114,8 @@ impl fmt::Display for Outcome {
     }
 }
 
-impl fmt::Debug for Receipt {
+impl fmt::Debug for CommandHandle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Receipt").field(&self.outcome()).finish()
+        f.debug_tuple("CommandHandle").field(&self.outcome()).finish()
     }
 }

@@ -15,5 +15,5 @@ mod watch;
 pub use parent::Parent;
 pub(crate) use {
     os::ChildWindow,
-    watch::{News, Watch},
+    watch::{ChildEvent, Watch},
 };

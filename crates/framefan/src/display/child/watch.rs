@@ -8,7 +8,7 @@ use std::time::Duration;
 pub(super) const MONITOR_INTERVAL: Duration = Duration::from_secs(1);
 
 /// What the window system says of a child window.
-pub(crate) enum News {
+pub(crate) enum ChildEvent {
     /// Its size and its monitor's refresh. Once it is gone, it has neither.
     Changed(Size, Option<Rate>),
     /// It has lost its content.
@@ -16,7 +16,7 @@ pub(crate) enum News {
     Exposed,
 }
 
-/// Passes one child window's [`News`] on.
+/// Passes one child window's [`ChildEvent`] on.
 #[derive(Default)]
 pub(crate) struct Watch(Mutex<Known>);
 
@@ -25,12 +25,12 @@ struct Known {
     size: Size,
     refresh: Option<Rate>,
     is_gone: bool,
-    listener: Option<Box<dyn Fn(News) + Send>>,
+    listener: Option<Box<dyn Fn(ChildEvent) + Send>>,
 }
 
 impl Watch {
     /// Starts passing things on, beginning with what has happened so far.
-    pub(crate) fn connect(&self, listener: impl Fn(News) + Send + 'static) {
+    pub(crate) fn connect(&self, listener: impl Fn(ChildEvent) + Send + 'static) {
         let mut known = self.0.lock();
         known.listener = Some(Box::new(listener));
         known.tell();
@@ -62,7 +62,7 @@ impl Watch {
     /// On X11 the engine's own connection hears of this.
     #[cfg(windows)]
     pub(super) fn exposed(&self) {
-        self.0.lock().listener.iter().for_each(|listener| listener(News::Exposed));
+        self.0.lock().listener.iter().for_each(|listener| listener(ChildEvent::Exposed));
     }
 
     fn update(&self, change: impl FnOnce(&mut Known) -> bool) {
@@ -76,6 +76,6 @@ impl Watch {
 impl Known {
     fn tell(&self) {
         let (size, refresh) = if self.is_gone { Default::default() } else { (self.size, self.refresh) };
-        self.listener.iter().for_each(|listener| listener(News::Changed(size, refresh)));
+        self.listener.iter().for_each(|listener| listener(ChildEvent::Changed(size, refresh)));
     }
 }

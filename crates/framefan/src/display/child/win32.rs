@@ -165,7 +165,7 @@ fn answer_waiting_messages() {
 }
 
 unsafe extern "system" fn answer(window: HWND, message: u32, word: WPARAM, long: LPARAM) -> LRESULT {
-    let tell = |news: fn(&Watch)| WATCH.try_with(|watch| watch.get().map(|watch| news(watch))).ok();
+    let tell = |event: fn(&Watch)| WATCH.try_with(|watch| watch.get().map(|watch| event(watch))).ok();
     // SAFETY: these are the system's own arguments, passed back to it.
     let usual = unsafe { Ui::DefWindowProcW(window, message, word, long) };
     match message {

@@ -9,10 +9,10 @@ const HUNG_AFTER: Duration = Duration::from_secs(2);
 const LONGEST_GAP: Duration = Duration::from_millis(300);
 
 #[derive(Default)]
-pub(super) struct Ledger(pub Health);
+pub(super) struct HealthTracker(pub Health);
 
 #[derive(Debug, PartialEq)]
-pub(super) enum News {
+pub(super) enum HealthChange {
     /// It is new, or has another cause.
     Opened(HealthEntry),
     /// As it was.
@@ -27,23 +27,23 @@ pub(super) struct Stall {
     lasted: Duration,
 }
 
-impl Ledger {
+impl HealthTracker {
     /// Of entries with one subject and name, the worst counts.
-    pub(super) fn update(&mut self, mut entries: Vec<HealthEntry>, unix_time: f64) -> Vec<News> {
+    pub(super) fn update(&mut self, mut entries: Vec<HealthEntry>, unix_time: f64) -> Vec<HealthChange> {
         entries.sort_by(|a, b| key(a).cmp(&key(b)).then(b.state.cmp(&a.state)));
         entries.dedup_by(|a, b| key(a) == key(b));
-        let mut news = Vec::new();
+        let mut changes = Vec::new();
         for entry in &mut entries {
             let known = find(&self.0.entries, entry).filter(|known| known.state == entry.state);
             entry.since = known.map_or(unix_time, |known| known.since);
             if entry.state != HealthState::Ok && known.is_none_or(|known| known.cause != entry.cause) {
-                news.push(News::Opened(entry.clone()));
+                changes.push(HealthChange::Opened(entry.clone()));
             }
         }
         let is_over = |known: &&HealthEntry| find(&entries, known).is_none_or(|entry| entry.state == HealthState::Ok);
-        news.extend(self.0.problems().filter(is_over).cloned().map(News::Closed));
+        changes.extend(self.0.problems().filter(is_over).cloned().map(HealthChange::Closed));
         self.0.entries = entries;
-        news
+        changes
     }
 }
 
@@ -72,7 +72,7 @@ mod tests {
     #[test]
     fn a_problem_opens_once_keeps_its_time_and_closes_also_when_its_subject_goes() {
         let clip = |cause: Option<&str>| HealthEntry::new(Subject::Source, "clip").failing(cause);
-        let mut ledger = Ledger::default();
+        let mut tracker = HealthTracker::default();
         let looks = [
             vec![clip(None)],
             vec![clip(None), clip(Some("a"))],
@@ -83,10 +83,10 @@ mod tests {
             vec![],
         ];
         let told =
-            looks.into_iter().zip(0..).flat_map(|(entries, time)| ledger.update(entries, time.into())).map(|news| {
-                match news {
-                    News::Opened(entry) => format!("+{} {}", entry.cause.unwrap(), entry.since),
-                    News::Closed(entry) => format!("-{} {}", entry.cause.unwrap(), entry.since),
+            looks.into_iter().zip(0..).flat_map(|(entries, time)| tracker.update(entries, time.into())).map(|change| {
+                match change {
+                    HealthChange::Opened(entry) => format!("+{} {}", entry.cause.unwrap(), entry.since),
+                    HealthChange::Closed(entry) => format!("-{} {}", entry.cause.unwrap(), entry.since),
                 }
             });
         assert_eq!(Vec::from_iter(told), ["+a 1", "+b 1", "-b 1", "+c 5", "-c 5"]);
