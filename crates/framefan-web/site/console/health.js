@@ -13,7 +13,12 @@ export function showProblems(health) {
   byId("reload").hidden = !problems.some(({ subject }) => subject === "edit");
   rebuild(byId("problems"), problems, () =>
     problems.map(({ state, cause, since }) =>
-      html("li", { class: state }, html("time", {}, `since ${new Date(1000 * since).toLocaleTimeString()}`), cause ?? ""),
+      html(
+        "li",
+        { class: state },
+        html("time", {}, `since ${new Date(1000 * since).toLocaleTimeString()}`),
+        cause ?? "",
+      ),
     ),
   );
 }

@@ -20,7 +20,7 @@ const ASSETS: &[(&str, &str, &str)] = assets![
     "viewer/gl.js", "viewer/link.js", "viewer/screen.js", "viewer/stream.js", "viewer/frame-queue.js",
     "viewer/show-clock.js", "viewer/painter.js", "viewer/uniforms.js", "viewer/mountains.js",
     "console/api.js", "console/dom.js", "console/outputs.js", "console/parameters.js", "console/timeline.js",
-    "console/graph-layout.js"
+    "console/graph-layout.js", "console/health.js"
 ];
 
 pub(super) fn routes() -> Router<Arc<Site>> {
@@ -34,4 +34,25 @@ pub(super) fn routes() -> Router<Arc<Site>> {
         };
         router.route(route, get(async move || ([(header::CONTENT_TYPE, kind)], text)))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ASSETS;
+    use std::path::Path;
+
+    #[test]
+    fn every_file_of_the_site_is_served() {
+        let site = Path::new(env!("CARGO_MANIFEST_DIR")).join("site");
+        let mut folders = vec![site.clone()];
+        while let Some(folder) = folders.pop() {
+            for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+                if path.is_dir() {
+                    folders.push(path);
+                } else {
+                    assert!(ASSETS.iter().any(|(_, file, _)| site.join(file) == path), "{}", path.display());
+                }
+            }
+        }
+    }
 }

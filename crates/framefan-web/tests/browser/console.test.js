@@ -93,7 +93,9 @@ test("on a tablet it fits, takes touches and hides its token", async (t) => {
   await turns(page.getByRole("img", { name: "Live preview" }), [0, 153, 255]);
   assert.equal(page.url(), `${show.url}/`);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), TABLET.viewport.width);
-  const heights = await page.locator("button, input, select").evaluateAll((all) => all.map((one) => one.clientHeight));
+  const heights = await page
+    .locator(":is(button, input, select):visible")
+    .evaluateAll((all) => all.map((one) => one.clientHeight));
   assert(Math.min(...heights) >= 44, String(heights));
   await keepScreenshot(page, "console-tablet");
   await page.reload();

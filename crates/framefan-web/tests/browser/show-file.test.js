@@ -95,6 +95,39 @@ test("an output with a source of its own is listed, and so are its errors", asyn
   await page.locator("#errors").getByText("nonsense").waitFor();
 });
 
+test("it lists problems until they end, cancels waiting cues and holds one output", async (t) => {
+  const more = `clips.late = { source = "late.png" }
+    outputs = [{ name = "wall", share = "wall" }, { name = "desk", share = "desk" }]`;
+  const links = '{ from = "*", to = "late", cue = "last" }, { from = "*", to = "close", cue = "<i>slow", fade = 1 },';
+  const file = `${EVENING.replace("links = [", `links = [${links}`)}\n${more}`;
+  const show = await startShow(t, save("trouble.toml", file));
+  const page = await openPage(t, browser, show.url, DESKTOP);
+  await plays(page, "doors", ORANGE);
+
+  await page.getByRole("button", { name: "Black: wall" }).click();
+  await page.getByRole("button", { name: "Black: wall", pressed: true }).waitFor();
+  assert.deepEqual((await show.get("state")).blackout_outputs, ["wall"]);
+  await plays(page, "doors", ORANGE);
+
+  await page.getByRole("button", { name: "last" }).click();
+  await page.locator("#problems").getByText("late.png").waitFor();
+  await page.locator("#status").getByText("Failing").waitFor();
+  await page.getByRole("button", { name: "Pause" }).click();
+  await eventually(async () => assert((await show.get("state")).paused));
+  await page.getByRole("button", { name: "<i>slow" }).click();
+  await page.getByText("Waiting: <i>slow").waitFor();
+  await keepScreenshot(page, "show-with-problem");
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await page.locator("#waiting").waitFor({ state: "hidden" });
+  await page.getByRole("button", { name: "Pause" }).click();
+
+  flat("late.png", BLUE);
+  await plays(page, "late", BLUE);
+  await page.locator("#health-panel").waitFor({ state: "hidden" });
+  await page.getByRole("button", { name: "go" }).click();
+  await page.getByRole("alert").getByText("clip 'late'").waitFor();
+});
+
 test("processes under one epoch enter a clip at the time of an OSC cue's tag", async (t) => {
   const epoch = Math.floor(Date.now() / 1000) - 3600;
   const call = [save("timed.toml", EVENING), "--osc", "0", "--epoch", String(epoch)];
