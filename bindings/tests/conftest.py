@@ -13,7 +13,8 @@ from screen import Screen
 @pytest.fixture(scope="session", autouse=True)
 def screen() -> Iterator[Screen]:
     """Keeps every test away from the user's own display and senders."""
-    with tempfile.TemporaryDirectory() as folder, Screen() as screen:
+    with tempfile.TemporaryDirectory() as folder:
+        screen = Screen()
         # Made under Wine, it would be open to others, which the Linux build refuses.
         Path(folder, "senders").mkdir(mode=0o700)
         os.environ.pop("WAYLAND_DISPLAY", None)

@@ -1,5 +1,5 @@
+import os
 import subprocess
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,12 @@ class Screen:
 
     def __init__(self) -> None:
         flags = "-displayfd 1 -nolisten tcp -noreset -dpi 144 -screen 0 1280x800x24"
-        self._server = subprocess.Popen(["Xvfb", *flags.split()], stdout=subprocess.PIPE, text=True)
-        assert self._server.stdout
-        self.name = f":{int(self._server.stdout.readline())}"
+        # Xlib ends a process whose server goes, so the server waits for this pipe to close with the process.
+        until_exit, _ = os.pipe()
+        script = f"Xvfb {flags} & read -r _; kill $!"
+        server = subprocess.Popen(["sh", "-c", script], stdin=until_exit, stdout=subprocess.PIPE, text=True)
+        assert server.stdout
+        self._server, self.name = server, f":{int(server.stdout.readline())}"
         run("xsetroot", "-display", self.name, "-solid", "gray")
 
     def look(self) -> Pixels:
@@ -25,13 +28,6 @@ class Screen:
 
     def count_windows(self) -> int:
         return run("xwininfo", "-display", self.name, "-root", "-tree").count("  0x")
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._server.terminate()
-        self._server.communicate()
 
 
 def has_colour(pixels: Pixels, colour: tuple[int, int, int]) -> NDArray[np.bool_]:

@@ -55,6 +55,17 @@ var checks = new Dictionary<string, Action>
         outputs.Dispose();
         Eventually(() => !engine.GetStatsJson().Contains("\"desk\"") && !Engine.GetSendersJson().Contains("wall"));
     },
+    ["a_command_tells_its_outcome"] = () =>
+    {
+        File.WriteAllText("cues.toml", "version = 1\ncanvas = '64x36'\nclips = { a.source = 'clock', b.source = 'testcard' }\nlinks = [{ from = 'a', to = 'b', cue = 'go' }]");
+        using var engine = new Engine("cues.toml");
+        using var reader = engine.OpenReader(two);
+        foreach (var expected in new[] { "\"applied\"", "\"refused\"" })
+        {
+            var command = engine.Submit("cue", "go");
+            Eventually(() => engine.GetOutcomeJson(command).Contains(expected));
+        }
+    },
     ["mistakes_and_stale_handles_are_exceptions"] = () =>
     {
         Fails(() => new Engine("missing.png"), Status.Source, "missing.png");
