@@ -133,6 +133,13 @@ public sealed unsafe class Engine : IDisposable
     public void Set(string name, params double[] value) =>
         Set(name, string.Join(',', value.Select(part => part.ToString(CultureInfo.InvariantCulture))));
 
+    /// <summary>Glides a parameter to a value. The easing is <c>linear</c>, <c>in</c>, <c>out</c> or <c>in-out</c>.</summary>
+    public void Glide(string name, string value, TimeSpan over, string ease = "in-out")
+    {
+        using var texts = new Utf8Texts();
+        framefan_engine_glide(handle, texts.Lend(name), texts.Lend(value), over.TotalSeconds, texts.Lend(ease)).Check();
+    }
+
     /// <summary>Fires a cue of a show.</summary>
     public void Cue(string name)
     {

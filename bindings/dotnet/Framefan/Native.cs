@@ -56,6 +56,7 @@ internal static unsafe partial class Native
     [LibraryImport(Library)] internal static partial Status framefan_engine_destroy(nint engine);
     [LibraryImport(Library)] internal static partial Status framefan_engine_push(EngineHandle engine, Frame* frame);
     [LibraryImport(Library)] internal static partial Status framefan_engine_set(EngineHandle engine, nint name, nint value);
+    [LibraryImport(Library)] internal static partial Status framefan_engine_glide(EngineHandle engine, nint name, nint value, double seconds, nint ease);
     [LibraryImport(Library)] internal static partial Status framefan_engine_cue(EngineHandle engine, nint name);
     [LibraryImport(Library)] internal static partial Status framefan_engine_pause(EngineHandle engine, int paused);
     [LibraryImport(Library)] internal static partial Status framefan_engine_blackout(EngineHandle engine, int black);

@@ -26,10 +26,13 @@ pub struct BenchArgs {
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=Output::MAX_COUNT as u64))]
     pub(super) windows: Vec<usize>,
+    /// The numbers of the wall's tiles [default: 16,25,36]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = RangedU64ValueParser::<usize>::new().range(1..=256))]
+    pub(super) tiles: Vec<usize>,
     /// Each window's size in physical pixels
     #[arg(long, value_name = "WxH", default_value = "960x540")]
     pub(super) size: Size,
-    /// The size to draw nebula at [default: 1920x1080]
+    /// The size to draw nebula at, and that of the wall [default: 1920x1080]
     #[arg(long, value_name = "WxH")]
     pub(super) canvas: Option<Size>,
     /// The cap on every setup's rate

@@ -5,6 +5,7 @@ use super::{
     process_group::ProcessGroup,
     setup::{Kind, Scene, Setup},
     usage::Usage,
+    wall,
 };
 use anyhow::{Result, anyhow};
 use framefan::Size;
@@ -29,7 +30,7 @@ pub(super) fn start(
 ) -> Result<Vec<PathBuf>> {
     let program = plan.setups[&job.setup].as_ref().map_err(|missing| anyhow!("{missing}"))?;
     let source = plan.source(job.scene).map_err(|missing| anyhow!(missing))?;
-    let size = plan.args.size.to_string();
+    let size = job.size.to_string();
     let count = job.count.to_string();
     let folder = processes.folder().to_owned();
     let mut drawing = vec![source.clone(), "--fps".into(), plan.args.fps.hz().to_string().into()];
@@ -47,6 +48,17 @@ pub(super) fn start(
     let mut stats = || ["--stats".into(), files.push_mut(folder.join(format!("{}.json", files.len()))).clone()];
 
     match job.setup.kind() {
+        kind if job.scene == Scene::Wall => {
+            let tiles = wall::files(plan, source.as_ref(), job.count)?;
+            let mut ours = framefan("show");
+            ours.args(&tiles).args(["--grid", &wall::grid(job.count).to_string(), "--canvas", &size, "--size", &size]);
+            match kind {
+                Kind::Peer => {
+                    processes.start(&mut wall::gstreamer(program, &tiles, job.size, plan.adapter.software))?
+                }
+                _ => processes.start(ours.args(stats()))?,
+            }
+        }
         Kind::OneProcess => {
             processes
                 .start(framefan("show").args(drawing).args(["--windows", &count, "--size", &size]).args(stats()))?;

@@ -16,6 +16,7 @@ mod sharpness;
 mod trial;
 mod usage;
 mod verdict;
+mod wall;
 #[cfg_attr(not(target_os = "linux"), path = "no_x11.rs")]
 mod x11;
 

@@ -5,11 +5,12 @@ use super::{
     process_group::ProcessGroup,
     programs,
     setup::{Kind, Scene, Setup, name},
+    wall,
 };
 use crate::console::{self, wrong_call};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use framefan::{Adapter, Settings};
+use framefan::{Adapter, Settings, Size};
 use std::{
     collections::BTreeMap,
     ffi::OsString,
@@ -38,6 +39,7 @@ pub(super) struct Plan<'a> {
     pub setups: BTreeMap<Setup, Result<PathBuf, String>>,
     pub end: End,
     video: Result<PathBuf, String>,
+    tile_video: Result<PathBuf, String>,
 }
 
 /// What cuts the benchmark short: Ctrl-C, or the deadline of `--quick`.
@@ -56,7 +58,10 @@ pub(super) enum Screen {
 pub(super) struct Job {
     pub setup: Setup,
     pub scene: Scene,
+    /// Of its windows, or of the wall's tiles.
     pub count: usize,
+    /// Of each window.
+    pub size: Size,
 }
 
 impl<'a> Plan<'a> {
@@ -77,11 +82,13 @@ impl<'a> Plan<'a> {
         let quick_scene = if args.offscreen { Scene::Nebula } else { Scene::Video };
         let quick_setups = [Setup::Windows, Setup::Shm, Setup::Gpu, Setup::Gstreamer];
         let setups = chosen(&args.setups, args.quick, &quick_setups, Setup::value_variants());
+        let mut scenes = chosen(&args.scenes, args.quick, &[quick_scene], Scene::value_variants());
+        scenes.retain(|&scene| !args.offscreen || scene != Scene::Wall);
         let mut plan = Self {
             args,
             adapter: args.open_gpu()?.adapter().clone(),
             screen: Screen::find(args)?,
-            scenes: chosen(&args.scenes, args.quick, &[quick_scene], Scene::value_variants()),
+            scenes,
             counts: chosen(&args.windows, args.quick, &[1, 4], &[1, 4, 10, 20, 50, 100]),
             warmup,
             sample,
@@ -89,6 +96,7 @@ impl<'a> Plan<'a> {
             scratch: tempfile::Builder::new().prefix("framefan-bench-").tempdir()?,
             setups: BTreeMap::new(),
             video: Err(String::new()),
+            tile_video: Err(String::new()),
             end,
         };
         if !args.offscreen {
@@ -100,26 +108,33 @@ impl<'a> Plan<'a> {
         if let Some(own) = &args.video {
             framefan_show::open(own)?;
             plan.video = Ok(std::path::absolute(own)?);
-        } else if plan.scenes.contains(&Scene::Video) {
-            plan.video = plan.make_video().map_err(|error| format!("no video could be made: {error:#}"));
+            plan.tile_video.clone_from(&plan.video);
+            return Ok(plan);
+        }
+        if plan.scenes.contains(&Scene::Video) {
+            plan.video = plan.make_video("video", args.fps.hz(), "-preset ultrafast -tune fastdecode");
+        }
+        if plan.scenes.contains(&Scene::Wall) {
+            plan.tile_video = plan.make_video("wall", wall::RATE, "-preset veryfast");
         }
         Ok(plan)
     }
 
     /// Every row changes in every frame. It outlasts a run, since not every peer can loop.
-    fn make_video(&self) -> Result<PathBuf> {
+    fn make_video(&self, name: &str, rate: f64, tuning: &str) -> Result<PathBuf, String> {
         const ROUND: u64 = 2;
-        let ffmpeg = which::which("ffmpeg").context("FFmpeg is not installed")?;
+        let ffmpeg = which::which("ffmpeg").map_err(|_| "no video could be made: FFmpeg is not installed")?;
         let rounds = (self.args.patience + self.warmup + self.sample).as_secs() / ROUND + 2;
-        let step = 1.0 / (ROUND as f64 * self.args.fps.hz());
-        let pattern = format!("testsrc2=size=1280x720:rate={}:duration={ROUND},scroll={step}", self.args.fps.hz());
+        let step = 1.0 / (ROUND as f64 * rate);
+        let pattern = format!("testsrc2=size=1280x720:rate={rate}:duration={ROUND},scroll={step}");
         for arguments in [
-            format!("-f lavfi -i {pattern} -pix_fmt yuv420p -c:v libx264 -preset ultrafast -tune fastdecode round.mp4"),
-            format!("-stream_loop {rounds} -i round.mp4 -c copy video.mp4"),
+            format!("-f lavfi -i {pattern} -pix_fmt yuv420p -c:v libx264 {tuning} {name}-round.mp4"),
+            format!("-stream_loop {rounds} -i {name}-round.mp4 -c copy {name}.mp4"),
         ] {
-            self.run_to_end(Command::new(&ffmpeg).args(["-nostdin", "-v", "error"]).args(arguments.split(' ')))?;
+            self.run_to_end(Command::new(&ffmpeg).args(["-nostdin", "-v", "error"]).args(arguments.split(' ')))
+                .map_err(|error| format!("no video could be made: {error:#}"))?;
         }
-        Ok(self.scratch.path().join("video.mp4"))
+        Ok(self.scratch.path().join(format!("{name}.mp4")))
     }
 
     /// Runs a helper in the scratch folder, where nothing of the user's can be mistaken for its input.
@@ -131,8 +146,19 @@ impl<'a> Plan<'a> {
 
     /// Setups that are compared with each other run next to each other.
     pub(super) fn jobs(&self) -> Vec<Job> {
-        let pairs = self.scenes.iter().flat_map(|&scene| self.counts.iter().map(move |&count| (scene, count)));
-        pairs.flat_map(|(scene, count)| self.setups.keys().map(move |&setup| Job { setup, scene, count })).collect()
+        let tiles = chosen(&self.args.tiles, self.args.quick, &[4], &[16, 25, 36]);
+        let mut jobs = Vec::new();
+        for &scene in &self.scenes {
+            let is_wall = scene == Scene::Wall;
+            let (counts, size) =
+                if is_wall { (&tiles, self.args.canvas.unwrap_or(wall::SIZE)) } else { (&self.counts, self.args.size) };
+            let setups =
+                self.setups.keys().filter(|setup| !is_wall || matches!(setup, Setup::Windows | Setup::Gstreamer));
+            jobs.extend(
+                counts.iter().flat_map(|&count| setups.clone().map(move |&setup| Job { setup, scene, count, size })),
+            );
+        }
+        jobs
     }
 
     /// Why a job cannot run, as far as is known beforehand.
@@ -140,6 +166,7 @@ impl<'a> Plan<'a> {
         let reason = match (&self.setups[&job.setup], job.setup.kind(), job.scene) {
             (Err(missing), ..) => missing,
             (_, Kind::Peer, Scene::Nebula | Scene::Clock) => "it plays only video",
+            (_, _, Scene::Wall) if self.screen == Screen::Other => "only an X server can count each tile's pictures",
             (_, Kind::Peer, _) if self.screen == Screen::Other => "only an X server can count a peer's pictures",
             (_, _, Scene::Video) if job.setup == Setup::PageDraw => "a page cannot draw a video by itself",
             _ => return self.source(job.scene).err(),
@@ -148,7 +175,11 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn source(&self, scene: Scene) -> Result<OsString, String> {
-        if scene == Scene::Video { self.video.clone().map(Into::into) } else { Ok(name(&scene).into()) }
+        match scene {
+            Scene::Video => self.video.clone().map(Into::into),
+            Scene::Wall => self.tile_video.clone().map(Into::into),
+            _ => Ok(name(&scene).into()),
+        }
     }
 
     /// Fails as soon as `check` does, or the benchmark is over.
@@ -214,6 +245,18 @@ impl Screen {
             "a private display needs Xvfb, on Linux. Install xvfb, run on a desktop, or use --offscreen"
         );
         Ok(screen)
+    }
+}
+
+impl Job {
+    pub(super) fn windows(&self) -> usize {
+        if self.scene == Scene::Wall { 1 } else { self.count }
+    }
+
+    /// The parts of a window whose pictures are counted apart.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only an X server counts them"))]
+    pub(super) fn tiles(&self) -> usize {
+        self.count / self.windows()
     }
 }
 

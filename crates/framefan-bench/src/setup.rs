@@ -64,6 +64,8 @@ pub(super) enum Scene {
     Nebula,
     Clock,
     Video,
+    /// Videos of 720p30, each decoded by itself, as the tiles of one window
+    Wall,
 }
 
 impl Setup {

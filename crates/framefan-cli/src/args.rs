@@ -41,7 +41,9 @@ pub(crate) enum Reload {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Show a source in windows and on monitors
-    #[command(after_help = "Keys: F or F11 fullscreen, H statistics, N names, Space pause, Q or Escape quit.")]
+    #[command(
+        after_help = "Keys: F or F11 fullscreen, H statistics, N names, Space pause, 1 to 9 enlarge a tile, Q or Escape quit."
+    )]
     Show(ShowArgs),
     /// Draw a source into a picture or video file, with no display
     Render(RenderArgs),
@@ -75,10 +77,20 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct SourceArgs {
-    /// nebula, clock, testcard, share:NAME, a stream URL, or the path of a video, an image, a shader or a show
-    #[arg(value_hint = ValueHint::FilePath)]
-    pub source: OsString,
-    /// The size to draw at [default: the source's own]
+    /// nebula, clock, testcard, color:#RRGGBB, share:NAME, a stream URL, or the path of a video, an image, a shader or a show;
+    /// several are tiles of one canvas
+    #[arg(value_name = "SOURCE", required = true, value_hint = ValueHint::FilePath)]
+    pub sources: Vec<OsString>,
+    /// Lay the sources out as columns by rows such as 3x3, or as 1+3, 1+5, 1+7, 1+12 or 2+8 large and small tiles
+    #[arg(long, value_name = "CxR")]
+    pub grid: Option<framefan_show::Grid>,
+    /// Write each source's name on its tile
+    #[arg(long)]
+    pub labels: bool,
+    /// Filter the picture with an ISF or Shadertoy shader; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub effect: Vec<PathBuf>,
+    /// The size to draw at [default: the source's own, or 1920x1080 for tiles]
     #[arg(long, value_name = "WxH")]
     pub canvas: Option<Size>,
     /// The frame rate, such as 60, 59.94 or 30000/1001 [default: the display's or the source's]

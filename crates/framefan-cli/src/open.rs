@@ -3,8 +3,11 @@
 use crate::args::{Reload, RunArgs, SmoothingArgs, SourceArgs, WrongCall};
 use anyhow::ensure;
 use framefan::{AnySource, Gpu, Settings, share::Timing};
-use framefan_show::{Options, WholeFile, timeline::ShowFile};
-use std::path::{Path, PathBuf};
+use framefan_show::{Multiviewer, Options, WholeFile, timeline::ShowFile};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
 
 /// What it takes to start an engine.
 pub(crate) struct Opened {
@@ -21,11 +24,26 @@ impl SourceArgs {
 
     fn options(&self) -> Options {
         let options = Options::new().timing(if self.latest_frame { Timing::Latest } else { Timing::Cadence });
+        let options = self.effect.iter().fold(options, Options::effect);
         self.set.iter().fold(options, |options, (name, value)| options.set(name, value))
     }
 
     pub(crate) fn check_not_an_input(&self, file: &Path) -> framefan::Result<()> {
-        self.options().check_not_an_input(&self.source, file)
+        self.sources.iter().try_for_each(|source| self.options().check_not_an_input(source, file))
+    }
+
+    /// The source, unless there are tiles.
+    pub(crate) fn only(&self) -> Option<&OsString> {
+        self.sources.first().filter(|_| self.sources.len() == 1 && self.grid.is_none() && !self.labels)
+    }
+
+    /// What logs and the console call it. It is the source itself only where a page could draw that in its place.
+    pub(crate) fn title(&self) -> OsString {
+        match (self.only(), self.effect.is_empty()) {
+            (Some(source), true) => source.clone(),
+            (Some(source), false) => format!("{} with effects", source.display()).into(),
+            (None, _) => format!("a grid of {}", self.sources.len()).into(),
+        }
     }
 
     fn open_with(&self, options: Options) -> anyhow::Result<Opened> {
@@ -39,7 +57,10 @@ impl SourceArgs {
         // Both take a while, and neither needs the other.
         let (gpu, source) = std::thread::scope(|scope| {
             let gpu = scope.spawn(|| self.adapter.as_deref().map_or_else(Gpu::open, Gpu::open_named));
-            let source = options.open_with_file(&self.source);
+            let tiles = Multiviewer::new(&self.sources).grid(self.grid).labels(self.labels).canvas(self.canvas);
+            let source = self
+                .only()
+                .map_or_else(|| Ok((options.open_tiles(&tiles)?, None)), |only| options.open_with_file(only));
             (gpu.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), source)
         });
         let (source, show_file) = source?;

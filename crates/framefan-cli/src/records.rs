@@ -22,8 +22,11 @@ struct Records {
 static OPEN: Mutex<Option<Records>> = Mutex::new(None);
 
 pub(crate) fn begin(engine: &Arc<Engine>, run: &RunArgs, source: &SourceArgs) -> Result<()> {
-    let play_log =
-        run.play_log.as_ref().map(|path| PlayLog::start(engine, path, &source.source.to_string_lossy())).transpose()?;
+    let play_log = run
+        .play_log
+        .as_ref()
+        .map(|path| PlayLog::start(engine, path, &source.title().to_string_lossy()))
+        .transpose()?;
     let records = Records { engine: Arc::downgrade(engine), stats: run.stats.clone(), _play_log: play_log };
     OPEN.lock().map(|mut open| *open = Some(records)).ok();
     console::at_exit(abandon);

@@ -21,7 +21,7 @@ impl RemoteArgs {
             Some(_) => ("?token=TOKEN", String::new()),
             None => ("", format!("; give --web-token or set {TOKEN_VARIABLE}")),
         };
-        let remote = Remote::new().web(self.web).osc(self.osc).token(token).source(&source.source);
+        let remote = Remote::new().web(self.web).osc(self.osc).token(token).source(source.title());
         remote.check().map_err(|error| WrongCall(format!("{error}{advice}")))?;
         let remote = self.web_host.iter().fold(remote, Remote::host);
         let remote = source.set.iter().fold(remote, |remote, (name, value)| remote.source_setting(name, value));

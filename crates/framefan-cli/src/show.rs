@@ -20,7 +20,10 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
         WrongCall(format!("{outputs} outputs are past the limit of {}", Output::MAX_COUNT))
     );
     // Connecting to the display takes as long as opening a video. A show file may have no window.
-    if cfg!(target_os = "linux") && outputs > 0 && args.parent.is_none() && !framefan_show::is_show(&args.source.source)
+    if cfg!(target_os = "linux")
+        && outputs > 0
+        && args.parent.is_none()
+        && !args.source.only().is_some_and(framefan_show::is_show)
     {
         std::thread::spawn(framefan_show::monitors);
     }

@@ -20,6 +20,27 @@ pub unsafe extern "C" fn framefan_engine_set(engine: Engine, name: *const c_char
     })
 }
 
+/// As `framefan_engine_set`, but glides to the value in so many seconds of the show's time. `ease` is
+/// "linear", "in", "out", or null for "in-out".
+///
+/// Threads: never waits. It begins with the next frame.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn framefan_engine_glide(
+    engine: Engine,
+    name: *const c_char,
+    value: *const c_char,
+    seconds: f64,
+    ease: *const c_char,
+) -> Status {
+    guard(|| {
+        // SAFETY: the header's contract.
+        let (name, value, ease) = unsafe {
+            (pointers::text(name, "name")?, pointers::text(value, "value")?, pointers::optional_text(ease, "ease")?)
+        };
+        Ok(running(engine)?.send(Command::set(name, value).over_seconds(seconds, ease)?)?)
+    })
+}
+
 /// Fires a cue of a show.
 ///
 /// Threads: never waits. It takes effect with the next frame.
@@ -117,6 +138,8 @@ unsafe fn read(command: *const c_char, name: *const c_char, value: *const c_char
         (CommandForm::NameAndValue(_), ..) => return wrong("a name and a value"),
         (CommandForm::Name(make), Some(name), None) => make(name),
         (CommandForm::Name(_), ..) => return wrong("a name and no value"),
+        (CommandForm::OptionalName(make), name, None) => make(name),
+        (CommandForm::OptionalName(_), ..) => return wrong("a name or none, and no value"),
         (CommandForm::Plain(make), None, None) => make(),
         (CommandForm::Switch(make), output, Some(value)) => {
             let is_on = Parameter::new(command, ParameterKind::Toggle, [0.0]).parse(value)? != [0.0];

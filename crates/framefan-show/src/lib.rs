@@ -6,6 +6,7 @@
 
 mod base;
 mod hud;
+mod layers;
 mod media;
 #[doc(hidden)]
 pub mod page;
@@ -14,15 +15,17 @@ mod runner;
 mod scenes;
 mod shader;
 mod sources;
+mod text;
 pub mod timeline;
 
 pub use {
     base::{WholeFile, panic_is_handled},
     hud::Hud,
+    layers::Grid,
     media::{Recorder, StreamState, StreamStatus, stop_child_processes, streams},
     preflight::Preflight,
     runner::{Monitor, PlayLog, Runner, RunningShow, monitors, run},
-    sources::{Options, check, open, pack},
+    sources::{Multiviewer, Options, check, open, pack},
 };
 
 #[doc(hidden)]

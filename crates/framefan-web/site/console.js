@@ -96,7 +96,7 @@ async function poll() {
 
 /** @param {KeyboardEvent} event */
 function pressShortcut(event) {
-  const isTyping = event.target instanceof Element && event.target.matches("input[type=number], select");
+  const isTyping = event.target instanceof Element && event.target.matches("input[type=number], input[type=text], select");
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   const buttons = [...document.querySelectorAll("button")];
   buttons.find((button) => button.getAttribute("aria-keyshortcuts") === event.key.toUpperCase())?.click();

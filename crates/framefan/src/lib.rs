@@ -30,12 +30,12 @@ pub mod child {
 pub use display::monitor_refresh;
 pub use {
     self::core::{
-        Command, CommandForm, CommandHandle, Edge, Error, ErrorKind, Figures, Fit, Graph, Health, HealthEntry,
+        Command, CommandForm, CommandHandle, Easing, Edge, Error, ErrorKind, Figures, Fit, Graph, Health, HealthEntry,
         HealthState, Incident, Mapping, Matrix, OnAir, Outcome, OutcomeState, Parameter, ParameterKind, ParseRateError,
         PixelFormat, PixelPool, Pixels, Playhead, Primaries, Rate, Result, Siting, Size, Spread, State, Subject,
         Subsampling, Timeline, Transfer, YuvFormat,
     },
-    compose::Dissolve,
+    compose::{BlendMode, Compositor, Dissolve, Layer, LayerSettings},
     engine::{
         CanvasHandle, CanvasId, Engine, Fanout, Output, OutputId, OutputStats, Renderer, Reporter, Sample, Settings,
         Stats, Viewer, profile,

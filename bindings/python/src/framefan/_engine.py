@@ -104,9 +104,9 @@ class Engine:
         """Shows a copy of an sRGB frame: grey, RGB or RGBA by its shape, unless `format` says otherwise."""
         _frames.push(self._handle, pixels, format)
 
-    def set(self, name: str, value: Value) -> None:
-        """Sets a parameter of a shader or a show."""
-        call("engine_set", self._handle, encoded(name), _as_text(value))
+    def set(self, name: str, value: Value, over: float = 0.0, ease: str = "in-out") -> None:
+        """Sets a parameter of a shader or a show, or glides to the value `over` so many seconds."""
+        call("engine_glide", self._handle, encoded(name), _as_text(value), over, encoded(ease))
 
     def cue(self, name: str) -> None:
         """Fires a cue of a show."""

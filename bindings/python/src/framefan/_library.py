@@ -76,7 +76,7 @@ _ARGUMENTS: dict[str, list[Any]] = {
     "engine_create": [POINTER(EngineOptions), POINTER(c_uint64)],
     "engine_destroy": [c_uint64],
     "engine_push": [c_uint64, POINTER(Frame)],
-    "engine_set": [c_uint64, c_char_p, c_char_p],
+    "engine_glide": [c_uint64, c_char_p, c_char_p, c_double, c_char_p],
     "engine_cue": [c_uint64, c_char_p],
     "engine_pause": [c_uint64, c_int32],
     "engine_blackout": [c_uint64, c_int32],

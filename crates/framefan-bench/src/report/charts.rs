@@ -33,7 +33,11 @@ pub(super) fn curves(counts: &[usize], lines: &[(usize, Vec<(i32, f64)>)], cap: 
         .light_line_style(TRANSPARENT)
         .bold_line_style(BLACK.mix(0.1))
         .label_style(("sans-serif", 15));
-    mesh.x_label_formatter(&count).y_label_formatter(&whole).x_desc("windows").y_desc("fps").draw()?;
+    mesh.x_label_formatter(&count)
+        .y_label_formatter(&whole)
+        .x_desc("windows, or the wall's tiles")
+        .y_desc("fps")
+        .draw()?;
     for (index, points) in lines {
         let style = pen(*index).filled().stroke_width(2);
         chart.draw_series(

@@ -86,7 +86,7 @@ fn heat(heat: &Heat<'_>, cap: f64) -> Result<Markup> {
     let slowest =
         heat.iter().filter_map(|case| case.mean(|run| run.interval_p99_ms)).fold(2000.0 / cap.max(1.0), f64::max);
     Ok(html! {
-        h3 { (heat[0].scene) " in " (heat[0].windows) @if heat[0].windows == 1 { " window" } @else { " windows" } }
+        h3 { (heat[0].scene) " in " (heat[0].windows) @if heat[0].scene == "wall" { " tiles" } @else if heat[0].windows == 1 { " window" } @else { " windows" } }
         table {
             (headings(&["Setup"], &CASE_COLUMNS))
             @for case in heat {

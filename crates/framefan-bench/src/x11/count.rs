@@ -1,6 +1,7 @@
 //! Counts new pictures by the server's damage reports and clock, the same for every program.
 
 use super::{Display, Plan};
+use crate::wall;
 use anyhow::{Context, Result, ensure};
 use framefan::{Figures, Size};
 use framefan_time::{Meter, Tally};
@@ -25,6 +26,11 @@ struct View {
     damage: u32,
     /// When it was first drawn to since it was last read.
     drawn_at: Option<Duration>,
+    tiles: Vec<Tile>,
+}
+
+/// A part of a view, which is all of it except on the wall.
+struct Tile {
     middle_row: Option<Vec<u8>>,
     meter: Meter,
     changes: Vec<Duration>,
@@ -40,8 +46,17 @@ impl Display {
             let area = x.get_geometry(window)?.reply().context("a window has closed")?;
             let size = Size::new(area.width.into(), area.height.into());
             ensure!(size == self.size, "a window is {size} in place of {}", self.size);
-            let meter = Meter::new(Duration::ZERO, Some(plan.args.fps));
-            Ok(View { window, damage: x.generate_id()?, drawn_at: None, middle_row: None, meter, changes: Vec::new() })
+            let tile = |_| Tile {
+                middle_row: None,
+                meter: Meter::new(Duration::ZERO, Some(plan.args.fps)),
+                changes: Vec::new(),
+            };
+            Ok(View {
+                window,
+                damage: x.generate_id()?,
+                drawn_at: None,
+                tiles: (0..self.job.tiles()).map(tile).collect(),
+            })
         };
         let mut views = windows.iter().map(watch).collect::<Result<Vec<_>>>()?;
         // Each is reported as damaged at once, which gives its first row and the server's time.
@@ -72,9 +87,9 @@ impl Display {
         let mut all = Tally::default();
         for view in &views {
             x.damage_destroy(view.damage)?;
-            all.merge(&view.meter.tally(plan.sample));
+            view.tiles.iter().for_each(|tile| all.merge(&tile.meter.tally(plan.sample)));
         }
-        let intervals = views[0].changes.windows(2).map(|pair| (pair[1] - pair[0]).as_millis() as f64);
+        let intervals = views[0].tiles[0].changes.windows(2).map(|pair| (pair[1] - pair[0]).as_millis() as f64);
         Ok((all.figures(), intervals.take(MOST_INTERVALS).collect()))
     }
 
@@ -82,21 +97,33 @@ impl Display {
     fn read_rows(&self, plan: &Plan<'_>, views: &mut [View]) -> Result<()> {
         let x = &self.connection;
         let Size { width, height } = self.size;
+        let grid = wall::grid(self.job.tiles());
         let mut asked = Vec::new();
         for view in views {
             let Some(at) = view.drawn_at.take() else { continue };
             x.damage_subtract(view.damage, x11rb::NONE, x11rb::NONE)?;
-            let row =
-                x.get_image(ImageFormat::Z_PIXMAP, view.window, 0, (height / 2) as i16, width as u16, 1, 0xff_ffff)?;
-            asked.push((view, at, row));
-        }
-        for (view, at, row) in asked {
-            let row = row.reply().context("a window has closed, or is off the screen")?.data;
-            if view.middle_row.as_ref().is_some_and(|before| *before != row) && at < plan.sample {
-                view.meter.shown(at, plan.args.fps.period());
-                view.changes.push(at);
+            for (tiles, row) in view.tiles.chunks_mut(grid.width as usize).zip(0..) {
+                let middle = (2 * row + 1) * height / (2 * grid.height);
+                asked.push((
+                    tiles,
+                    at,
+                    x.get_image(ImageFormat::Z_PIXMAP, view.window, 0, middle as i16, width as u16, 1, 0xff_ffff)?,
+                ));
             }
-            view.middle_row = Some(row);
+        }
+        for (tiles, at, row) in asked {
+            let row = row.reply().context("a window has closed, or is off the screen")?.data;
+            let length = row.len() / grid.width as usize;
+            // Without its ends, which may be a neighbour's.
+            let margin = if grid.width > 1 { length / 8 } else { 0 };
+            for (tile, part) in tiles.iter_mut().zip(row.chunks(length.max(1))) {
+                let part = part[margin..length - margin].to_vec();
+                if tile.middle_row.as_ref().is_some_and(|before| *before != part) && at < plan.sample {
+                    tile.meter.shown(at, plan.args.fps.period());
+                    tile.changes.push(at);
+                }
+                tile.middle_row = Some(part);
+            }
         }
         Ok(())
     }

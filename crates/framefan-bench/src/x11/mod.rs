@@ -39,9 +39,9 @@ pub(super) struct Display {
 
 impl Display {
     pub(super) fn open(plan: &Plan<'_>, job: &Job) -> Result<Self> {
-        let size = plan.args.size;
-        let count = job.count as u32;
-        let private = (plan.screen == Screen::PrivateX11).then(|| start_xvfb(plan, count)).transpose()?;
+        let size = job.size;
+        let count = job.windows() as u32;
+        let private = (plan.screen == Screen::PrivateX11).then(|| start_xvfb(plan, size, count)).transpose()?;
         let name = private.as_ref().map(|(name, _)| name.as_str());
         let (connection, number) = x11rb::connect(name).context("cannot reach the X server")?;
         let watchdog = Watchdog::start(plan, connection.stream())?;
@@ -76,8 +76,8 @@ impl Display {
     pub(super) fn views(&self) -> Result<Option<Vec<Window>>> {
         let mut views = self.views_in(self.root);
         views.retain(|view| !self.strangers.contains(view));
-        ensure!(views.len() <= self.job.count, "another window opened meanwhile");
-        Ok((views.len() == self.job.count).then_some(views))
+        ensure!(views.len() <= self.job.windows(), "another window opened meanwhile");
+        Ok((views.len() == self.job.windows()).then_some(views))
     }
 
     /// A window may go at any moment, and is then no view.
@@ -137,8 +137,7 @@ fn has_panels(job: &Job) -> bool {
     matches!(job.setup.kind(), Kind::Python(_) | Kind::Dotnet(_))
 }
 
-fn start_xvfb(plan: &Plan<'_>, count: u32) -> Result<(String, ProcessGroup)> {
-    let size = plan.args.size;
+fn start_xvfb(plan: &Plan<'_>, size: Size, count: u32) -> Result<(String, ProcessGroup)> {
     let columns = f64::from(count).sqrt().ceil() as u32;
     // A browser shrinks a window that would fill the screen.
     let screen = Size::new(columns * size.width + 2, count.div_ceil(columns) * size.height + 2);

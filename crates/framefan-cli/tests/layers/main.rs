@@ -23,7 +23,8 @@ const ENGINE: Layers =
 const SHOW: Layers = &[
     &["base"],
     &["media", "scenes", "hud"],
-    &["shader"],
+    &["shader", "text"],
+    &["layers"],
     &["timeline", "page"],
     &["sources"],
     &["runner"],

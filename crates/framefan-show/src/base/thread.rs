@@ -45,6 +45,11 @@ impl<T: Send + 'static> Opening<T> {
         Self { outcome, _wanted: wanted }
     }
 
+    /// The outcome, once. It waits for that only if `waits`.
+    pub(crate) fn take(&self, waits: bool) -> Option<Result<T>> {
+        waits.then(|| self.outcome.recv().ok()).flatten().or_else(|| self.poll())
+    }
+
     /// The outcome, once. It does not wait.
     pub(crate) fn poll(&self) -> Option<Result<T>> {
         match self.outcome.try_recv() {

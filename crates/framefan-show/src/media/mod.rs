@@ -1,6 +1,7 @@
 //! Images, video and streams, in and out.
 
 mod clip;
+mod colour;
 mod ffmpeg;
 mod image;
 mod recorder;
@@ -10,6 +11,7 @@ mod watched;
 
 pub(crate) use {
     self::image::{is_heif, is_image, open_heif, open_image, open_sequence, open_svg, svg_links},
+    colour::{open_colour, parse_colour},
     ffmpeg::Input,
     stream::open_url,
     video::open_video,

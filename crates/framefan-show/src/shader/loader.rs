@@ -4,7 +4,7 @@ use super::{
     dialects,
     files::{Files, Problem},
     pipelines::Pipelines,
-    program::Program,
+    program::{Input, Program},
 };
 use crate::{
     base::compiler::on_compiler_thread,
@@ -48,6 +48,8 @@ pub(super) struct Loader {
     stamps: Stamps,
     /// The two clips, if it is a show's transition.
     ends: Option<[Arc<NestedSource>; 2]>,
+    /// What it works on, if it is an effect.
+    filtered: Option<Arc<NestedSource>>,
 }
 
 /// Says what a valid shader has, or gives the error that showing it would.
@@ -92,11 +94,23 @@ impl Version {
 
 impl Loader {
     pub(super) fn new(path: &Path, settings: Vec<(String, OsString)>, openers: Openers) -> Self {
-        Self { openers, path: path.to_owned(), settings, opened: HashMap::new(), stamps: Stamps::default(), ends: None }
+        Self {
+            openers,
+            path: path.to_owned(),
+            settings,
+            opened: HashMap::new(),
+            stamps: Stamps::default(),
+            ends: None,
+            filtered: None,
+        }
     }
 
     pub(super) fn between(self, ends: [Arc<NestedSource>; 2]) -> Self {
         Self { ends: Some(ends), ..self }
+    }
+
+    pub(super) fn filtering(self, input: Arc<NestedSource>) -> Self {
+        Self { filtered: Some(input), ..self }
     }
 
     /// A version that follows `previous` is ready on its GPUs, and may have lost a name that was set.
@@ -107,7 +121,22 @@ impl Loader {
         let compiled = on_compiler_thread(|| dialects::compile(&path, &mut files))
             .unwrap_or_else(|error| Err(Problem::at(None, error.to_string())));
         let explain = |problem| Error::new(ErrorKind::Source, files.explain(&path, problem));
-        let program = compiled.map_err(explain)?;
+        let mut program = compiled.map_err(explain)?;
+        let is_free = |input: &Input| {
+            input.file.is_none() && !self.settings.iter().any(|(name, _)| name.eq_ignore_ascii_case(&input.name))
+        };
+        let main = program.inputs.iter().position(|input| input.name == "inputImage" && is_free(input));
+        let main = main.or_else(|| program.inputs.iter().position(is_free)).filter(|_| self.filtered.is_some());
+        match main {
+            Some(main) => program.inputs[main].fitted = true,
+            None if self.filtered.is_some() => {
+                return Err(explain(Problem::at(
+                    None,
+                    "it is no effect: that reads an image, such as inputImage or iChannel0",
+                )));
+            }
+            None => {}
+        }
         if self.ends.is_some() && !program.is_transition {
             let needs = "it is no transition: that has a function `transition`, or the inputs startImage and endImage";
             return Err(explain(Problem::at(None, needs)));
@@ -138,7 +167,11 @@ impl Loader {
             }
         }
         let mut sources = Vec::new();
-        for input in &program.inputs {
+        for (index, input) in program.inputs.iter().enumerate() {
+            if let Some(filtered) = self.filtered.as_ref().filter(|_| main == Some(index)) {
+                sources.push((filtered.clone(), true));
+                continue;
+            }
             let end =
                 [["from", "startImage"], ["to", "endImage"]].iter().position(|names| names.contains(&&*input.name));
             if let Some((ends, end)) = self.ends.as_ref().zip(end) {

@@ -5,6 +5,7 @@
 mod arithmetic;
 pub(crate) mod dialects;
 pub(crate) mod files;
+mod filter;
 mod glsl;
 mod lex;
 mod loader;
@@ -18,6 +19,7 @@ mod textures;
 
 pub(crate) use {
     files::{EXTENSIONS, is_shader},
+    filter::{Filter, filtered},
     loader::{check, parameters, references},
     player::{Shader, TIME_WRAP},
     relay::Relay,

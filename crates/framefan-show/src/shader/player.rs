@@ -60,7 +60,7 @@ impl Shader {
         )
     }
 
-    fn load(mut loader: Loader) -> Result<Self> {
+    pub(super) fn load(mut loader: Loader) -> Result<Self> {
         let version = Arc::new(loader.load(None)?);
         let calendar = (Duration::ZERO, OFFLINE_DATE);
         Ok(Self {

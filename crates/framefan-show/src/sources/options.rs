@@ -1,19 +1,20 @@
 use super::{
-    inputs,
+    Multiviewer, inputs,
     table::{OPENERS, is_misnamed, open_show},
 };
 use crate::{
     base::{Request, Waiting, check_file},
-    shader::{self, is_shader},
+    shader::{self, Filter, is_shader},
     timeline::{
         self, ShowFile,
         review::{Review, ReviewOptions},
     },
 };
-use framefan::{AnySource, Error, ErrorKind, Result, share::Timing};
+use framefan::{AnySource, Command, Error, ErrorKind, Result, share::Timing};
 use std::{
     ffi::{OsStr, OsString},
-    path::Path,
+    path::{Path, PathBuf},
+    time::Duration,
 };
 
 /// Opens a source with the default [`Options`].
@@ -53,12 +54,16 @@ pub fn is_show(source: impl AsRef<OsStr>) -> bool {
     timeline::is_show(source.as_ref(), OPENERS)
 }
 
+/// A name and a value.
+type Setting = (String, OsString);
+
 /// How to open a source.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     timing: Timing,
     waiting: Waiting,
-    settings: Vec<(String, OsString)>,
+    settings: Vec<Setting>,
+    effects: Vec<PathBuf>,
 }
 
 impl Options {
@@ -86,13 +91,53 @@ impl Options {
         self
     }
 
-    /// Opens `nebula`, `clock`, `testcard`, `share:NAME`, a stream URL, or the path of a video,
+    /// Filters the picture with an ISF or Shadertoy shader, after those given before. The parameters of
+    /// `grade.fs` are called `grade.NAME`.
+    pub fn effect(mut self, path: impl Into<PathBuf>) -> Self {
+        self.effects.push(path.into());
+        self
+    }
+
+    /// Opens several sources as tiles. A file that is not there fails here, and any other trouble is told on its tile.
+    pub fn open_tiles(&self, tiles: &Multiviewer) -> Result<AnySource> {
+        let (settings, filters) = self.split()?;
+        let mut source = tiles.open(self.timing)?;
+        settings
+            .iter()
+            .try_for_each(|(name, value)| source.send(&Command::set(name, value.to_string_lossy()), Duration::ZERO))?;
+        shader::filtered(source, &filters)
+    }
+
+    /// The source's own settings, and the effects with theirs.
+    fn split(&self) -> Result<(Vec<Setting>, Vec<Filter>)> {
+        if self.effects.len() > Filter::MOST {
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                format!("{} effects are past the limit of {}", self.effects.len(), Filter::MOST),
+            ));
+        }
+        let mut own = self.settings.clone();
+        let filter = |path: &PathBuf| {
+            let mut filter = Filter { path: path.clone(), settings: Vec::new(), openers: OPENERS };
+            let prefix = filter.prefix();
+            let theirs = own.extract_if(.., |(name, _)| {
+                name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(&prefix))
+            });
+            filter.settings = theirs.map(|(name, value)| (name[prefix.len()..].to_owned(), value)).collect();
+            filter
+        };
+        let filters = self.effects.iter().map(filter).collect();
+        Ok((own, filters))
+    }
+
+    /// Opens `nebula`, `clock`, `testcard`, `color:#RRGGBB`, `share:NAME`, a stream URL, or the path of a video,
     /// an image, a shader or a show file.
     ///
     /// It blocks until the first picture is at hand, so a source that cannot be played fails here.
     /// Only a sender may start later, and a stream that is [not waited for](Self::wait_for_streams).
     pub fn open(&self, source: impl AsRef<OsStr>) -> Result<AnySource> {
-        OPENERS.open(source.as_ref(), &self.settings, self.timing, self.waiting)
+        let (settings, filters) = self.split()?;
+        shader::filtered(OPENERS.open(source.as_ref(), &settings, self.timing, self.waiting)?, &filters)
     }
 
     /// Refuses to write `file` if `source` is made from it, under whatever name.
@@ -102,7 +147,7 @@ impl Options {
             return Ok(());
         }
         let sources = [source.as_ref()].into_iter().chain(self.settings.iter().map(|(_, value)| value.as_os_str()));
-        match inputs::all_files(sources)
+        match inputs::all_files(sources.chain(self.effects.iter().map(|path| path.as_os_str())))
             .into_iter()
             .find(|input| input.is_file() && same_file::is_same_file(input, file).unwrap_or(false))
         {
@@ -124,13 +169,14 @@ impl Options {
         if !is_show(name) {
             return Ok((self.open(name)?, None));
         }
+        let (settings, filters) = self.split()?;
         let (source, show_file) = open_show(&Request {
             name,
-            settings: &self.settings,
+            settings: &settings,
             timing: self.timing,
             waiting: self.waiting,
             openers: OPENERS,
         })?;
-        Ok((source, Some(show_file)))
+        Ok((shader::filtered(source, &filters)?, Some(show_file)))
     }
 }

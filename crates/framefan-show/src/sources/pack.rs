@@ -132,7 +132,10 @@ impl Packer<'_> {
 
 /// The files of a shader, a sequence or one piece of media, which have to keep their places among each other.
 fn with_inputs(source: &Path) -> Result<Vec<PathBuf>> {
-    crate::base::check_file(source)?;
+    // A text may be empty.
+    if !source.is_file() {
+        crate::base::check_file(source)?;
+    }
     let mut files = Vec::new();
     for file in inputs::all_files([source.as_os_str()].into_iter()) {
         for name in inputs::parts(&file).1 {

@@ -17,6 +17,8 @@ pub(super) const OPENERS: Openers = Openers(&[
     plain(Claim::Scheme("share:"), |request| {
         Ok(Receiver::new(request.name.to_string_lossy())?.timing(request.timing).into())
     }),
+    plain(Claim::Scheme("color:"), |request| media::open_colour(&request.name.to_string_lossy())),
+    plain(Claim::Scheme("colour:"), |request| media::open_colour(&request.name.to_string_lossy())),
     plain(Claim::Url, |request| media::open_url(&request.name.to_string_lossy(), request.waiting)),
     with_settings(Claim::Numbered, |request| media::open_sequence(request.name.as_ref(), request.settings)),
     with_settings(Claim::Extension(shader::EXTENSIONS), |request| {

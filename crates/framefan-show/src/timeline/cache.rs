@@ -1,15 +1,15 @@
 //! Loads what may play next, off the render thread, and lets go of the rest.
 
 use super::{
-    nesting::Chain,
     position::{Lengths, milliseconds},
     recipe::Recipe,
 };
 use crate::{
-    base::{Opening, compiler::on_compiler_thread, watch::wait_until_whole},
+    base::{Chain, FAILED_LENGTH, Opening, discard, make_ready, watch::wait_until_whole},
+    layers::{SharedInputs, Stack},
     shader::{Relay, Shader},
 };
-use framefan::{Error, ErrorKind, Gpu, NestedSource, Parameter, PerDevice, Rate, Result, Step};
+use framefan::{AnySource, Error, ErrorKind, Gpu, NestedSource, Parameter, PerDevice, Result, Step};
 use std::{
     collections::{HashMap, HashSet},
     sync::{
@@ -21,8 +21,7 @@ use std::{
 
 /// More than this are loaded ahead one after the other.
 const MOST_AT_ONCE: usize = 3;
-/// How long a clip that cannot be opened lasts, so that a loop goes on without it.
-const FAILED_LENGTH: u64 = 3000;
+
 /// What failed to load ahead longer ago than this gets another try at its cut.
 const FAILURE_LIFE: Duration = Duration::from_millis(250);
 
@@ -38,6 +37,8 @@ pub(super) struct Loaded {
     pub nested: Arc<NestedSource>,
     /// What the parameters that the show has set were before that.
     defaults: Vec<Parameter>,
+    /// If it is a clip of layers.
+    pub stack: Option<Stack>,
     /// A transition's two inputs.
     pub ends: [Relay; 2],
     /// For a live source, the show's time of its first step. Its time runs on from there.
@@ -55,6 +56,7 @@ pub(super) struct ClipCache {
     entries: HashMap<LoadKey, CacheEntry>,
     pub lengths: Lengths,
     pub chain: Chain,
+    pub shared: SharedInputs,
     /// Their files may be on their way.
     pub failed: HashSet<Recipe>,
     gpus: Arc<PerDevice<()>>,
@@ -68,6 +70,7 @@ impl ClipCache {
             entries: Default::default(),
             lengths: Lengths::new(),
             chain: Chain::here(),
+            shared: SharedInputs::default(),
             failed: HashSet::new(),
             gpus: Default::default(),
             is_outdated: Default::default(),
@@ -83,7 +86,7 @@ impl ClipCache {
     /// Loads `key` on this thread, unless it is there, and returns whether that went well.
     pub(super) fn load_now(&mut self, key: &LoadKey) -> bool {
         if !matches!(self.entries.get(key), Some(CacheEntry::Done(_) | CacheEntry::Failed(..))) {
-            let loaded = self.chain.around(|| load(key, &PerDevice::default()));
+            let loaded = self.chain.around(|| load(key, &self.shared, &self.gpus));
             self.insert(key.clone(), loaded);
         }
         matches!(self.entries.get(key), Some(CacheEntry::Done(_)))
@@ -159,11 +162,12 @@ impl ClipCache {
         let own_key = key.clone();
         let chain = self.chain.clone();
         let gpus = self.gpus.clone();
+        let shared = self.shared.clone();
         let (LoadKey::Clip(recipe, _) | LoadKey::Transition(recipe)) = key;
         let arriving = self.failed.contains(recipe).then(|| recipe.source.clone());
         let open = move || {
             arriving.inspect(|file| wait_until_whole(file.as_ref()));
-            chain.around(|| load(&own_key, &gpus))
+            chain.around(|| load(&own_key, &shared, &gpus))
         };
         self.entries.insert(key.clone(), CacheEntry::Loading(Opening::start(open)));
     }
@@ -177,7 +181,7 @@ impl ClipCache {
                 }
                 Err(_) => {
                     self.failed.insert(recipe.clone());
-                    self.lengths.entry(recipe.clone()).or_default().get_or_insert(FAILED_LENGTH);
+                    self.lengths.entry(recipe.clone()).or_default().get_or_insert(milliseconds(FAILED_LENGTH));
                 }
             }
         }
@@ -196,16 +200,17 @@ impl Loaded {
     }
 
     /// Sets those of `values` that it has, and has otherwise.
-    pub(super) fn set<'a>(&mut self, values: impl IntoIterator<Item = (&'a str, &'a [f64])>) {
+    pub(super) fn set<'a>(&mut self, values: impl IntoIterator<Item = &'a Parameter>) {
         let now = self.nested.with(|source| source.parameters());
-        for (name, value) in values {
-            let Some(parameter) =
-                now.iter().find(|known| known.name == name && (known.value != value || known.is_event))
-            else {
-                continue;
+        for Parameter { name, value, text, .. } in values {
+            let differs = |known: &Parameter| (&known.value, &known.text) != (value, text) || known.is_event;
+            let Some(parameter) = now.iter().find(|known| known.name == *name && differs(known)) else { continue };
+            self.defaults.extend(self.defaults.iter().all(|known| known.name != *name).then(|| parameter.clone()));
+            let set = |source: &mut AnySource| match text {
+                Some(text) => source.set_text(name, text),
+                None => source.set(name, value),
             };
-            self.defaults.extend(self.defaults.iter().all(|known| known.name != name).then(|| parameter.clone()));
-            self.nested.with(|source| source.set(name, value)).ok();
+            self.nested.with(set).ok();
         }
     }
 
@@ -214,49 +219,20 @@ impl Loaded {
     }
 }
 
-/// Ending a decoder takes longer than a frame may.
-pub(super) fn discard(loaded: Loaded) {
-    crate::base::spawn("framefan-unload", move || {
-        drop(loaded);
-        release_free_memory();
-    })
-    .ok();
-}
-
-/// Each clip is loaded into another of glibc's arenas, and each would keep its peak for good.
-#[cfg_attr(all(target_os = "linux", target_env = "gnu"), allow(unsafe_code, reason = "std has no such call"))]
-fn release_free_memory() {
-    // SAFETY: it has no precondition.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    unsafe {
-        libc::malloc_trim(0)
-    };
-}
-
-fn load(key: &LoadKey, gpus: &PerDevice<()>) -> Result<Loaded> {
+fn load(key: &LoadKey, shared: &SharedInputs, gpus: &PerDevice<()>) -> Result<Loaded> {
     let ends = [Relay::default(), Relay::default()];
+    let at = Duration::from_millis(if let LoadKey::Clip(_, at) = key { *at } else { 0 });
+    let mut stack = None;
     let open = || match key {
-        LoadKey::Clip(recipe, _) => recipe.open(),
+        LoadKey::Clip(recipe, _) => match (&recipe.layers, recipe.shareable().filter(|input| shared.has(input.key))) {
+            (Some(layers), _) => Ok(stack.insert(Stack::open(layers, shared, at)).clone().into()),
+            (None, Some(input)) => shared.open(&input, at),
+            (None, None) => recipe.open(),
+        },
         LoadKey::Transition(recipe) => {
             Shader::open_between(recipe.source.as_ref(), recipe.settings.clone(), recipe.openers, &ends).map(Into::into)
         }
     };
-    let source = Error::catch_panic(ErrorKind::Source, "opening it panicked", open)??;
-    let info = source.info();
-
-    let nested = Arc::new(NestedSource::new(source));
-    let at = Duration::from_millis(if let LoadKey::Clip(_, at) = key { *at } else { 0 });
-    let step = Step::new(0, at, info.rate.unwrap_or(Rate::DEFAULT).period()).rehearsal();
-    // A source with state would remember the rehearsal.
-    let is_rehearsed = !info.keeps_state && !nested.is_live();
-    if is_rehearsed {
-        nested.advance(&mut step.clone())?;
-    }
-    for gpu in &gpus.devices() {
-        on_compiler_thread(|| {
-            nested.prepare(gpu)?;
-            if is_rehearsed && nested.pixels().is_none() { nested.warm_up(gpu, &step) } else { Ok(()) }
-        })??;
-    }
-    Ok(Loaded { key: key.clone(), nested, defaults: Vec::new(), ends, live_since: None })
+    let nested = make_ready(Error::catch_panic(ErrorKind::Source, "opening it panicked", open)??, at, None, gpus)?;
+    Ok(Loaded { key: key.clone(), nested, defaults: Vec::new(), stack, ends, live_since: None })
 }

@@ -6,13 +6,15 @@ use rhai::{AST, ASTNode, Dynamic, Engine, Expr, Scope};
 use std::{collections::BTreeSet, sync::LazyLock};
 
 const LONGEST: usize = 1000;
+/// Stands for a dot in a name, which Rhai does not take.
+const DOT: &str = "_0dot0_";
 pub(super) const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 const CALENDAR: [&str; 5] = ["clock", "date", "weekday", "hour", "minute"];
 pub(super) const BUILT_IN: [&str; 8] = ["time", "ended", "remaining", "clock", "date", "weekday", "hour", "minute"];
 
 static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     let mut engine = Engine::new_raw();
-    engine.set_max_expr_depths(128).set_max_operations(10_000).set_max_string_size(LONGEST);
+    engine.set_max_expr_depths(128).set_max_operations(10_000).set_max_string_size(4 * Parameter::LONGEST_TEXT);
     engine.register_fn("-", |number: f64| -number).register_fn("-", i64::saturating_neg);
     engine
 });
@@ -41,16 +43,17 @@ impl Condition {
             rhai::ParseErrorType::ExprTooDeep => {
                 "it is past the limit of about 60 operators or brackets within each other".to_owned()
             }
-            other => other.to_string(),
+            other => other.to_string().replace(DOT, "."),
         })?;
         let mut names = BTreeSet::new();
         let mut fault = None;
         tree.walk(&mut |path| {
             match path.last() {
                 Some(ASTNode::Expr(Expr::FnCall(call, _))) if !call.is_operator_call() => {
-                    fault = Some(format!("there are no functions, so '{}' cannot be called", call.name));
+                    fault =
+                        Some(format!("there are no functions, so '{}' cannot be called", call.name.replace(DOT, ".")));
                 }
-                Some(ASTNode::Expr(expression)) => names.extend(variable(expression).map(str::to_owned)),
+                Some(ASTNode::Expr(expression)) => names.extend(variable(expression)),
                 _ => {}
             }
             true
@@ -93,7 +96,7 @@ impl Condition {
     pub(super) fn evaluate_with(&self, value: impl Fn(&str) -> Option<Dynamic>) -> Result<bool, String> {
         let mut scope = Scope::new();
         for name in &self.names {
-            scope.push_constant_dynamic(name.as_str(), value(name).unwrap_or_default());
+            scope.push_constant_dynamic(name.replace('.', DOT), value(name).unwrap_or_default());
         }
         let value = ENGINE.eval_ast_with_scope::<Dynamic>(&mut scope, &self.tree);
         let value = value.map_err(|mut error| match *error.clear_position() {
@@ -121,7 +124,9 @@ impl Facts<'_> {
             "hour" => f64::from(now.hour()).into(),
             "minute" => f64::from(now.minute()).into(),
             _ => {
-                match self.state.iter().find(|known| known.name == name).map(|known| (known.kind, &known.value[..]))? {
+                let known = self.state.iter().find(|known| known.name == name)?;
+                match (known.kind, &known.value[..]) {
+                    (ParameterKind::Text, _) => known.text.clone()?.into(),
                     (ParameterKind::Toggle, &[value]) => (value != 0.0).into(),
                     (_, &[value]) => value.into(),
                     _ => return None,
@@ -131,28 +136,38 @@ impl Facts<'_> {
     }
 }
 
-/// Text in single quotes needs no escapes in TOML, and people write `and`, `or` and `not`.
+/// Text in single quotes needs no escapes in TOML, people write `and`, `or` and `not`, and a layer's state has a dot.
 fn as_rhai(text: &str) -> String {
-    let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let is_in_word = |letter: char| letter.is_alphanumeric() || "_.".contains(letter);
     let translate = |piece: &str| {
         let word = piece.trim_end_matches(|letter| !is_in_word(letter));
         let symbol =
             [("and", "&&"), ("or", "||"), ("not", "!")].into_iter().find(|(known, _)| word.eq_ignore_ascii_case(known));
-        format!("{}{}", symbol.map_or(word, |(_, symbol)| symbol), &piece[word.len()..])
+        let dot = if word.starts_with(|letter: char| letter.is_alphabetic() || letter == '_') { DOT } else { "." };
+        format!("{}{}", symbol.map_or(word, |(_, symbol)| symbol).replace('.', dot), &piece[word.len()..])
     };
-    text.replace('\'', "\"").split_inclusive(|letter| !is_in_word(letter)).map(translate).collect()
+    let mut translated = String::new();
+    let mut rest = text;
+    loop {
+        let (code, quoted) = rest.split_at(rest.find(['\'', '"']).unwrap_or(rest.len()));
+        translated.extend(code.split_inclusive(|letter| !is_in_word(letter)).map(translate));
+        let Some((quote, after)) = quoted.split_at_checked(1) else { return translated };
+        let Some((inner, after)) = after.split_once(quote) else { return format!("{translated}\"{after}") };
+        translated += &format!("\"{}\"", inner.replace('\\', "\\\\").replace('"', "\\\""));
+        rest = after;
+    }
 }
 
-pub(super) fn variable(expression: &Expr) -> Option<&str> {
-    if let Expr::Variable(variable, ..) = expression { Some(variable.1.as_str()) } else { None }
+pub(super) fn variable(expression: &Expr) -> Option<String> {
+    if let Expr::Variable(variable, ..) = expression { Some(variable.1.replace(DOT, ".")) } else { None }
 }
 
 /// Why comparing the variable `left` with `right` cannot do what its author means.
 fn misfit(operator: &str, left: &Expr, right: &Expr, facts: &Facts<'_>) -> Option<String> {
-    let name = variable(left)?;
+    let name = &*variable(left)?;
     let constant = right.get_literal_value(None);
     let own = facts.value(name)?;
-    let other = constant.clone().or_else(|| facts.value(variable(right)?))?;
+    let other = constant.clone().or_else(|| facts.value(&variable(right)?))?;
     let text = constant.and_then(|constant| constant.into_string().ok());
     let is_written = |is_good: fn(&str) -> bool| text.as_deref().is_none_or(is_good) && other.is_string();
     let is_equality = matches!(operator, "==" | "!=");
@@ -171,6 +186,7 @@ fn misfit(operator: &str, left: &Expr, right: &Expr, facts: &Facts<'_>) -> Optio
         "weekday" if !is_equality || !is_written(|text| WEEKDAYS.contains(&text)) => {
             "is compared by == or != with 'mon', 'tue', 'wed', 'thu', 'fri', 'sat' or 'sun'"
         }
+        _ if own.is_string() && !other.is_string() => "is text, and is compared with text in quotes",
         _ if own.is_bool() && !other.is_bool() => "is true or false",
         _ if own.is_float() && !(other.is_float() || other.is_int()) => "is a number",
         _ => return None,

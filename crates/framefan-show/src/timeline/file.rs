@@ -62,7 +62,8 @@ fn parse(text: &str, problems: &mut Problems) -> Option<Show> {
     if let Some((span, version)) =
         version.filter(|(_, version)| version.as_str().parse().is_ok_and(|number: u64| number > VERSION.into()))
     {
-        let message = format!("version {} needs a newer Framefan; this one reads version {VERSION}", version.as_str());
+        let message =
+            format!("version {} needs a newer Framefan; this one reads up to version {VERSION}", version.as_str());
         note(At::default(), Some(span.start), message);
         return None;
     }

@@ -9,7 +9,7 @@ const SIGNS: [(&[char], &str); 3] = [
     (&['“', '”', '‘', '’', '＝', '，'], "the line has curly quotes or full-width signs, so type plain ones"),
     (&['\\'], "a backslash in \"double quotes\" begins an escape; write a path with / or in 'single quotes'"),
 ];
-const SECONDS: [&str; 4] = ["duration", "at", "fade", "hold"];
+const SECONDS: [&str; 5] = ["duration", "at", "fade", "hold", "page_time"];
 const TOP_LEVEL: [&str; 6] = ["version", "canvas", "fps", "start", "lock", "deep_color"];
 /// How serde's words for a type begin, and ours.
 const TYPES: [(&[&str], &str); 6] = [
@@ -69,6 +69,7 @@ pub(super) fn meaning(message: &str, path: &[String]) -> String {
         Some(_) if path.len() == 1 && ["outputs", "links"].contains(&key) => {
             format!("each of the {key} begins with two pairs of brackets: [[{key}]]")
         }
+        Some(_) if key == "layers" => "each layer begins with two pairs of brackets: [[clips.NAME.layers]]".to_owned(),
         Some(_) if path.len() == 1 && key == "clips" => "each clip begins with its name: [clips.NAME]".to_owned(),
         Some(_) if SECONDS.contains(&key) => seconds(key),
         Some(_) if expected.starts_with("i16") => format!("{key}: it takes whole numbers from -32768 to 32767"),

@@ -46,7 +46,7 @@ fn note_comparisons(condition: &Condition, compared: &mut BTreeMap<String, Vec<D
         let pair = |name, constant: &Expr| variable(name).zip(constant.get_literal_value(None));
         pair(left, right)
             .or_else(|| pair(right, left))
-            .map(|(name, constant)| compared.entry(name.to_owned()).or_default().push(constant))
+            .map(|(name, constant)| compared.entry(name).or_default().push(constant))
             .is_some()
     })
 }
@@ -79,6 +79,9 @@ fn values(name: &str, constants: &[Dynamic]) -> Vec<Dynamic> {
                 .filter_map(|text| text.parse::<Date>().ok())
                 .flat_map(|date| [date, date.tomorrow().unwrap_or(date)]);
             around.chain([Date::ZERO]).map(|date| date.to_string().into()).collect()
+        }
+        _ if constants.iter().any(Dynamic::is_string) => {
+            texts().flat_map(|text| [format!("{text}\0"), text]).chain([String::new()]).map(Dynamic::from).collect()
         }
         _ if numbers.is_empty() => vec![true.into(), false.into()],
         _ => {

@@ -12,13 +12,17 @@
 //! ```
 
 mod cache;
+mod carried;
 mod condition;
 mod edit;
-mod effect;
+
 pub(crate) mod file;
 mod graph;
 mod hints;
 pub(crate) mod keys;
+mod layer;
+mod layer_plan;
+mod layer_text;
 mod logic;
 mod media_check;
 mod mixer;
@@ -37,10 +41,12 @@ pub(crate) mod references;
 pub(crate) mod review;
 mod show_file;
 mod state;
+mod transition;
 mod value;
 mod warnings;
 
 pub use {
+    layer::{Effect, Keyframe, Layer},
     model::{Clip, Inherit, Link, Show},
     outputs::{Blend, Destination, Output, Placement},
     show_file::ShowFile,
@@ -51,8 +57,8 @@ use crate::base::{Openers, has_extension};
 use std::ffi::OsStr;
 
 pub(crate) const EXTENSIONS: &[&str] = &["toml"];
-/// The version of the show file's format that this release writes and reads.
-const VERSION: u32 = 1;
+/// The newest version of the show file's format. Each earlier one keeps its meaning.
+const VERSION: u32 = 2;
 
 /// Whether a source is a show file, by its name.
 pub(crate) fn is_show(source: &OsStr, openers: Openers) -> bool {

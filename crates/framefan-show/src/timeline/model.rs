@@ -1,10 +1,11 @@
 //! A show as its author writes it. The comments on fields are also what editors show.
 
 use super::{
-    Output, VERSION, Value,
+    Layer, Output, VERSION, Value,
     recipe::Factory,
     value::{Names, names, parsed},
 };
+use crate::layers::Grid;
 use framefan::{AnySource, Rate, Result, Size};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,7 +17,7 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 #[non_exhaustive]
 pub struct Show {
     /// The version of the format.
-    #[schemars(required, with = "u32", range(min = 1, max = 1))]
+    #[schemars(required, with = "u32", range(min = 1, max = 2))]
     pub(super) version: Option<u32>,
     /// The size that the show is drawn at. The default is 1920x1080.
     #[serde(default, deserialize_with = "parsed")]
@@ -62,10 +63,26 @@ pub struct Show {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Clip {
-    /// `nebula`, `clock`, `testcard`, `share:NAME`, a stream URL, or the path of a video, an image,
+    /// `nebula`, `clock`, `testcard`, `color:#RRGGBB`, `share:NAME`, a stream URL, or the path of a video, an image,
     /// a shader or another show.
     #[serde(default)]
     pub source: String,
+    /// In place of a source: sources and texts that lie over each other, the lowest first.
+    #[serde(default)]
+    pub layers: Vec<Layer>,
+    /// Makes the layers that have no `rect` tiles: columns by rows such as `3x3`, `auto`, or a layout such as `1+5`.
+    #[serde(default, deserialize_with = "parsed")]
+    #[schemars(with = "Option<String>", skip_serializing)]
+    pub grid: Option<Grid>,
+    /// The part of the canvas that the grid fills: left, top, width and height, in pixels.
+    pub grid_rect: Option<[f64; 4]>,
+    /// The canvas pixels between two tiles.
+    pub gap: Option<f64>,
+    /// The seconds for which a page is up, if there are more tiles than cells. The default is 10.
+    pub page_time: Option<f64>,
+    /// Labels each tile that has no `label` with its name or its source.
+    #[serde(default)]
+    pub labels: bool,
     /// The time, in seconds, at which it counts as ended. The default is the source's length.
     pub duration: Option<f64>,
     /// Its state, with the values that it has unless it inherits others.
@@ -161,6 +178,28 @@ impl Clip {
     /// instance: a clip that links to itself needs two at once.
     pub fn from_fn<S: Into<AnySource>>(make: impl Fn() -> Result<S> + Send + Sync + 'static) -> Self {
         Self { factory: Some(Factory(Arc::new(move || make().map(Into::into)))), ..Self::default() }
+    }
+
+    /// A clip of [`layers`](Self::layers), the lowest first.
+    pub fn from_layers(layers: impl IntoIterator<Item = Layer>) -> Self {
+        Self { layers: layers.into_iter().collect(), ..Self::default() }
+    }
+
+    /// Sets [`grid`](Self::grid).
+    pub fn grid(self, grid: Grid) -> Self {
+        Self { grid: Some(grid), ..self }
+    }
+
+    /// The keys that it has of those that are about a grid.
+    pub(super) fn grid_keys(&self) -> impl Iterator<Item = &'static str> {
+        let keys = [
+            ("grid", self.grid.is_some()),
+            ("grid_rect", self.grid_rect.is_some()),
+            ("gap", self.gap.is_some()),
+            ("page_time", self.page_time.is_some()),
+            ("labels", self.labels),
+        ];
+        keys.into_iter().filter_map(|(key, is_given)| is_given.then_some(key))
     }
 
     /// Sets [`duration`](Self::duration).

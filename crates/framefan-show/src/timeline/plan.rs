@@ -5,6 +5,7 @@ use super::{
     condition::{BUILT_IN, Condition},
     graph,
     keys::{self, KeyAction},
+    layer_plan::StackPlanner,
     outputs,
     problems::{At, Problems, unknown},
     recipe::Recipe,
@@ -14,7 +15,7 @@ use crate::base::Openers;
 use framefan::{Graph, Parameter, Rate, Settings, Size};
 use framefan_time::Passage;
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     sync::Arc,
 };
@@ -39,6 +40,8 @@ pub(crate) struct Plan {
     pub(super) clips: Vec<Arc<ClipPlan>>,
     pub(super) written: usize,
     pub(super) links: Vec<Arc<LinkPlan>>,
+    /// The keys of the sources that several clips have, of which one has layers.
+    pub(super) shared: Arc<HashSet<u64>>,
     pub keys: HashMap<String, KeyAction>,
     pub placements: Vec<Placement>,
     pub graph: Arc<Graph>,
@@ -53,6 +56,8 @@ pub(super) struct ClipPlan {
     pub duration: Option<u64>,
     /// Shared among the clips that add none of their own.
     pub state: Arc<Vec<Parameter>>,
+    /// Its part of the show's shared sources.
+    pub shared: Vec<u64>,
 }
 
 #[derive(Clone)]
@@ -82,7 +87,7 @@ struct Planner<'a> {
 impl Plan {
     /// It can be played only if no error was added to `problems`.
     pub(crate) fn new(show: &Show, openers: Openers, problems: &mut Problems) -> Self {
-        if show.version != Some(VERSION) {
+        if !show.version.is_some_and(|version| (1..=VERSION).contains(&version)) {
             problems.error(At::of("version"), format!("a show file begins with version = {VERSION}"));
         }
         problems.keep(At::of("canvas"), Settings::new().canvas(show.canvas).check());
@@ -106,6 +111,7 @@ impl Plan {
             parameters: HashMap::new(),
         };
         planner.plan_clips();
+        let shared = Arc::new(share(&mut planner.clips));
         let start = show.start.as_ref().and_then(|name| planner.find(At::of("start"), name)).unwrap_or(0);
         let links = show.links.iter().enumerate().map(|(index, link)| planner.link(&At::of("links").and(index), link));
         let links = links.map(Arc::new).collect();
@@ -126,6 +132,7 @@ impl Plan {
             start,
             clips: clips.into_iter().map(Arc::new).collect(),
             links,
+            shared,
             keys,
             placements,
             graph,
@@ -142,9 +149,31 @@ impl Plan {
 }
 
 impl ClipPlan {
+    /// Whether a state is its layers'.
+    pub(super) fn owns(&self, name: &str) -> bool {
+        self.recipe.layers.as_ref().is_some_and(|layers| layers.owns(name))
+    }
+
     pub(super) fn has_set(&self, name: &str) -> bool {
         self.recipe.settings.iter().any(|(set, _)| set.eq_ignore_ascii_case(name))
     }
+}
+
+/// Tells each clip which of its sources others have too, and gives all of those.
+fn share(clips: &mut [ClipPlan]) -> HashSet<u64> {
+    let of_layers =
+        |clip: &ClipPlan| Some(clip.recipe.layers.as_ref()?.inputs().map(|input| input.key).collect::<HashSet<_>>());
+    let mut counts: HashMap<_, usize> = clips.iter().filter_map(of_layers).flatten().map(|key| (key, 0)).collect();
+    if counts.is_empty() {
+        return HashSet::new();
+    }
+    for clip in clips.iter_mut() {
+        let own = of_layers(clip).unwrap_or_else(|| clip.recipe.shareable().iter().map(|input| input.key).collect());
+        clip.shared = own.into_iter().filter(|key| counts.get_mut(key).map(|count| *count += 1).is_some()).collect();
+    }
+    counts.retain(|_, count| *count > 1);
+    clips.iter_mut().for_each(|clip| clip.shared.retain(|key| counts.contains_key(key)));
+    counts.into_keys().collect()
 }
 
 impl AsMut<Problems> for Planner<'_> {
@@ -169,13 +198,24 @@ impl Planner<'_> {
         let at = At::of("clips").and(name);
         let folder = &self.show.folder;
         self.problems.check_name(at.clone(), name);
+        let has_layers = !clip.layers.is_empty();
+        if let Some(key) = has_layers.then_some("layers").or(clip.grid_keys().next()) {
+            match (self.show.version, has_layers) {
+                (Some(1), _) => {
+                    self.problems.error(at.and(key), format!("`{key}` needs version = 2 at the top of the file"))
+                }
+                (_, false) => self.problems.error(at.and(key), format!("`{key}` is for a clip with `layers`")),
+                _ => {}
+            }
+        }
         let recipe = match &clip.factory {
+            _ if has_layers => Recipe::of("", self.openers),
             Some(factory) => Recipe { factory: Some(factory.clone()), ..Recipe::of("", self.openers) },
             None => {
                 Recipe::new(folder, &clip.source, self.openers, at.and("source"), self.problems).with(folder, &clip.set)
             }
         };
-        if !clip.set.is_empty() && !recipe.takes_settings() {
+        if !clip.set.is_empty() && !recipe.takes_settings() && !has_layers {
             self.problems.error(
                 at.and("set"),
                 "only a shader or an image sequence has something to set; other values go in `state`",
@@ -183,11 +223,29 @@ impl Planner<'_> {
         }
         let own = self.state(&at.and("state"), &clip.state);
         let duration = clip.duration.map(|seconds| self.milliseconds(at.and("duration"), seconds));
-        let mut plan = ClipPlan { name: name.to_owned(), recipe, fallback: None, duration, state: shared.clone() };
+        let mut plan = ClipPlan {
+            name: name.to_owned(),
+            recipe,
+            fallback: None,
+            duration,
+            state: shared.clone(),
+            shared: Vec::new(),
+        };
         if !clip.state.is_empty() || !clip.set.is_empty() {
             let state =
                 own.into_iter().chain(shared.iter().filter(|shared| !clip.state.contains_key(&shared.name)).cloned());
             plan.state = Arc::new(state.filter(|parameter| !plan.has_set(&parameter.name)).collect());
+        }
+        if has_layers {
+            let canvas = self.show.canvas.unwrap_or(DEFAULT_CANVAS);
+            let layers = StackPlanner { folder, openers: self.openers, canvas, problems: self.problems }.plan(
+                &at,
+                name,
+                clip,
+                &plan.state,
+            );
+            Arc::make_mut(&mut plan.state).extend(layers.own_state());
+            plan.recipe.layers = Some(Arc::new(layers));
         }
         plan
     }
@@ -199,7 +257,7 @@ impl Planner<'_> {
         }
         let one = |(name, value): (&String, _)| {
             self.problems.check_name(at.and(name), name);
-            self.problems.keep(at.and(name), declare(name, value))
+            self.problems.keep(at.and(name), declare(name, value, self.show.version != Some(1)))
         };
         declared.iter().filter_map(one).collect()
     }
@@ -326,6 +384,9 @@ impl Planner<'_> {
         let ClipPlan { name: clip, recipe, state, .. } = &mut self.clips[clip];
         if let Some(declared) = state.iter().find(|parameter| parameter.name == name) {
             return Ok(Some(declared.clone()));
+        }
+        if recipe.layers.as_ref().is_some_and(|layers| layers.may_have(name)) {
+            return Ok(None);
         }
         let open = || {
             if recipe.is_shader() {

@@ -2,15 +2,14 @@
 
 use super::{
     cache::{ClipCache, LoadKey},
-    effect::Effect,
     mixer::{Fault, Mixer},
-    nesting::Chain,
     plan::{LinkPlan, Plan},
     playing::Playing,
     position::Position,
     show_file::{Edits, Reloader, ShowFile},
+    transition::TransitionShader,
 };
-use crate::base::{Openers, is_url};
+use crate::base::{Chain, Openers, is_url};
 use framefan::{
     CommandHandle, Dissolve, Frame, Gpu, HealthEntry, NestedSource, Parameter, Picture, Result, Source, SourceInfo,
     Step, Timeline,
@@ -35,7 +34,7 @@ pub(crate) struct Player {
     current: Playing,
     /// It goes out, or stays until the current clip has a picture.
     previous: Option<Playing>,
-    effect: Effect,
+    shader: TransitionShader,
     view: View,
     dissolve: Dissolve,
     mixes_on_cpu: AtomicBool,
@@ -67,6 +66,7 @@ impl Player {
     pub(crate) fn new(plan: Arc<Plan>, reloader: Option<Reloader>) -> Self {
         let position = Position::new(plan);
         let mut cache = ClipCache::new();
+        cache.shared.share(position.plan.shared.clone());
         let current = Playing::new(position.clip().clone(), position.sequencer.current());
         // A stream must not hold up the windows.
         let is_stream = is_url(&position.clip().recipe.source.to_string_lossy());
@@ -76,7 +76,7 @@ impl Player {
             cache,
             current,
             previous: None,
-            effect: Effect::default(),
+            shader: TransitionShader::default(),
             view: View::Nothing,
             dissolve: Dissolve::default(),
             mixes_on_cpu: false.into(),
@@ -108,6 +108,7 @@ impl Player {
     }
 
     fn take_edit(&mut self, plan: Arc<Plan>, step: &Step) {
+        self.cache.shared.share(plan.shared.clone());
         self.position.replan(plan, step);
         let recipes: HashSet<_> = self.position.plan.clips.iter().map(|clip| &clip.recipe).collect();
         self.cache.lengths.retain(|recipe, _| recipes.contains(recipe));
@@ -139,6 +140,16 @@ impl Player {
             let previous = self.previous.get_or_insert_with(|| Playing::new(clip.clone(), visit));
             previous.attach(&mut self.cache, &self.position.left_state, step);
         }
+    }
+
+    /// Tells the sources that clips share of their times.
+    fn carry_on(&self, step: &Step) {
+        let [own, left] = &self.position.carried;
+        let playing = || self.previous.iter().map(|previous| (previous, left)).chain([(&self.current, own)]);
+        let times = playing().flat_map(|(playing, carried)| carried.times(playing.entered(), step.time())).collect();
+        self.cache
+            .shared
+            .begin_step(step, times, |key| playing().any(|(playing, _)| playing.clip.shared.contains(&key)));
     }
 
     fn advance_clips(&mut self, step: &mut Step) {
@@ -173,20 +184,20 @@ impl Player {
         Some((since, since.div_duration_f64(Duration::from_millis(link.passage.fade))))
     }
 
-    fn effect_key(&self) -> Option<LoadKey> {
+    fn transition_key(&self) -> Option<LoadKey> {
         self.position.transition()?.0.transition.clone().map(LoadKey::Transition)
     }
 
     fn compose(&mut self, step: &mut Step) -> Picture {
-        let wanted = self.effect_key();
-        self.effect.keep_only(wanted.as_ref(), &mut self.cache, step);
+        let wanted = self.transition_key();
+        self.shader.keep_only(wanted.as_ref(), &mut self.cache, step);
 
         let pictures = (self.previous.as_ref().and_then(Playing::picture).cloned(), self.current.picture().cloned());
         let nested = match (pictures, self.progress()) {
             ((Some(from), Some(to)), Some(progress)) => {
                 let clips = [from, to];
-                match wanted.and_then(|key| self.effect.advance(key, &clips, progress, &mut self.cache, step)) {
-                    Some(effect) => effect,
+                match wanted.and_then(|key| self.shader.advance(key, &clips, progress, &mut self.cache, step)) {
+                    Some(shader) => shader,
                     None => return self.mix(clips, progress.1 as f32),
                 }
             }
@@ -213,13 +224,13 @@ impl Player {
         let Some((nested, error)) = self.fault.lock().take() else { return };
         self.view = View::Nothing;
         self.previous.iter_mut().chain([&mut self.current]).for_each(|playing| playing.blame(&nested, &error, step));
-        self.effect.blame(&nested, &error, step);
+        self.shader.blame(&nested, &error, step);
     }
 
     fn load_ahead(&mut self, step: &Step) {
         let Position { plan, sequencer, .. } = &self.position;
         let mut near: Vec<_> = self.current.wants().chain(self.previous.iter().flat_map(Playing::wants)).collect();
-        near.extend(self.effect_key().filter(|_| !self.effect.is_running()));
+        near.extend(self.transition_key().filter(|_| !self.shader.is_running()));
         for link in sequencer.exits().iter().take(MOST_AHEAD).map(|&link| &plan.links[link]) {
             near.push(LoadKey::Clip(plan.clips[link.passage.to].recipe.clone(), link.passage.at));
             near.extend(link.transition.clone().map(LoadKey::Transition));
@@ -254,6 +265,7 @@ impl Source for Player {
         self.follow_file(step)?;
         self.act_on_fault(step);
         self.follow_links(step);
+        self.carry_on(step);
         self.advance_clips(step);
         self.read_state();
         let picture = self.compose(step);
@@ -278,8 +290,11 @@ impl Source for Player {
     }
 
     fn set(&mut self, name: &str, value: &[f64]) {
-        self.position.set(name, value);
-        self.current.set(name, value);
+        self.position.set(name, value, None).inspect(|parameter| self.current.set(parameter));
+    }
+
+    fn set_text(&mut self, name: &str, text: &str) {
+        self.position.set(name, &[], Some(text)).inspect(|parameter| self.current.set(parameter));
     }
 
     fn timeline(&self) -> Option<Timeline> {
@@ -313,7 +328,7 @@ impl Source for Player {
             .then(|| format!("clip '{}' is no longer in the file, and plays until it is left", self.current.clip.name));
         let edit = self.edits.iter().map(|edits| edits.health().warning(removed.as_ref()));
         let clips = self.previous.iter().chain([&self.current]).flat_map(Playing::health);
-        clips.chain(self.effect.health()).chain(edit).collect()
+        clips.chain(self.shader.health()).chain(edit).collect()
     }
 }
 

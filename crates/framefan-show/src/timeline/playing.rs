@@ -1,13 +1,14 @@
 //! One visit to a clip: its source, or what stands in while that fails.
 
 use super::{
-    cache::{ClipCache, LoadKey, Loaded, discard},
+    cache::{ClipCache, LoadKey, Loaded},
     plan::ClipPlan,
     position::milliseconds,
     recipe::Recipe,
     state::State,
 };
-use framefan::{Error, HealthEntry, HealthState, NestedSource, Step, Subject};
+use crate::base::discard;
+use framefan::{Error, HealthEntry, HealthState, NestedSource, Parameter, Step, Subject};
 use framefan_time::Visit;
 use std::{sync::Arc, time::Duration};
 
@@ -26,6 +27,8 @@ pub(super) struct Playing {
     is_fallback_broken: bool,
     /// The time that its source was last given.
     shown: Duration,
+    /// Whether its layers have been told to hold at their end.
+    holds_end: bool,
     /// The show's times of its first step and of its latest.
     waited: Option<[Duration; 2]>,
 }
@@ -49,6 +52,7 @@ impl Playing {
             trouble: None,
             is_fallback_broken: false,
             shown: Duration::ZERO,
+            holds_end: false,
             waited: None,
         }
     }
@@ -102,33 +106,37 @@ impl Playing {
         match cache.take(&self.key(), step) {
             Some(Ok(loaded)) => {
                 self.source = Some(loaded);
-                self.apply(state);
+                self.apply(state, |_| true);
             }
             Some(Err(error)) => self.fail(&error, step),
             None => {}
         }
     }
 
-    /// Gives the source the clip's state.
-    pub(super) fn apply(&mut self, state: &State) {
+    /// Gives the source some of the clip's state, by name.
+    fn apply(&mut self, state: &State, is_wanted: impl Fn(&str) -> bool) {
         let Some(loaded) = &mut self.source else { return };
         let values = state.starting_values(&loaded.defaults());
-        loaded.set(values.iter().map(|parameter| (&*parameter.name, &*parameter.value)));
+        loaded.set(values.iter().filter(|parameter| is_wanted(&parameter.name)));
     }
 
-    pub(super) fn set(&mut self, name: &str, value: &[f64]) {
-        self.source.iter_mut().for_each(|loaded| loaded.set([(name, value)]));
+    pub(super) fn set(&mut self, parameter: &Parameter) {
+        self.source.iter_mut().for_each(|loaded| loaded.set([parameter]));
     }
 
-    /// Takes what an edit has made of its clip, if that is still the same source in the same visit.
+    /// Takes what an edit has made of its clip, if that is the same visit, and still the same source or still layers.
     pub(super) fn follow_edit(&mut self, clip: &Arc<ClipPlan>, visit: Visit, state: &State) {
-        if (&self.clip.recipe, self.visit.entered, self.visit.at) == (&clip.recipe, visit.entered, visit.at) {
+        let stack = self.source.as_ref().and_then(|loaded| loaded.stack.as_ref()).zip(clip.recipe.layers.as_ref());
+        if (self.visit.entered, self.visit.at) == (visit.entered, visit.at)
+            && (self.clip.recipe == clip.recipe || stack.is_some())
+        {
+            stack.inspect(|(stack, layers)| stack.replan(layers));
             if self.clip.fallback != clip.fallback {
                 self.is_fallback_broken = false;
                 self.stand_in.take().into_iter().chain(self.backup.take()).for_each(discard);
             }
             self.clip = clip.clone();
-            self.apply(state);
+            self.apply(state, |name| !clip.owns(name));
         }
     }
 
@@ -161,15 +169,17 @@ impl Playing {
         let time = self.time(step.time());
         if let Some(loaded) = &mut self.source {
             let info = loaded.nested.info();
-            // Its file may have been replaced.
-            cache
-                .lengths
-                .get_mut(&self.clip.recipe)
-                .into_iter()
-                .for_each(|length| *length = info.duration.map(milliseconds));
+            // Its file may have been replaced, or its layers edited.
+            let length = info.duration.map(milliseconds);
+            if cache.lengths.get(&self.clip.recipe) != Some(&length) {
+                cache.lengths.insert(self.clip.recipe.clone(), length);
+            }
+            // The other layers go on moving.
+            self.holds_end = plays_once && (self.holds_end || info.duration.is_some_and(|end| time < end));
+            loaded.stack.iter().for_each(|stack| stack.hold_end(self.holds_end));
             let last = info
                 .duration
-                .filter(|_| plays_once)
+                .filter(|_| plays_once && loaded.stack.is_none())
                 .map(|end| end.saturating_sub(info.rate.map_or(step.period(), |rate| rate.period()) / 2));
             self.shown = match last {
                 _ if loaded.nested.is_live() => loaded.live_time(step),

@@ -1,20 +1,22 @@
 //! Where a show stands: its sequencer, with the state and the facts that conditions read.
 
 use super::{
+    carried::Carried,
     condition::Facts,
     edit,
     plan::{ClipPlan, LinkPlan, Plan},
     recipe::Recipe,
     state::State,
 };
-use framefan::{CommandHandle, Step};
+use crate::base::calendar;
+use framefan::{CommandHandle, Parameter, Step};
 use framefan_time::{Conditions, REPLAYED, Sequencer, Visit};
-use jiff::{SignedDuration, Timestamp, civil::DateTime, tz::TimeZone};
+use jiff::civil::DateTime;
 use std::{
     collections::{HashMap, VecDeque},
     hash::{DefaultHasher, Hash, Hasher},
     sync::Arc,
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
 /// In milliseconds, of the sources that have been loaded. `None` is endless.
@@ -26,6 +28,8 @@ pub(super) struct Position {
     pub state: State,
     /// The outgoing clip's.
     pub left_state: State,
+    /// Of the current clip, and of the one before.
+    pub carried: [Carried; 2],
     /// Whether a cue or a parameter has made it depend on more than time.
     is_steered: bool,
     /// The latest link that fired and the clip that it left, as they were then.
@@ -40,8 +44,10 @@ struct World<'a> {
     plan: &'a Plan,
     state: &'a mut State,
     left_state: &'a mut State,
+    carried: &'a mut [Carried; 2],
     lengths: &'a Lengths,
-    clip: usize,
+    /// The one that the sequencer has last asked about.
+    visit: Visit,
     crossing: &'a mut Option<(Arc<LinkPlan>, Arc<ClipPlan>)>,
     waiting: &'a mut VecDeque<(String, CommandHandle)>,
     step: &'a Step,
@@ -56,6 +62,7 @@ impl Position {
             sequencer,
             state,
             left_state: State::default(),
+            carried: Default::default(),
             is_steered: false,
             crossing: None,
             waiting: VecDeque::new(),
@@ -80,12 +87,12 @@ impl Position {
     /// Returns false if it has to wait for the current clip's length.
     pub(super) fn advance(&mut self, step: &Step, lengths: &Lengths) -> bool {
         let is_paused = step.playhead().rate() == 0.0;
-        let Self { plan, sequencer, state, left_state, crossing, waiting, .. } = self;
-        let clip = sequencer.current().clip;
+        let Self { plan, sequencer, state, left_state, carried, crossing, waiting, .. } = self;
+        let visit = sequencer.current();
         sequencer.set_paused(is_paused);
         let has_arrived = sequencer.advance(
             milliseconds(step.time()),
-            &mut World { plan, state, left_state, lengths, step, clip, crossing, waiting },
+            &mut World { plan, state, left_state, carried, lengths, step, visit, crossing, waiting },
         );
         let why = if is_paused { "the show is paused" } else { "a transition, or the hold after it, has yet to end" };
         waiting.iter().for_each(|(_, handle)| handle.report_waiting(why));
@@ -112,9 +119,9 @@ impl Position {
         self.waiting.drain(..).for_each(|(_, handle)| handle.report_refused("it was cancelled"));
     }
 
-    pub(super) fn set(&mut self, name: &str, value: &[f64]) {
+    pub(super) fn set(&mut self, name: &str, value: &[f64], text: Option<&str>) -> Option<&Parameter> {
         self.is_steered = true;
-        self.state.set(name, value);
+        self.state.set(name, value, text)
     }
 
     /// Takes an edited show. The clip on air, its transition, its state and the waiting cues go on.
@@ -165,19 +172,13 @@ impl World<'_> {
     fn calendar(&self, time: u64) -> DateTime {
         let now = self.step.time();
         let time = Duration::from_millis(time.max(milliseconds(now).saturating_sub(REPLAYED)));
-        let wall = match self.step.epoch() {
-            Some(epoch) => epoch.checked_add(time),
-            None if self.step.is_offline() => {
-                return crate::base::OFFLINE_DATE.saturating_add(SignedDuration::try_from(time).unwrap_or_default());
-            }
-            None => SystemTime::now().checked_sub(now.saturating_sub(time)),
-        };
-        TimeZone::system().to_datetime(wall.and_then(|wall| Timestamp::try_from(wall).ok()).unwrap_or_default())
+        calendar(self.step, time, now.saturating_sub(time))
     }
 }
 
 impl Conditions for World<'_> {
     fn holds(&mut self, link: usize, visit: Visit, time: u64) -> Option<bool> {
+        self.visit = visit;
         let Some(condition) = &self.plan.links[link].condition else { return Some(true) };
         let clip = &self.plan.clips[visit.clip];
         let length = match clip.duration {
@@ -191,10 +192,18 @@ impl Conditions for World<'_> {
 
     fn fired(&mut self, link: usize, entered: Visit) {
         let clip = &self.plan.clips[entered.clip];
-        let state = self.state.bequeath(&clip.state, &self.plan.links[link].inherit, |name| clip.has_set(name));
+        let state = self.state.bequeath(
+            &clip.state,
+            &self.plan.links[link].inherit,
+            |name| clip.has_set(name),
+            |name| clip.owns(name),
+        );
         *self.left_state = std::mem::replace(self.state, state);
-        let left = std::mem::replace(&mut self.clip, entered.clip);
-        *self.crossing = Some((self.plan.links[link].clone(), self.plan.clips[left].clone()));
+        let left = std::mem::replace(&mut self.visit, entered);
+        let keys = clip.shared.iter().copied().filter(|key| self.plan.clips[left.clip].shared.contains(key));
+        self.carried[1] = self.carried[0].pass_on(keys, left, entered.entered);
+        self.carried.swap(0, 1);
+        *self.crossing = Some((self.plan.links[link].clone(), self.plan.clips[left.clip].clone()));
     }
 
     fn cue_taken(&mut self, is_fired: bool) {
@@ -203,11 +212,11 @@ impl Conditions for World<'_> {
             return handle.report_applied();
         }
         let Plan { links, clips, graph, .. } = self.plan;
-        let has_link = links
-            .iter()
-            .any(|link| link.passage.leaves(self.clip) && link.passage.cue.is_some_and(|cue| graph.cues[cue] == name));
+        let has_link = links.iter().any(|link| {
+            link.passage.leaves(self.visit.clip) && link.passage.cue.is_some_and(|cue| graph.cues[cue] == name)
+        });
         let why = if has_link { "its link's condition does not hold in" } else { "no link with it leaves" };
-        handle.report_refused(&format!("{why} clip '{}'", clips[self.clip].name));
+        handle.report_refused(&format!("{why} clip '{}'", clips[self.visit.clip].name));
     }
 
     fn fingerprint(&self) -> u64 {
@@ -217,6 +226,8 @@ impl Conditions for World<'_> {
             .iter()
             .flat_map(|parameter| &parameter.value)
             .for_each(|value| value.to_bits().hash(&mut hasher));
+        self.state.parameters.iter().for_each(|parameter| parameter.text.hash(&mut hasher));
+        self.carried[0].hash_into(&mut hasher);
         hasher.finish()
     }
 }

@@ -4,7 +4,10 @@ use super::{
     Value,
     problems::{At, Problems, Weight},
 };
-use crate::base::{Openers, Waiting, check_file, numbered};
+use crate::{
+    base::{Openers, Waiting, check_file, numbered},
+    layers::{InputPlan, SharedInputs, Stack, StackPlan},
+};
 use framefan::{AnySource, Result};
 use std::{
     collections::BTreeMap,
@@ -13,6 +16,7 @@ use std::{
     hash::{Hash, Hasher},
     path::Path,
     sync::Arc,
+    time::Duration,
 };
 
 #[derive(Clone)]
@@ -24,6 +28,7 @@ pub(super) struct Recipe {
     pub source: OsString,
     pub settings: Vec<(String, OsString)>,
     pub factory: Option<Factory>,
+    pub layers: Option<Arc<StackPlan>>,
     pub openers: Openers,
 }
 
@@ -39,7 +44,7 @@ pub(super) fn is_path(text: &str) -> bool {
 
 impl Recipe {
     pub(super) fn of(source: impl Into<OsString>, openers: Openers) -> Self {
-        Self { source: source.into(), settings: Vec::new(), factory: None, openers }
+        Self { source: source.into(), settings: Vec::new(), factory: None, layers: None, openers }
     }
 
     /// Notes at `at` if the source is a file that is not there.
@@ -72,10 +77,23 @@ impl Recipe {
         self.is_shader() || !numbered::files(self.source.as_ref()).is_empty()
     }
 
+    /// As one that a clip with no layers may share with layers. Streams and senders have no time to carry on.
+    pub(super) fn shareable(&self) -> Option<InputPlan> {
+        let is_live = !self.openers.is_file(&self.source) && self.source.to_string_lossy().contains(':');
+        (self.layers.is_none() && !is_live).then(|| self.input(None))
+    }
+
+    /// As a layer's source. With an `owner`, it is no other layer's.
+    pub(super) fn input(&self, owner: Option<(&str, usize)>) -> InputPlan {
+        let recipe = self.clone();
+        InputPlan::new(&self.source, (self, owner), move || recipe.open())
+    }
+
     pub(super) fn open(&self) -> Result<AnySource> {
-        match &self.factory {
-            Some(Factory(make)) => make(),
-            None => self.openers.open(&self.source, &self.settings, Default::default(), Waiting::Briefly),
+        match (&self.factory, &self.layers) {
+            (Some(Factory(make)), _) => make(),
+            (_, Some(layers)) => Ok(Stack::open(layers, &SharedInputs::default(), Duration::ZERO).into()),
+            _ => self.openers.open(&self.source, &self.settings, Default::default(), Waiting::Briefly),
         }
     }
 }

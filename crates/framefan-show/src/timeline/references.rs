@@ -1,23 +1,50 @@
 //! The places where a show names a source.
 
-use super::{Show, Value, problems::At, recipe::is_path};
+use super::{Clip, Show, Value, problems::At, recipe::is_path};
 use crate::base::Openers;
 use std::collections::BTreeMap;
 
+fn settings<'a>(at: &At, set: &'a BTreeMap<String, Value>) -> impl Iterator<Item = (At, &'a str)> + use<'a> {
+    let at = at.and("set");
+    set.iter().filter_map(move |(key, value)| match value {
+        Value::Text(text) if is_path(text) => Some((at.and(key), text.as_str())),
+        _ => None,
+    })
+}
+
+/// The sources and effects of the layers of the clip that is `at`.
+pub(super) fn of_layers<'a>(at: &At, clip: &'a Clip) -> Vec<(At, &'a str)> {
+    let mut named = Vec::new();
+    for (index, layer) in clip.layers.iter().enumerate() {
+        let at = at.and("layers").and(index);
+        let sources = [
+            ("source", &layer.source),
+            ("mask", &layer.mask),
+            ("focus_source", &layer.focus_source),
+            ("fallback", &layer.fallback),
+        ];
+        named.extend(
+            sources
+                .into_iter()
+                .filter_map(|(key, name)| Some((at.and(key), name.as_deref()?)))
+                .chain(settings(&at, &layer.set)),
+        );
+        for (index, (path, set)) in layer.effects.iter().map(|effect| effect.parts()).enumerate() {
+            let at = at.and("effects").and(index);
+            named.extend([(at.and("source"), path)].into_iter().chain(settings(&at, set)));
+        }
+    }
+    named
+}
+
 /// Each that is not a clip's name, as it is written.
 pub(super) fn sources(show: &Show) -> Vec<(At, &str)> {
-    fn settings<'a>(at: &At, set: &'a BTreeMap<String, Value>) -> impl Iterator<Item = (At, &'a str)> + use<'a> {
-        let at = at.and("set");
-        set.iter().filter_map(move |(key, value)| match value {
-            Value::Text(text) if is_path(text) => Some((at.and(key), text.as_str())),
-            _ => None,
-        })
-    }
     let mut may_be_clips = vec![(At::of("fallback"), &show.fallback)];
     let mut named = Vec::new();
     for (name, clip) in &show.clips {
         let at = At::of("clips").and(name);
         named.extend([(at.and("source"), clip.source.as_str())].into_iter().chain(settings(&at, &clip.set)));
+        named.extend(of_layers(&at, clip));
         may_be_clips.push((at.and("fallback"), &clip.fallback));
     }
     for (index, link) in show.links.iter().enumerate() {
@@ -45,7 +72,16 @@ pub(super) fn sources(show: &Show) -> Vec<(At, &str)> {
     named
 }
 
-/// Those that are files.
+/// Those that are files, with the files of texts and fonts.
 pub(crate) fn of(show: &Show, openers: Openers) -> Vec<(At, &str)> {
-    sources(show).into_iter().filter(|(_, name)| openers.is_file(name.as_ref())).collect()
+    let mut named = sources(show);
+    named.retain(|(_, name)| openers.is_file(name.as_ref()));
+    for (name, clip) in &show.clips {
+        for (index, layer) in clip.layers.iter().enumerate() {
+            let files = [("text_file", layer.text_file.as_deref()), ("font", layer.font_file())];
+            let at = |key| At::of("clips").and(name).and("layers").and(index).and(key);
+            named.extend(files.into_iter().filter_map(|(key, file)| Some((at(key), file?))));
+        }
+    }
+    named
 }

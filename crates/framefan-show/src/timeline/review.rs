@@ -6,13 +6,14 @@ use super::{
     nesting,
     plan::Plan,
     problems::{At, Problems, Weight, unknown},
-    recipe::Recipe,
+    recipe::{Recipe, resolve},
     state::converted,
     warnings,
 };
 use crate::{
     base::Openers,
     shader::{self, Relay, Shader},
+    text::{Font, check_font},
 };
 use framefan::{Error, ErrorKind, Parameter, Result};
 use std::{
@@ -81,6 +82,7 @@ fn look_into(
     if let Some(plan) = plan.as_ref().filter(|plan| !plan.clips.is_empty()) {
         let is_whole = reading.verdict().is_ok();
         let parameters = check_shaders(plan, &mut reading.problems);
+        check_layers(&reading.show, plan, &mut reading.problems);
         check_renames(plan, &parameters, &mut reading.problems);
         let is_live = options.find_monitor.is_some();
         let lengths = if options.opens_media {
@@ -146,6 +148,46 @@ fn check_shaders(plan: &Plan, problems: &mut Problems) -> Parameters {
         }
     }
     opened
+}
+
+/// Their shaders, effects and fonts.
+fn check_layers(show: &Show, plan: &Plan, problems: &mut Problems) {
+    let mut shaders = HashSet::new();
+    let mut effects = HashSet::new();
+    for (written, clip) in show.clips.values().zip(&plan.clips) {
+        let layers = written.layers.iter().zip(clip.recipe.layers.iter().flat_map(|stack| &stack.layers));
+        for (index, (written, layer)) in layers.enumerate() {
+            let at = At::of("clips").and(&clip.name).and("layers").and(index);
+            let openers = clip.recipe.openers;
+            for (key, source, set) in
+                [("source", &written.source, &written.set), ("mask", &written.mask, &Default::default())]
+            {
+                let recipe = source
+                    .as_ref()
+                    .map(|source| Recipe::of(resolve(&show.folder, source, openers), openers).with(&show.folder, set));
+                let is_new = |recipe: &Recipe| {
+                    recipe.is_shader() && Path::new(&recipe.source).is_file() && shaders.insert(recipe.clone())
+                };
+                if let Some(Err(error)) =
+                    recipe.filter(is_new).map(|own| shader::parameters(own.source.as_ref(), &own.settings, openers))
+                {
+                    problems.error(at.and(if error.kind() == ErrorKind::Invalid { "set" } else { key }), error);
+                }
+            }
+            for (index, filter) in layer.effects.iter().enumerate() {
+                if shader::is_shader(&filter.path) && filter.path.is_file() && effects.insert(filter) {
+                    problems.keep(at.and("effects").and(index), filter.open(&Relay::default()));
+                }
+            }
+            match layer.text().map(|text| &text.style.font) {
+                Some(font @ Font::File(path)) if path.is_file() => _ = problems.keep(at.and("font"), check_font(font)),
+                Some(font @ Font::Family(_)) => {
+                    check_font(font).unwrap_or_else(|lack| problems.add(Weight::Warning, at.and("font"), lack))
+                }
+                _ => {}
+            }
+        }
+    }
 }
 
 fn check_renames(plan: &Plan, shaders: &Parameters, problems: &mut Problems) {

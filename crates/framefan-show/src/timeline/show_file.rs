@@ -3,13 +3,12 @@
 use super::{
     Placement, file,
     keys::KeyAction,
-    nesting::Chain,
     plan::Plan,
     problems::{Problem, Weight},
     references,
 };
 use crate::base::{
-    Openers, unplayable,
+    Chain, Openers, unplayable,
     watch::{Polling, Stamps, Watch},
 };
 use framefan::{HealthEntry, Result, Step};

@@ -10,17 +10,25 @@ pub(super) struct State {
     offered: Vec<Parameter>,
 }
 
-pub(super) fn declare(name: &str, value: &Value) -> Result<Parameter, String> {
+pub(super) fn declare(name: &str, value: &Value, takes_text: bool) -> Result<Parameter, String> {
+    let is_colour = |text: &str| {
+        text.strip_prefix('#')
+            .is_some_and(|digits| [6, 8].contains(&digits.len()) && u32::from_str_radix(digits, 16).is_ok())
+    };
     let (kind, count) = match value {
         _ if BUILT_IN.contains(&name) => return Err(format!("conditions have '{name}' built in; choose another name")),
+        Value::Text(text) if takes_text && !is_colour(text) => {
+            return Parameter::check_text(text)
+                .map(|()| Parameter::of_text(name, text))
+                .map_err(|error| error.to_string());
+        }
         Value::Toggle(_) => (ParameterKind::Toggle, 1),
         Value::Number(_) => (ParameterKind::Number, 1),
         Value::Numbers(numbers) if (1..=4).contains(&numbers.len()) => (ParameterKind::Number, numbers.len()),
         Value::Text(text) if text.starts_with('#') => (ParameterKind::Colour, if text.len() > 7 { 4 } else { 3 }),
+        _ if takes_text => return Err("state is true or false, one to four numbers, a colour or text".to_owned()),
         _ => {
-            return Err(
-                "state is true or false, one to four numbers, or a colour; labels and images go in `set`".to_owned()
-            );
+            return Err("state is true or false, one to four numbers, or a colour; labels and images go in `set`, and text needs version = 2".to_owned());
         }
     };
     let mut parameter = Parameter::new(name, kind, vec![0.0; count]);
@@ -29,14 +37,20 @@ pub(super) fn declare(name: &str, value: &Value) -> Result<Parameter, String> {
 }
 
 /// `given`'s value in the form that `parameter` takes, if it has one.
-pub(super) fn converted(parameter: &Parameter, given: &Parameter) -> framefan::Result<Vec<f64>> {
-    parameter.parse(&Value::Numbers(given.value.clone()).to_string())
+pub(super) fn converted(parameter: &Parameter, given: &Parameter) -> framefan::Result<Parameter> {
+    let mut parameter = parameter.clone();
+    match (&mut parameter.text, &given.text) {
+        (Some(text), Some(given)) => text.clone_from(given),
+        (_, Some(text)) => parameter.value = parameter.parse(text)?,
+        (_, None) => parameter.value = parameter.parse(&Value::Numbers(given.value.clone()).to_string())?,
+    }
+    Ok(parameter)
 }
 
 fn take(parameter: &mut Parameter, offered: &[Parameter]) {
     let given = offered.iter().find(|given| given.name == parameter.name && given.value.len() == parameter.value.len());
-    if let Some(value) = given.and_then(|given| converted(parameter, given).ok()) {
-        parameter.value = value;
+    if let Some(taken) = given.and_then(|given| converted(parameter, given).ok()) {
+        *parameter = taken;
     }
 }
 
@@ -45,14 +59,25 @@ impl State {
         Self { parameters: declared.to_vec(), offered: Vec::new() }
     }
 
-    /// The state of the clip that follows. `is_fixed` tells the names that it has in `set`.
-    pub(super) fn bequeath(&self, declared: &[Parameter], inherit: &Inherit, is_fixed: impl Fn(&str) -> bool) -> Self {
+    /// The state of the clip that follows. `is_fixed` tells the names that it has in `set`, and `is_own`
+    /// those of its layers, which are inherited only where they are named.
+    pub(super) fn bequeath(
+        &self,
+        declared: &[Parameter],
+        inherit: &Inherit,
+        is_fixed: impl Fn(&str) -> bool,
+        is_own: impl Fn(&str) -> bool,
+    ) -> Self {
         let renamed = |(new, old): (&String, &String)| {
             let mut parameter = self.parameters.iter().find(|parameter| parameter.name == *old)?.clone();
             parameter.name.clone_from(new);
             Some(parameter)
         };
-        let all = self.parameters.iter().cloned();
+        let all = self
+            .parameters
+            .iter()
+            .filter(|parameter| matches!(inherit, Inherit::Only(_)) || !is_own(&parameter.name))
+            .cloned();
         let mut offered: Vec<_> = match inherit {
             Inherit::All(wanted) => all.filter(|_| *wanted).collect(),
             Inherit::Only(names) => all.filter(|parameter| names.contains(&parameter.name)).collect(),
@@ -80,7 +105,7 @@ impl State {
         let mut values = defaults.to_vec();
         for parameter in &mut values {
             match self.parameters.iter().find(|own| own.name == parameter.name) {
-                Some(own) => parameter.value = converted(parameter, own).unwrap_or_else(|_| parameter.value.clone()),
+                Some(own) => converted(parameter, own).into_iter().for_each(|given| *parameter = given),
                 None => take(parameter, &self.offered),
             }
         }
@@ -89,15 +114,24 @@ impl State {
 
     /// Takes in what the source has now.
     pub(super) fn read(&mut self, parameters: Vec<Parameter>) {
+        // They mostly come in its own order, so each is looked for after the last.
+        let mut next = 0;
         for parameter in parameters {
-            match self.parameters.iter_mut().find(|own| own.name == parameter.name) {
-                Some(own) => *own = parameter,
+            let count = self.parameters.len();
+            let place = (next..count).chain(0..next).find(|&index| self.parameters[index].name == parameter.name);
+            next = place.unwrap_or(count) + 1;
+            match place {
+                Some(index) => self.parameters[index] = parameter,
                 None => self.parameters.push(parameter),
             }
         }
     }
 
-    pub(super) fn set(&mut self, name: &str, value: &[f64]) {
-        self.parameters.iter_mut().filter(|own| own.name == name).for_each(|own| value.clone_into(&mut own.value));
+    /// Gives the parameter, if it has one of that name and form.
+    pub(super) fn set(&mut self, name: &str, value: &[f64], text: Option<&str>) -> Option<&Parameter> {
+        let own = self.parameters.iter_mut().find(|own| own.name == name && own.value.len() == value.len())?;
+        value.clone_into(&mut own.value);
+        own.text = text.map(str::to_owned);
+        Some(own)
     }
 }

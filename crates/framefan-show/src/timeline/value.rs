@@ -13,7 +13,7 @@ pub enum Value {
     Number(f64),
     /// Two to four numbers.
     Numbers(Vec<f64>),
-    /// A colour such as `#ff8000`; in `set`, also a menu's label or a source.
+    /// A colour such as `#ff8000`, or text. In `set`, text is a menu's label or a source.
     Text(String),
 }
 

@@ -6,6 +6,7 @@ use super::{
     media_check::Lengths,
     plan::{ClipPlan, LinkPlan, Plan},
     problems::{At, Problems, Weight},
+    recipe::Recipe,
 };
 use crate::base::is_url;
 use std::{
@@ -24,7 +25,7 @@ pub(super) fn add(show: &Show, plan: &Plan, lengths: &Lengths, problems: &mut Pr
             |key, message: String| problems.add(Weight::Warning, At::of("links").and(index).and(key), message);
         let needs_end = link.condition.as_ref().is_some_and(|condition| condition.needs_length());
         let from = link.passage.from.iter().flatten().map(|&clip| &plan.clips[clip]);
-        for clip in from.filter(|clip| needs_end && clip.duration.is_none() && is_endless(clip, lengths)) {
+        for clip in from.filter(|clip| needs_end && clip.duration.is_none() && is_endless(&clip.recipe, lengths)) {
             warn("when", format!("the clip '{}' never ends; give it a duration", clip.name));
         }
         let to = &plan.clips[link.passage.to];
@@ -115,10 +116,18 @@ fn bare_date(condition: &str) -> Option<&str> {
 
 /// Of its source, where that was opened just as it plays.
 pub(super) fn length(clip: &ClipPlan, lengths: &Lengths) -> Option<Duration> {
-    lengths.get(&clip.recipe.source).copied().flatten().filter(|_| clip.recipe.settings.is_empty())
+    let of = |source| lengths.get(source).copied().flatten();
+    match &clip.recipe.layers {
+        Some(stack) => stack.layers.iter().find_map(|layer| of(&layer.source()?.source)),
+        None => of(&clip.recipe.source).filter(|_| clip.recipe.settings.is_empty()),
+    }
 }
 
-fn is_endless(ClipPlan { recipe, .. }: &ClipPlan, lengths: &Lengths) -> bool {
+fn is_endless(recipe: &Recipe, lengths: &Lengths) -> bool {
+    if let Some(stack) = &recipe.layers {
+        let mut sources = stack.layers.iter().filter_map(|layer| layer.source());
+        return sources.all(|input| is_endless(&Recipe::of(&input.source, recipe.openers), lengths));
+    }
     let is_scene_or_sender = !recipe.openers.is_file(&recipe.source) && !is_url(&recipe.source.to_string_lossy());
     is_scene_or_sender
         || lengths.get(&recipe.source) == Some(&None)

@@ -1,7 +1,7 @@
 // The HTTP API, as openapi.json describes it.
 
 /**
- * @typedef {{ name: string, kind: string, value: number[], labels: [string, number][], range: number[] | null }} Parameter
+ * @typedef {{ name: string, kind: string, value: number[], text?: string, labels: [string, number][], range: number[] | null }} Parameter
  * @typedef {{ from: string, to: string, label: string }} Edge
  * @typedef {{ clips: string[], links: Edge[], cues: string[] }} Graph
  * @typedef {{ clip: string, clip_time: number, previous: string | null, progress: number, waiting: string[], graph: Graph }} Timeline

@@ -16,12 +16,12 @@ let controls = [];
  * @param {Send} send
  */
 export function showParameters(parameters, send) {
-  const shapes = parameters.map((parameter) => ({ ...parameter, value: parameter.value.length }));
+  const shapes = parameters.map((parameter) => ({ ...parameter, value: parameter.value.length, text: undefined }));
   rebuild(byId("parameters"), shapes, () => {
     controls = parameters.map((parameter) => new Control(parameter, send));
     return controls.map(({ element }) => element);
   });
-  controls.forEach((control, index) => control.follow(parameters[index].value));
+  controls.forEach((control, index) => control.follow(parameters[index]));
 }
 
 /** One parameter's inputs. */
@@ -35,6 +35,7 @@ class Control {
   #isUnsent = false;
   #parameter;
   #value;
+  #text;
   #send;
 
   /**
@@ -44,9 +45,11 @@ class Control {
   constructor(parameter, send) {
     this.#parameter = parameter;
     this.#value = parameter.value;
+    this.#text = parameter.text;
     this.#send = send;
     const { name, kind, labels, value } = parameter;
     if (labels.length) this.#addMenu();
+    else if (kind === "text") this.#addText();
     else if (kind === "toggle") value.forEach((_, index) => this.#addToggle(index));
     else {
       if (kind === "colour" && value.length >= 3) this.#addColour();
@@ -57,10 +60,11 @@ class Control {
     this.element = html("div", { class: "parameter" }, html("span", {}, name), html("div", {}, ...inputs));
   }
 
-  /** @param {number[]} value */
-  follow(value) {
+  /** @param {Parameter} parameter */
+  follow({ value, text }) {
     if (this.#isSending || performance.now() - this.#editedAt < HOLD_MS) return;
     this.#value = value;
+    this.#text = text;
     this.#show();
   }
 
@@ -80,7 +84,7 @@ class Control {
     if (this.#isSending) return;
     for (this.#isSending = true; this.#isUnsent;) {
       this.#isUnsent = false;
-      await this.#send({ command: "set", name: this.#parameter.name, value: this.#value });
+      await this.#send({ command: "set", name: this.#parameter.name, value: this.#text ?? this.#value });
     }
     [this.#isSending, this.#editedAt] = [false, performance.now()];
   }
@@ -91,6 +95,19 @@ class Control {
     return value.length > 1
       ? `${name} ${(kind === "colour" ? ["red", "green", "blue", "alpha"] : "xyzw")[index]}`
       : name;
+  }
+
+  /** It is sent when it is left or at Enter, so that the audience sees no half-typed word. */
+  #addText() {
+    const input = html("input", { type: "text", "aria-label": this.#parameter.name });
+    input.oninput = () => (this.#typing = input);
+    input.onblur = () => (this.#typing = undefined);
+    input.onchange = () => {
+      this.#typing = undefined;
+      this.#text = input.value;
+      this.#edit(0, []);
+    };
+    this.#views.push({ input, show: () => setValue(input, (this.#text ?? "").replaceAll(/\r?\n/g, " ")) });
   }
 
   #addMenu() {

@@ -18,7 +18,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-pub(super) const LARGEST_BODY: usize = 16 * 1024;
+pub(super) const LARGEST_BODY: usize = 128 * 1024;
 const OUTCOME_PATIENCE: Duration = Duration::from_secs(2);
 const OUTCOME_LOOKS: u32 = 400;
 
@@ -31,6 +31,8 @@ struct CommandRequest {
     value: Option<Value>,
     output: Option<String>,
     at: Option<f64>,
+    over: Option<f64>,
+    ease: Option<String>,
     #[serde(default)]
     wait: bool,
 }
@@ -103,12 +105,19 @@ fn read(body: &[u8]) -> Result<(Command, bool)> {
         (CommandForm::NameAndValue(_), ..) => return wrong("a name and a value"),
         (CommandForm::Name(make), Some(name), None) => make(&name),
         (CommandForm::Name(_), ..) => return wrong("a name and no value"),
+        (CommandForm::OptionalName(make), name, None) => make(name.as_deref()),
+        (CommandForm::OptionalName(_), ..) => return wrong("a name or none, and no value"),
         (CommandForm::Plain(make), None, None) => make(),
         (CommandForm::Plain(_), ..) => return wrong("no name and no value"),
         (CommandForm::Switch(make), None, Some(Value::Bool(on))) => make(on),
         _ => return wrong("a value of true or false, and no name"),
     };
     let command = request.output.into_iter().fold(command, Command::output);
+    let command = match (request.over, request.ease) {
+        (Some(seconds), ease) => command.over_seconds(seconds, ease.as_deref())?,
+        (None, Some(_)) => return Err(invalid("ease needs over, with the seconds to glide")),
+        (None, None) => command,
+    };
     let Some(seconds) = request.at else { return Ok((command, request.wait)) };
     let at = Duration::try_from_secs_f64(seconds).ok().and_then(|since| SystemTime::UNIX_EPOCH.checked_add(since));
     Ok((command.at(at.ok_or_else(|| invalid("at must be seconds since 1970"))?), request.wait))
@@ -137,6 +146,12 @@ mod tests {
             (r#"{"command":"pause","value":false}"#, Command::pause(false)),
             (r#"{"command":"freeze","value":true,"output":"a"}"#, Command::freeze(true).output("a")),
             (r#"{"command":"cancel"}"#, Command::cancel()),
+            (r#"{"command":"focus","name":"gate"}"#, Command::focus(Some("gate"))),
+            (r#"{"command":"focus"}"#, Command::focus(None)),
+            (
+                r#"{"command":"set","name":"a","value":1,"over":2,"ease":"In"}"#,
+                Command::set("a", 1).over(Duration::from_secs(2), framefan::Easing::In),
+            ),
         ] {
             assert_eq!(read(body.as_bytes()), Ok((command, false)));
         }
@@ -146,6 +161,8 @@ mod tests {
             &deep,
             r#"{"command":"quit"}"#,
             r#"{"command":"blackout"}"#,
+            r#"{"command":"set","name":"a","value":1,"over":-1}"#,
+            r#"{"command":"set","name":"a","value":1,"ease":"in"}"#,
             r#"{"command":"cue","name":"go","when":1}"#,
             r#"{"command":"cue","name":"go","at":-1}"#,
             r#"{"command":"cue","name":"go","at":1e300}"#,

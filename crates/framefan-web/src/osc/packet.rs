@@ -80,13 +80,19 @@ fn command(message: &OscMessage) -> Result<Option<Command>, String> {
     let (verb, name) = path.split_once('/').map_or((path, None), |(verb, name)| (verb, Some(name)));
     let form = Command::form(verb).map_err(|error| error.to_string())?;
     let (name, arguments) = match (form, name, &message.args[..]) {
-        (CommandForm::Name(_) | CommandForm::NameAndValue(_), None, [OscType::String(name), rest @ ..]) => {
-            (Some(&**name), rest)
-        }
+        (
+            CommandForm::Name(_) | CommandForm::OptionalName(_) | CommandForm::NameAndValue(_),
+            None,
+            [OscType::String(name), rest @ ..],
+        ) => (Some(&**name), rest),
         (_, name, arguments) => (name, arguments),
     };
     Ok(match (form, name) {
-        (CommandForm::NameAndValue(make), Some(name)) => Some(make(name, &text(arguments)?)),
+        (CommandForm::NameAndValue(make), Some(name)) => Some(assignment(make, name, arguments)?),
+        (CommandForm::OptionalName(make), Some(name)) => is_on(arguments)?.then(|| make(Some(name))),
+        (CommandForm::OptionalName(make), None) => {
+            Some(make(Some(&*text(arguments)?).filter(|number| !number.is_empty())))
+        }
         (CommandForm::Name(make), Some(name)) => is_on(arguments)?.then(|| make(name)),
         (CommandForm::Switch(make), output) if output.is_none() || verb != "pause" => {
             Some(output.into_iter().fold(make(is_on(arguments)?), Command::output))
@@ -95,6 +101,18 @@ fn command(message: &OscMessage) -> Result<Option<Command>, String> {
         (_, None) => return Err(format!("/framefan/{verb} needs a name")),
         (_, Some(_)) => return Err(format!("/framefan/{verb} takes no name")),
     })
+}
+
+/// After the value may come `over`, seconds and an easing.
+fn assignment(make: fn(&str, &str) -> Command, name: &str, arguments: &[OscType]) -> Result<Command, String> {
+    let over =
+        arguments.iter().skip(1).position(|argument| matches!(argument, OscType::String(word) if word == "over"));
+    let (value, glide) = arguments.split_at(over.map_or(arguments.len(), |index| index + 1));
+    let command = make(name, &text(value)?);
+    let Some((_, glide)) = glide.split_first() else { return Ok(command) };
+    let glide = text(glide)?;
+    let (seconds, easing) = glide.split_once(',').map_or((&*glide, None), |(seconds, easing)| (seconds, Some(easing)));
+    command.over_seconds(seconds.parse().unwrap_or(f64::NAN), easing).map_err(|error| error.to_string())
 }
 
 fn text(arguments: &[OscType]) -> Result<String, String> {
@@ -153,6 +171,15 @@ mod tests {
             ("/framefan/set/tint", vec![Float(0.1), Int(1), Bool(false)], Some(Command::set("tint", "0.1,1,0"))),
             ("/framefan/set", vec!["a b".into(), orange], Some(Command::set("a b", "#ff8000"))),
             ("/framefan/cue/go", vec![], Some(Command::cue("go"))),
+            (
+                "/framefan/set/a.opacity",
+                vec![Int(1), "over".into(), Float(0.5), "linear".into()],
+                Some(Command::set("a.opacity", 1).over(Duration::from_millis(500), framefan::Easing::Linear)),
+            ),
+            ("/framefan/set/title", vec!["over".into()], Some(Command::set("title", "over"))),
+            ("/framefan/focus/gate", vec![], Some(Command::focus(Some("gate")))),
+            ("/framefan/focus", vec![Int(2)], Some(Command::focus(Some("2")))),
+            ("/framefan/focus", vec![], Some(Command::focus(None))),
             ("/framefan/cue", vec!["幕".into(), Float(1.0)], Some(Command::cue("幕"))),
             ("/framefan/cue/go", vec![Float(0.0)], None),
             ("/framefan/pause", vec![Int(0)], Some(Command::pause(false))),

@@ -1,5 +1,17 @@
 //! Several pictures made into one.
 
+mod compositor;
 mod dissolve;
+mod geometry;
+mod layer;
+mod on_cpu;
+mod on_gpu;
+mod paint;
+mod readbacks;
+mod tile;
 
-pub use dissolve::Dissolve;
+pub use {
+    compositor::Compositor,
+    dissolve::Dissolve,
+    layer::{BlendMode, Layer, LayerSettings},
+};

@@ -79,6 +79,18 @@ impl Rect {
         Self { x: 0, y: 0, size }
     }
 
+    /// Empty if they have nothing in common.
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let right = (self.x + self.size.width).min(other.x + other.size.width);
+        let bottom = (self.y + self.size.height).min(other.y + other.size.height);
+        Self { x, y, size: Size::new(right.saturating_sub(x), bottom.saturating_sub(y)) }
+    }
+
+    pub(crate) fn contains(self, other: Self) -> bool {
+        self.intersection(other) == other
+    }
+
     pub(crate) fn union(self, other: Self) -> Self {
         if self.size.is_empty() || other.size.is_empty() {
             return if self.size.is_empty() { other } else { self };

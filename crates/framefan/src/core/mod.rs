@@ -15,14 +15,14 @@ pub(crate) use {
     control::{Action, unix_time},
     geometry::Rect,
     layout::{Axis, Layout},
-    pixels::{Bgra, Bitmap, BufferPool, Bytes, Light, Plane, Rows, WHITE_NITS, srgb},
+    pixels::{Bgra, Bitmap, BufferPool, Bytes, Light, Plane, RowScratch, Rows, WHITE_NITS, srgb},
     scale::Scaler,
     thread::{Waker, WorkerThread, spawn},
 };
 pub use {
     control::{
-        Command, CommandForm, CommandHandle, Edge, Graph, Health, HealthEntry, HealthState, Incident, OnAir, Outcome,
-        OutcomeState, Parameter, ParameterKind, State, Subject, Timeline,
+        Command, CommandForm, CommandHandle, Easing, Edge, Graph, Health, HealthEntry, HealthState, Incident, OnAir,
+        Outcome, OutcomeState, Parameter, ParameterKind, State, Subject, Timeline,
     },
     error::{Error, ErrorKind, Result},
     framefan_time::{Figures, ParseRateError, Playhead, Rate, Spread},

@@ -124,7 +124,7 @@ impl Status {
         if at.is_some_and(|at| at > wall + FURTHEST_AHEAD) {
             return Err(Error::invalid("a command can be timed 24 hours ahead at most"));
         }
-        let is_for_source = matches!(action, Action::Set(..) | Action::Cue(_));
+        let is_for_source = action.parameter().is_some() || matches!(action, Action::Cue(_));
         // Timed commands may fill half, so that they cannot lock the operator out.
         if (at.is_some() || is_for_source)
             && self.waiting.len() >= if at.is_some() { MOST_WAITING / 2 } else { MOST_WAITING }
@@ -152,7 +152,7 @@ impl Status {
         let is_remarked =
             remark.is_some() && wall.duration_since(self.remarked_at).is_ok_and(|since| since >= REMARK_INTERVAL);
         self.remarked_at = if is_remarked { wall } else { self.remarked_at };
-        let is_logged = is_remarked || !matches!(action, Action::Set(..));
+        let is_logged = is_remarked || action.parameter().is_none();
         let notes = is_logged.then(|| self.notes.clone());
         let listener =
             move |outcome: &Outcome| notes.iter().for_each(|notes| _ = notes.send(Note::Command(outcome.clone())));
@@ -246,8 +246,9 @@ impl Status {
 
 /// Shows a value as set before its source has told of it.
 fn anticipate(parameters: &mut [Parameter], action: &Action) {
-    if let Action::Set(name, value) = action {
-        let named = parameters.iter_mut().filter(|parameter| parameter.name == *name);
-        named.for_each(|parameter| parameter.value.clone_from(value));
+    match (parameters.iter_mut().find(|parameter| Some(&*parameter.name) == action.parameter()), action) {
+        (Some(parameter), Action::Set(_, value)) => parameter.value.clone_from(value),
+        (Some(parameter), Action::SetText(_, text)) => parameter.text = Some(text.clone()),
+        _ => {}
     }
 }

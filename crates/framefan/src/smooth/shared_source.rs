@@ -39,10 +39,9 @@ impl SharedSource {
     pub(super) fn send(&self, action: Action, time: Duration, handle: CommandHandle) -> u64 {
         let mut state = self.0.0.lock();
         // A source that hangs must not collect a slider's every step.
-        if let Action::Set(name, _) = &action {
+        if let Some(name) = action.parameter() {
             let after_cues = state.commands.iter().rposition(|(known, ..)| matches!(known, Action::Cue(_)));
-            let is_replaced =
-                |(known, ..): &mut (Action, _, _)| matches!(known, Action::Set(known, _) if known == name);
+            let is_replaced = |(known, ..): &mut (Action, _, _)| known.parameter() == Some(name);
             state.commands.extract_if(after_cues.unwrap_or(0).., is_replaced).count();
         }
         state.commands.push((action, time, handle));

@@ -314,6 +314,13 @@ impl Source for Smoother {
         }
     }
 
+    fn set_text(&mut self, name: &str, text: &str) {
+        let action = Action::SetText(name.to_owned(), text.to_owned());
+        self.commands.0 = self.renderer.source.send(action, Duration::ZERO, CommandHandle::default());
+        let known = self.controls.parameters.iter_mut().filter(|known| known.name == name);
+        known.for_each(|known| known.text = Some(text.to_owned()));
+    }
+
     fn timeline(&self) -> Option<Timeline> {
         self.controls.timeline.clone()
     }

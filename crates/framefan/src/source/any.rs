@@ -1,4 +1,4 @@
-use super::{Frame, Picture, Source, SourceInfo, Step};
+use super::{Frame, Picture, Source, SourceInfo, Step, glide::Glide};
 use crate::{
     core::{Action, Command, CommandHandle, Error, ErrorKind, HealthEntry, Parameter, Result, Timeline},
     gpu::{Gpu, PerDevice},
@@ -12,6 +12,7 @@ pub struct AnySource {
     info: RefCell<SourceInfo>,
     /// A panic in [`Source::info`], until a call that can fail has told of it.
     info_failure: RefCell<Option<Error>>,
+    glides: Vec<Glide>,
 }
 
 impl AnySource {
@@ -33,6 +34,11 @@ impl AnySource {
 
     /// See [`Source::advance`].
     pub fn advance(&mut self, step: &mut Step) -> Result<Picture> {
+        for glide in &self.glides {
+            let action = Action::Set(glide.from.name.clone(), glide.value_at(step.time()));
+            contain(|| self.source.obey(&action, step.time(), &CommandHandle::default()))?;
+        }
+        self.glides.retain(|glide| !glide.is_over(step.time()));
         self.info_failure.take().map_or_else(|| contain(|| self.source.advance(step)), Err)
     }
 
@@ -49,6 +55,21 @@ impl AnySource {
     /// See [`Source::set`].
     pub fn set(&mut self, name: &str, value: &[f64]) -> Result<()> {
         self.obey(&Action::Set(name.to_owned(), value.to_vec()), Duration::ZERO, CommandHandle::default())
+    }
+
+    /// See [`Source::set_text`].
+    pub fn set_text(&mut self, name: &str, text: &str) -> Result<()> {
+        self.obey(&Action::SetText(name.to_owned(), text.to_owned()), Duration::ZERO, CommandHandle::default())
+    }
+
+    /// See [`Source::submit_cue`].
+    pub fn submit_cue(&mut self, name: &str, time: Duration, handle: CommandHandle) -> Result<()> {
+        self.obey(&Action::Cue(name.to_owned()), time, handle)
+    }
+
+    /// See [`Source::cancel_cues`].
+    pub fn cancel_cues(&mut self) -> Result<()> {
+        self.obey(&Action::Cancel, Duration::ZERO, CommandHandle::default())
     }
 
     /// See [`Source::timeline`].
@@ -74,6 +95,18 @@ impl AnySource {
     }
 
     pub(crate) fn obey(&mut self, action: &Action, time: Duration, handle: CommandHandle) -> Result<()> {
+        self.glides.retain(|glide| action.parameter() != Some(&glide.from.name));
+        if let &Action::Glide(ref name, ref to, span, easing) = action {
+            let from = self.parameters().into_iter().find(|known| known.name == *name && known.value.len() == to.len());
+            match from {
+                Some(from) => {
+                    self.glides.push(Glide { from, to: to.clone(), start: time, span, easing });
+                    handle.report_applied();
+                }
+                None => handle.report_refused("the source no longer has it"),
+            }
+            return Ok(());
+        }
         contain(|| self.source.obey(action, time, &handle))
             .inspect_err(|error| handle.report_refused(&error.to_string()))
     }
@@ -85,6 +118,7 @@ impl<S: Source> From<S> for AnySource {
             source: Box::new(Prepared { source, resources: PerDevice::default() }),
             info: SourceInfo::new((1, 1)).into(),
             info_failure: RefCell::default(),
+            glides: Vec::new(),
         }
     }
 }
@@ -157,6 +191,7 @@ impl<S: Source> Erased for Prepared<S> {
                 self.source.submit_cue(name, time, handle.clone());
                 return Ok(());
             }
+            Action::SetText(name, text) => self.source.set_text(name, text),
             Action::Cancel => self.source.cancel_cues(),
             _ => return Err(Error::invalid("only an engine pauses, blacks out, freezes or reloads")),
         }

@@ -3,6 +3,7 @@
 mod any;
 mod canvas;
 mod frame;
+mod glide;
 mod info;
 mod live;
 mod live_input;
@@ -73,6 +74,9 @@ pub trait Source: Send + 'static {
 
     /// Takes a new value for one of its [`parameters`](Self::parameters).
     fn set(&mut self, _name: &str, _value: &[f64]) {}
+
+    /// Takes a new value for one of those that are [text](crate::ParameterKind::Text).
+    fn set_text(&mut self, _name: &str, _text: &str) {}
 
     /// Where it stands, if it is a timeline. It is asked after every step.
     fn timeline(&self) -> Option<Timeline> {

@@ -133,6 +133,13 @@ impl NestedSource {
         state.source.draw(&mut Frame { gpu: frame.gpu, batch: frame.batch, target: frame.target, step })
     }
 
+    /// Makes its latest picture the canvas's.
+    pub(crate) fn show_on(&self, canvas: &mut Canvas, batch: &mut CommandBatch, step: &Step) -> Result<()> {
+        let state = &mut *self.state.lock();
+        let step = state.own_step(step);
+        canvas.take(batch, &mut state.source, state.picture.clone(), &step)
+    }
+
     /// Draws it once, tiny, since some drivers compile only at the first draw.
     pub fn warm_up(&self, gpu: &Gpu, step: &Step) -> Result<()> {
         let mut batch = CommandBatch::new(gpu.clone());
@@ -151,12 +158,11 @@ impl NestedTexture {
             Some(known) => known,
             None => self.0.insert((Canvas::new(&frame.batch.gpu, size)?, u64::MAX)),
         };
-        let state = &mut *nested.state.lock();
-        let is_new = *serial != state.serial;
+        let latest = nested.serial().unwrap_or(0);
+        let is_new = *serial != latest;
         if is_new {
-            let step = state.own_step(frame.step);
-            canvas.take(frame.batch, &mut state.source, state.picture.clone(), &step)?;
-            *serial = state.serial;
+            nested.show_on(canvas, frame.batch, frame.step)?;
+            *serial = latest;
         }
         Ok((canvas.on_gpu(frame.batch)?, is_new))
     }

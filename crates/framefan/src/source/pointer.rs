@@ -8,4 +8,6 @@ pub struct Pointer {
     pub y: f32,
     /// Whether the main button is down.
     pub pressed: bool,
+    /// Counts the times that it has gone down, so that a click between two steps is not missed.
+    pub presses: u32,
 }

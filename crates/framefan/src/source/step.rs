@@ -152,6 +152,11 @@ impl Step {
         self.pointer
     }
 
+    /// Replaces the [`pointer`](Self::pointer), for an inner source that lies elsewhere in the picture.
+    pub fn set_pointer(&mut self, pointer: Option<Pointer>) {
+        self.pointer = pointer;
+    }
+
     /// Tells the statistics that `count` of the source's frames were passed over.
     pub fn report_skipped(&mut self, count: u64) {
         self.skipped += count;

@@ -35,7 +35,7 @@ fn bad_commands_are_refused_with_the_reason_and_change_nothing() {
     ] {
         client.command(command).refuses(400, words);
     }
-    client.command(json!({ "command": "cue", "name": "a".repeat(16_384) })).refuses(413, "16384 bytes");
+    client.command(json!({ "command": "cue", "name": "a".repeat(131_072) })).refuses(413, "131072 bytes");
     client.get("/api/v1/commands").refuses(405, "method");
     assert_eq!((served.next_level(), client.metric("http_refused_total")), (0.0, 9.0));
     assert!(served.record().cues.is_empty());

@@ -2,10 +2,11 @@
 
 use super::window_set::WindowSet;
 use crate::{
+    layers::FOCUS,
     runner::session::Session,
     timeline::keys::{KeyAction, covers},
 };
-use framefan::{Command, Engine};
+use framefan::{Command, Engine, Parameter};
 use std::sync::atomic::Ordering::SeqCst;
 use winit::keyboard::Key;
 
@@ -27,7 +28,21 @@ pub(super) fn press(show: &mut WindowSet, window: usize, key: &Key) {
         "h" => drop(shows_hud.fetch_not(SeqCst)),
         "n" => show.toggle_names(),
         "space" => act(engine, KeyAction::Pause),
+        digit if digit.len() == 1 => digit.parse().into_iter().for_each(|tile| focus(engine, tile)),
         _ => {}
+    }
+}
+
+/// Enlarges a grid's tile, or shows the grid again.
+fn focus(engine: &Engine, tile: u8) {
+    let is_grids = |parameter: &Parameter| {
+        parameter.name == FOCUS && parameter.labels.first().is_some_and(|(name, _)| name == "none")
+    };
+    if let Some(now) =
+        engine.state().parameters.into_iter().find(is_grids).filter(|now| usize::from(tile) < now.labels.len())
+    {
+        let tile = if now.value == [f64::from(tile)] { 0 } else { tile };
+        engine.send(Command::set(FOCUS, tile)).unwrap_or_else(|error| tracing::warn!("{error}"));
     }
 }
 

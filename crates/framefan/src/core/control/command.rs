@@ -1,6 +1,9 @@
-use super::{Parameter, State, Timeline};
+use super::{Easing, Parameter, ParameterKind, State, Timeline};
 use crate::core::{Error, Result};
-use std::{fmt, time::SystemTime};
+use std::{
+    fmt,
+    time::{Duration, SystemTime},
+};
 
 /// An error lists no more names than this.
 const MOST_LISTED: usize = 40;
@@ -13,11 +16,14 @@ pub struct Command {
     action: Action<String>,
     pub(crate) output: Option<String>,
     pub(crate) at: Option<SystemTime>,
+    glide: Option<(Duration, Easing)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Action<Value = Vec<f64>> {
     Set(String, Value),
+    Glide(String, Value, Duration, Easing),
+    SetText(String, String),
     Cue(String),
     Cancel,
     Reload,
@@ -35,6 +41,8 @@ pub enum CommandForm {
     Name(fn(&str) -> Command),
     /// A name, and a value as text.
     NameAndValue(fn(&str, &str) -> Command),
+    /// A name, or none.
+    OptionalName(fn(Option<&str>) -> Command),
     /// On or off.
     Switch(fn(bool) -> Command),
     /// Nothing.
@@ -45,6 +53,7 @@ pub enum CommandForm {
 const COMMANDS: &[(&str, CommandForm)] = &[
     ("set", CommandForm::NameAndValue(|name, value| Command::set(name, value))),
     ("cue", CommandForm::Name(|name| Command::cue(name))),
+    ("focus", CommandForm::OptionalName(Command::focus)),
     ("pause", CommandForm::Switch(Command::pause)),
     ("blackout", CommandForm::Switch(Command::blackout)),
     ("freeze", CommandForm::Switch(Command::freeze)),
@@ -64,6 +73,11 @@ impl Command {
     /// Sets a parameter from text that [`Parameter::parse`](crate::Parameter::parse) reads.
     pub fn set(name: impl Into<String>, value: impl ToString) -> Self {
         Self::of(Action::Set(name.into(), value.to_string()))
+    }
+
+    /// Enlarges a grid's tile, by its name or its number from 1, or shows the grid again. It sets the state `focus`.
+    pub fn focus(tile: Option<&str>) -> Self {
+        Self::set("focus", tile.filter(|tile| !tile.is_empty()).unwrap_or("0"))
     }
 
     /// Fires a timeline's cue.
@@ -97,12 +111,23 @@ impl Command {
     }
 
     fn of(action: Action<String>) -> Self {
-        Self { action, output: None, at: None }
+        Self { action, output: None, at: None, glide: None }
     }
 
     /// Limits a blackout or a freeze to the output of this name, or to the cells of a grid.
     pub fn output(self, name: impl Into<String>) -> Self {
         Self { output: Some(name.into()), ..self }
+    }
+
+    /// Makes a [`set`](Self::set) glide to its value in so much of the show's time.
+    pub fn over(self, span: Duration, easing: Easing) -> Self {
+        Self { glide: Some((span, easing)), ..self }
+    }
+
+    /// As [`over`](Self::over), for a program that takes seconds as a number, and perhaps an easing's name.
+    pub fn over_seconds(self, seconds: f64, easing: Option<&str>) -> Result<Self> {
+        let span = Duration::try_from_secs_f64(seconds).map_err(|_| Error::invalid("over takes seconds, 0 or more"))?;
+        Ok(self.over(span, easing.map(str::parse).transpose()?.unwrap_or_default()))
     }
 
     /// Holds it back until the first frame that is displayed at or after `time`.
@@ -118,15 +143,15 @@ impl Command {
         outputs: &[String],
     ) -> Result<(Action, Option<String>)> {
         let named = || self.output.as_deref().map_or(Ok(Vec::new()), |name| find_outputs(name, outputs));
+        if self.glide.is_some() && !matches!(self.action, Action::Set(..)) {
+            return Err(Error::invalid("only set takes a time to glide over"));
+        }
         let action = match &self.action {
             &Action::Blackout(black, _) => Action::Blackout(black, named()?),
             &Action::Freeze(frozen, _) => Action::Freeze(frozen, named()?),
             _ if self.output.is_some() => return Err(Error::invalid("only blackout and freeze take an output")),
-            Action::Set(name, text) => {
-                let parameter = find("parameter", name, parameters, |parameter| &parameter.name)?;
-                let value = parameter.parse(text)?;
-                let remark = parameter.judge(&value)?;
-                return Ok((Action::Set(parameter.name.clone(), value), remark));
+            Action::Set(name, text) | Action::Glide(name, text, ..) | Action::SetText(name, text) => {
+                return self.assign(find("parameter", name, parameters, |parameter| &parameter.name)?, text);
             }
             Action::Cue(name) => {
                 let cues = timeline.map(|timeline| &timeline.graph.cues[..]).unwrap_or_default();
@@ -137,6 +162,35 @@ impl Command {
             Action::Reload => Action::Reload,
         };
         Ok((action, None))
+    }
+
+    fn assign(&self, parameter: &Parameter, text: &str) -> Result<(Action, Option<String>)> {
+        let name = parameter.name.clone();
+        let glide = self.glide.filter(|(span, _)| !span.is_zero());
+        let jumps =
+            matches!(parameter.kind, ParameterKind::Text | ParameterKind::Toggle) || !parameter.labels.is_empty();
+        if glide.is_some() && jumps {
+            return Err(Error::invalid(format!("{name} cannot glide; only numbers and colours can")));
+        }
+        if parameter.kind == ParameterKind::Text {
+            return Parameter::check_text(text).map(|()| (Action::SetText(name, text.to_owned()), None));
+        }
+        let value = parameter.parse(text)?;
+        let remark = parameter.judge(&value)?;
+        Ok(match glide {
+            Some((span, easing)) => (Action::Glide(name, value, span, easing), remark),
+            None => (Action::Set(name, value), remark),
+        })
+    }
+}
+
+impl Action {
+    /// The parameter that it sets.
+    pub(crate) fn parameter(&self) -> Option<&str> {
+        match self {
+            Self::Set(name, _) | Self::Glide(name, ..) | Self::SetText(name, _) => Some(name),
+            _ => None,
+        }
     }
 }
 
@@ -157,7 +211,9 @@ impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let switch = |on| if on { "on" } else { "off" };
         match &self.action {
-            Action::Set(name, value) => write!(f, "set '{name:.80}' to '{value:.80}'"),
+            Action::Set(name, value) | Action::Glide(name, value, ..) | Action::SetText(name, value) => {
+                write!(f, "set '{name:.80}' to '{value:.80}'")
+            }
             Action::Cue(name) => write!(f, "cue '{name:.200}'"),
             Action::Cancel => f.write_str("cancel"),
             Action::Reload => f.write_str("reload"),
@@ -165,6 +221,7 @@ impl fmt::Display for Command {
             Action::Blackout(on, _) => write!(f, "blackout {}", switch(*on)),
             Action::Freeze(on, _) => write!(f, "freeze {}", switch(*on)),
         }?;
+        self.glide.iter().try_for_each(|(span, _)| write!(f, " over {} s", span.as_secs_f64()))?;
         self.output.iter().try_for_each(|name| write!(f, " for '{name:.200}'"))
     }
 }

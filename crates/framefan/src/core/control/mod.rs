@@ -1,6 +1,7 @@
 //! What keys, HTTP, OSC and the C ABI all send to an engine, and read from it.
 
 mod command;
+mod easing;
 mod health;
 mod outcome;
 mod parameter;
@@ -9,6 +10,7 @@ mod state;
 pub(crate) use {command::Action, state::unix_time};
 pub use {
     command::{Command, CommandForm},
+    easing::Easing,
     health::{Health, HealthEntry, HealthState, Subject},
     outcome::{CommandHandle, Outcome, OutcomeState},
     parameter::{Parameter, ParameterKind},

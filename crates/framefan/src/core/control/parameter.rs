@@ -9,8 +9,11 @@ pub struct Parameter {
     pub name: String,
     /// What its components are.
     pub kind: ParameterKind,
-    /// One to four components.
+    /// One to four components, or none for [text](ParameterKind::Text).
     pub value: Vec<f64>,
+    /// Its value, if that is [text](ParameterKind::Text).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
     /// Names for the values of a menu.
     pub labels: Vec<(String, f64)>,
     /// The ends of a slider for it. Values outside them are allowed.
@@ -33,15 +36,41 @@ pub enum ParameterKind {
     Toggle,
     /// Red, green, blue and perhaps alpha, from 0 to 1.
     Colour,
+    /// It has no components, and its value is [`Parameter::text`].
+    Text,
 }
 
 impl Parameter {
     /// The value of an event that is on for one frame.
     pub const PULSE: f64 = 0.5;
 
+    /// The most characters of a text.
+    pub const LONGEST_TEXT: usize = 10_000;
+
+    /// A parameter whose value is text.
+    pub fn of_text(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { text: Some(text.into()), ..Self::new(name, ParameterKind::Text, []) }
+    }
+
+    /// Refuses a text past [the limit](Self::LONGEST_TEXT).
+    pub fn check_text(text: &str) -> Result<()> {
+        match text.chars().count() {
+            ..=Self::LONGEST_TEXT => Ok(()),
+            count => Err(Error::invalid(format!("{count} characters are past the limit of {}", Self::LONGEST_TEXT))),
+        }
+    }
+
     /// A parameter with no labels and no range.
     pub fn new(name: impl Into<String>, kind: ParameterKind, value: impl Into<Vec<f64>>) -> Self {
-        Self { name: name.into(), kind, value: value.into(), labels: Vec::new(), range: None, is_event: false }
+        Self {
+            name: name.into(),
+            kind,
+            value: value.into(),
+            text: None,
+            labels: Vec::new(),
+            range: None,
+            is_event: false,
+        }
     }
 
     /// Reads `0.5`, `true`, a menu's label, `1,0.5,0`, `vec3(1, 0.5, 0)` or `#ff8000` as a value
@@ -107,6 +136,7 @@ impl Parameter {
         let labels: Vec<_> = self.labels.iter().map(|(label, _)| label.as_str()).collect();
         match (self.kind, self.value.len()) {
             _ if !labels.is_empty() => format!("a whole number or one of {}", labels.join(", ")),
+            (ParameterKind::Text, _) => "text".to_owned(),
             (ParameterKind::Toggle, _) => "true or false".to_owned(),
             (ParameterKind::Integer, 1) => "a whole number".to_owned(),
             (_, 1) => "a number".to_owned(),

@@ -127,6 +127,13 @@ impl Pixels {
         self.stands_for.unwrap_or(self.size)
     }
 
+    /// It looks at every pixel of BGRA.
+    pub(crate) fn is_opaque(&self) -> bool {
+        let is_run_opaque =
+            |run: &[[u8; 4]]| run.iter().fold(!0, |all, &pixel| all & u32::from_le_bytes(pixel)) >> 24 == 0xff;
+        self.yuv.is_some() || self.bytes.as_chunks().0.chunks(1024).all(is_run_opaque)
+    }
+
     /// How it is fitted into a canvas.
     pub(crate) fn layout(&self, canvas: Size) -> Layout {
         Layout::new(self.natural_size(), canvas, Fit::Fit).with_source(self.size)

@@ -25,7 +25,7 @@ fn decode<const FUSED: bool>(encoded: f32) -> f32 {
 }
 
 #[inline(always)]
-pub(super) fn encode<const FUSED: bool>(linear: f32) -> u32 {
+pub(crate) fn encode<const FUSED: bool>(linear: f32) -> u32 {
     let curved = polynomial::<FUSED>(ENCODE, linear.sqrt());
     round_to_byte(if linear < KNEE / LINEAR_SLOPE { linear * LINEAR_SLOPE } else { curved })
 }

@@ -127,7 +127,10 @@ impl Distributor {
                 };
                 if let Some(Overlaid { canvas, .. }) = self.canvases.get_mut(&spec.canvas) {
                     let [x, y] = spec.mapping.canvas_point(canvas.size(), spec.size, spec.fit, position);
-                    canvas.pointer = Some(Pointer { x, y, pressed });
+                    let (before, was_pressed) =
+                        canvas.pointer.map_or((0, false), |known| (known.presses, known.pressed));
+                    let presses = before.wrapping_add((pressed && !was_pressed).into());
+                    canvas.pointer = Some(Pointer { x, y, pressed, presses });
                 }
             }
             Change::Overlay(id, pixels) => drop(self.canvases.get_mut(&id).map(|own| own.overlay.replace(pixels))),

@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use std::{
     sync::{
         Arc,
-        mpsc::{Receiver, RecvTimeoutError, channel},
+        mpsc::{Receiver, RecvTimeoutError, TryRecvError, channel},
     },
     time::Duration,
 };
@@ -66,6 +66,14 @@ impl Readback {
         self.is_mapped = true;
         // A failure shows when the range is asked for.
         self.buffer.map_async(wgpu::MapMode::Read, .., move |_| drop(mapped));
+    }
+
+    /// Whether [`finish`](Self::finish) would not block.
+    pub(crate) fn is_finished(&self, gpu: &Gpu) -> Result<bool> {
+        gpu.device().poll(wgpu::PollType::Poll).map_err(Error::gpu)?;
+        let mut pending = self.pending.lock();
+        pending.take_if(|(_, signal)| signal.try_recv() == Err(TryRecvError::Disconnected));
+        Ok(pending.is_none())
     }
 
     /// Blocks until the submitted copy is in memory. Any number of threads may.

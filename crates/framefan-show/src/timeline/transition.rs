@@ -1,6 +1,7 @@
 //! The shader of the transition that is running.
 
-use super::cache::{ClipCache, LoadKey, Loaded, discard};
+use super::cache::{ClipCache, LoadKey, Loaded};
+use crate::base::discard;
 use framefan::{Error, HealthEntry, NestedSource, Step, Subject};
 use std::{sync::Arc, time::Duration};
 
@@ -8,14 +9,14 @@ use std::{sync::Arc, time::Duration};
 const LISTED_FOR: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub(super) struct Effect {
+pub(super) struct TransitionShader {
     /// With `None` inside if it has failed.
     running: Option<(LoadKey, Option<Loaded>)>,
     /// With the show's time of the latest step that it spoiled.
     failure: Option<(Error, Duration)>,
 }
 
-impl Effect {
+impl TransitionShader {
     pub(super) fn is_running(&self) -> bool {
         self.running.is_some()
     }
