@@ -70,3 +70,19 @@ def test_mistakes_are_errors(call, status, text):
     with Engine() as engine, pytest.raises(FramefanError, match=text) as failure:
         call(engine)
     assert failure.value.status == status
+
+
+def test_layers_glide_and_take_text_and_focus(screen: Screen):
+    layers = "[{ name = 'gate', source = 'color:#ff0000' }, { name = 'yard', source = 'color:#0000ff' }]"
+    clip = f"clips.a = {{ grid = '2x1', layers = {layers} }}"
+    Path("show.toml").write_text(f"version = 2\ncanvas = '160x90'\nstate.notice = ''\n{clip}")
+    with Engine("show.toml") as engine, engine.open_outputs():
+        shows(screen, 80 * 90, 80 * 90)
+        engine.set("gate.rect", (0, 0, 40, 90), over=0.2, ease="linear")
+        shows(screen, 40 * 90, 80 * 90)
+        engine.set("notice", "幕 {clock}")
+        engine.command("focus", "yard")
+        shows(screen, 0, 160 * 90)
+        assert engine.state()["parameters"][0]["text"] == "幕 {clock}"
+        with pytest.raises(FramefanError, match="no easing"):
+            engine.set("gate.opacity", 0, over=1, ease="bounce")

@@ -49,7 +49,7 @@ pub(super) fn start(
 
     match job.setup.kind() {
         kind if job.scene == Scene::Wall => {
-            let tiles = wall::files(plan, source.as_ref(), job.count)?;
+            let tiles = wall::files(plan.scratch.path(), source.as_ref(), job.count)?;
             let mut ours = framefan("show");
             ours.args(&tiles).args(["--grid", &wall::grid(job.count).to_string(), "--canvas", &size, "--size", &size]);
             match kind {

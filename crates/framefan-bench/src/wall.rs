@@ -1,6 +1,5 @@
 //! The wall: many videos as the tiles of one window.
 
-use super::plan::Plan;
 use anyhow::Result;
 use framefan::Size;
 use std::{
@@ -18,10 +17,9 @@ pub(super) fn grid(tiles: usize) -> Size {
 }
 
 /// A file for each tile, so that no program can share a decoder.
-pub(super) fn files(plan: &Plan<'_>, video: &Path, tiles: usize) -> Result<Vec<PathBuf>> {
+pub(super) fn files(folder: &Path, video: &Path, tiles: usize) -> Result<Vec<PathBuf>> {
     let copy = |tile: usize| {
-        let path =
-            plan.scratch.path().join(format!("tile-{tile}")).with_extension(video.extension().unwrap_or_default());
+        let path = folder.join(format!("tile-{tile}")).with_extension(video.extension().unwrap_or_default());
         if !path.exists() {
             std::fs::hard_link(video, &path).or_else(|_| std::fs::copy(video, &path).map(drop))?;
         }

@@ -307,6 +307,16 @@ extern "C" {
 // Threads: never waits. It takes effect with the next frame.
 FramefanStatus framefan_engine_set(FramefanEngine engine, const char *name, const char *value);
 
+// As `framefan_engine_set`, but glides to the value in so many seconds of the show's time. `ease` is
+// "linear", "in", "out", or null for "in-out".
+//
+// Threads: never waits. It begins with the next frame.
+FramefanStatus framefan_engine_glide(FramefanEngine engine,
+                                     const char *name,
+                                     const char *value,
+                                     double seconds,
+                                     const char *ease);
+
 // Fires a cue of a show.
 //
 // Threads: never waits. It takes effect with the next frame.

@@ -71,6 +71,8 @@ var checks = new Dictionary<string, Action>
         Fails(() => new Engine("missing.png"), Status.Source, "missing.png");
         var engine = new Engine("clock", new() { Canvas = new(64, 36), Smoothing = Smoothing.Blend, Depth = 1 });
         Fails(() => engine.Cue("go"), Status.InvalidArgument, "no cue 'go'");
+        Fails(() => engine.Glide("level", "1", TimeSpan.FromSeconds(-1)), Status.InvalidArgument, "over takes seconds");
+        Fails(() => engine.Glide("level", "1", TimeSpan.FromSeconds(1)), Status.InvalidArgument, "no parameter 'level'");
         Fails(() => engine.Cue("a\0b"), Status.InvalidArgument, "zero character");
         Fails(() => engine.Attach(0x7777777), Status.Display, "no window 0x7777777");
         var reader = engine.OpenReader(two);

@@ -137,3 +137,16 @@ fn a_debug_build_is_refused() {
     }
     assert!(run(folder().path(), &format!("{BRIEF} --windows 257"), 2).contains("256"));
 }
+
+#[test]
+fn the_wall_is_counted_by_tile() {
+    let folder = folder();
+    let line = format!("{BRIEF} --scenes wall --tiles 3 --canvas 320x180 --setups windows,shm")
+        .replace("--warmup 0", "--warmup 1");
+    let bench = Running::start(&mut framefan(folder.path(), &line));
+    eventually(|| bench.printed().contains("[1/2"));
+    let printed = bench.ends_with(0);
+    let results: Value = serde_json::from_str(&read(folder.path(), "results.json")).unwrap();
+    let [case] = &results["cases"].as_array().unwrap()[..] else { panic!("{printed}") };
+    assert!(case["windows"] == 3 && case["runs"][1]["fps_mean"].as_f64() > Some(0.0), "{printed}");
+}

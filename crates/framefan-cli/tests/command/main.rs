@@ -19,6 +19,7 @@ mod sharing;
 mod sharing_protocol;
 mod shows;
 mod streams;
+mod tiles;
 mod unattended;
 mod wayland;
 mod x11;

@@ -2,10 +2,23 @@
 
 use super::{compiler::on_compiler_thread, thread::spawn};
 use framefan::{AnySource, NestedSource, PerDevice, Rate, Result, Size, Step};
-use std::{sync::Arc, time::Duration};
+use std::{cell::Cell, sync::Arc, time::Duration};
+
+thread_local! {
+    static EXPECTED_SIZE: Cell<Option<Size>> = const { Cell::new(None) };
+}
 
 /// How long a source that cannot be opened lasts, so that a loop goes on without it.
 pub(crate) const FAILED_LENGTH: Duration = Duration::from_secs(3);
+
+/// Says how large what this thread opens will be shown, so that a decoder can start at that size.
+pub(crate) fn expect_size(shown: Option<Size>) {
+    EXPECTED_SIZE.set(shown);
+}
+
+pub(crate) fn expected_size() -> Option<Size> {
+    EXPECTED_SIZE.get()
+}
 
 /// Has `source` stand ready at its time `at`, on every device.
 pub(crate) fn make_ready(

@@ -1,7 +1,7 @@
 //! A source that layers show. It is opened on another thread, and again after it has failed.
 
 use crate::{
-    base::{Chain, Opening, discard, is_url, make_ready, watch::wait_until_whole, without_secrets},
+    base::{Chain, Opening, discard, expect_size, is_url, make_ready, watch::wait_until_whole, without_secrets},
     media::{StreamState, streams},
 };
 use framefan::{
@@ -121,6 +121,7 @@ impl Input {
             if may_be_arriving {
                 wait_until_whole(plan.source.as_ref());
             }
+            expect_size(shown);
             let source =
                 chain.around(|| Error::catch_panic(ErrorKind::Source, "opening it panicked", &*plan.open))??;
             make_ready(source, at, shown, &gpus)

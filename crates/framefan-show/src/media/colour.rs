@@ -11,6 +11,12 @@ pub(crate) fn parse_colour(text: &str) -> std::result::Result<[f64; 4], String> 
     value.ok_or_else(|| format!("'{text:.80}' is no colour; write it like #ff8000, or #ff800080 with alpha"))
 }
 
+/// What follows `color:` in a source, if it is one.
+pub(crate) fn colour_in(source: &str) -> Option<&str> {
+    let (scheme, colour) = source.split_once(':')?;
+    ["color", "colour"].iter().any(|known| scheme.eq_ignore_ascii_case(known)).then_some(colour)
+}
+
 /// One colour all over.
 pub(crate) fn open_colour(text: &str) -> Result<AnySource> {
     let colour = parse_colour(text).map_err(|cause| unplayable(format!("color:{text:.80}"), cause))?;

@@ -11,7 +11,7 @@ mod watched;
 
 pub(crate) use {
     self::image::{is_heif, is_image, open_heif, open_image, open_sequence, open_svg, svg_links},
-    colour::{open_colour, parse_colour},
+    colour::{colour_in, open_colour, parse_colour},
     ffmpeg::Input,
     stream::open_url,
     video::open_video,

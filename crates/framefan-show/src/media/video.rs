@@ -2,7 +2,7 @@
 
 use super::{
     clip::{self, Clip, Facts, Frames},
-    ffmpeg::{Input, Job, Load, Next, POLL, Probe, Run, Seeking, best_variant},
+    ffmpeg::{Input, Job, Load, Next, POLL, Probe, Run, Seeking, best_variant, is_ending, is_tiny},
     image::Still,
 };
 use crate::base::watch::Stamps;
@@ -51,6 +51,8 @@ struct Playthrough {
     /// Added to FFmpeg's times. From the start, the first frame sets it.
     shift: Option<i64>,
     deinterlaces: bool,
+    /// Whether the run leaves out the deblocking filter.
+    is_rough: bool,
     uses_hardware: bool,
     /// The time of the run's latest frame.
     last: Option<Duration>,
@@ -118,6 +120,7 @@ impl Clip for Video {
             margin: SEEK_MARGIN.max(self.probe.rate.period()),
             shift: None,
             deinterlaces: false,
+            is_rough: false,
             uses_hardware: self.probe.job.uses_hardware,
             last: None,
             waited: Duration::ZERO,
@@ -143,6 +146,10 @@ impl Playthrough {
         match best_variant(&probe.variants, shown) {
             Some((stream, _)) => job.picture = format!("0:{stream}"),
             None => job.sizes = shown.map(|shown| (probe.size, shown)),
+        }
+        self.is_rough = job.sizes.is_some() && is_tiny(probe.size, shown);
+        if self.is_rough {
+            job.options.extend(["-skip_loop_filter", "all"].map(str::to_owned));
         }
         let start = self.from.saturating_sub(self.margin);
         let lead = match probe.seeking {
@@ -193,7 +200,7 @@ impl Playthrough {
         }
         // The next playthrough tries hardware again.
         self.uses_hardware &= has_got_further;
-        if self.last.is_some() {
+        if self.last.is_some() && !is_ending() {
             tracing::warn!("FFmpeg failed in {} ({cause}), and is started again", self.video.probe.job.input);
         }
         self.start(shown);
@@ -203,6 +210,12 @@ impl Playthrough {
 
 impl Frames for Playthrough {
     fn next(&mut self, shown: Option<Size>) -> Next<(Duration, Pixels)> {
+        // A little above the limit it goes on, so that a window that is resized there does not start it again and again.
+        let smaller = shown.map(|shown| Size::new(shown.width * 2 / 3, shown.height * 2 / 3));
+        if self.is_rough && !is_tiny(self.video.probe.size, smaller) {
+            self.from = self.last.unwrap_or_default().max(self.from);
+            self.start(shown);
+        }
         let next = self.run.as_mut().map_or_else(|cause| Next::End(Err(cause.clone())), |run| run.next(shown));
         let frame = match next {
             Next::Frame(frame) => frame,

@@ -1,7 +1,9 @@
 //! Shapes a text and breaks it into lines.
 
 use super::{fonts::Fonts, style::TextStyle};
-use cosmic_text::{Align, Attrs, Buffer, CacheKeyFlags, Family, LayoutGlyph, Metrics, Shaping, Weight, Wrap, fontdb::Query};
+use cosmic_text::{
+    Align, Attrs, Buffer, CacheKeyFlags, Family, LayoutGlyph, Metrics, Shaping, Weight, Wrap, fontdb::Query,
+};
 use framefan::Result;
 
 const LINE_HEIGHT: f32 = 1.25;
@@ -23,7 +25,9 @@ pub(super) fn lay_out(fonts: &mut Fonts, text: &str, style: &TextStyle, room: [f
     // With a weight that the family lacks, another family would be taken.
     let weight = if style.is_bold { Weight::BOLD } else { Weight::NORMAL };
     let nearest = fonts.system.db().query(&Query { families: &[family], weight, ..Query::default() });
-    let attributes = Attrs::new().family(family).weight(nearest.and_then(|id| fonts.system.db().face(id)).map_or(weight, |face| face.weight))
+    let attributes = Attrs::new()
+        .family(family)
+        .weight(nearest.and_then(|id| fonts.system.db().face(id)).map_or(weight, |face| face.weight))
         .cache_key_flags(CacheKeyFlags::DISABLE_HINTING);
     let is_ticker = style.scroll != 0.0;
     let lines: Vec<_> =

@@ -12,6 +12,7 @@ use crate::{
         Content, FOCUS, InputPlan, LayerPlan, StackPlan, Tiling, title_of,
         values::{Key, Property, Track, tracks},
     },
+    media::colour_in,
     shader::Filter,
     text::{Template, TextStyle},
 };
@@ -166,10 +167,7 @@ impl StackPlanner<'_> {
     /// `place` is its clip's name and its index there.
     fn layer(&mut self, at: &At, place: (&str, usize), layer: &Layer, cell: Option<[f64; 4]>) -> LayerPlan {
         let mut settings = LayerSettings::new(layer.rect.or(cell).unwrap_or(self.whole()));
-        let is_colour = layer
-            .source
-            .as_ref()
-            .is_some_and(|source| ["color:", "colour:"].iter().any(|scheme| source.to_lowercase().starts_with(scheme)));
+        let is_colour = layer.source.as_deref().and_then(colour_in).is_some();
         let text = layer_text::plan(at, layer, (self.folder, self.canvas), cell.is_some(), self.problems);
         settings.crop = layer.crop.unwrap_or_default();
         settings.fit = layer.fit.unwrap_or(if is_colour || text.is_some() { Fit::Stretch } else { Fit::Fit });

@@ -7,6 +7,7 @@ use super::{
 use crate::{
     base::{Openers, Waiting, check_file, numbered},
     layers::{InputPlan, SharedInputs, Stack, StackPlan},
+    media::{colour_in, parse_colour},
 };
 use framefan::{AnySource, Result};
 use std::{
@@ -52,6 +53,8 @@ impl Recipe {
         let recipe = Self::of(resolve(folder, source, openers), openers);
         if source.is_empty() {
             problems.error(at, "it needs a source, such as source = \"intro.mp4\"");
+        } else if let Some(colour) = colour_in(source) {
+            problems.keep(at, parse_colour(colour));
         } else if openers.is_file(source.as_ref())
             && let Err(error) = check_file(recipe.source.as_ref())
         {

@@ -153,3 +153,21 @@ test("processes under one epoch enter a clip at the time of an OSC cue's tag", a
     assert(Math.abs(late) < 0.005, String(late));
   }
 });
+
+test("it sets text and enlarges a tile, and typing fires no shortcut", async (t) => {
+  const wall = `version = 2
+    canvas = "160x90"
+    state.notice = "<i>calm"
+    clips.wall = { grid = "2x1", layers = [{ name = "gate", source = "color:#00ff00" }, { source = "color:#0000ff" }] }`;
+  const show = await startShow(t, save("wall.toml", wall));
+  const page = await openPage(t, browser, show.url, DESKTOP);
+  const notice = page.getByLabel("notice", { exact: true });
+  await eventually(async () => assert.equal(await notice.inputValue(), "<i>calm"));
+  await notice.fill("");
+  await notice.pressSequentially("p b {clock}\n");
+  await page.getByLabel("focus").selectOption("gate");
+  await plays(page, "wall", GREEN);
+  const { parameters, paused, blackout } = await show.get("state");
+  assert.deepEqual([parameters[0].text, paused, blackout], ["p b {clock}", false, false]);
+  await keepScreenshot(page, "console-layers");
+});

@@ -23,7 +23,7 @@ fn send(size: &str, gop: u32, to: &str) -> Running {
     Running::start(Command::new("ffmpeg").args(line.split(' ')))
 }
 
-fn send_udp(url: &str, size: &str, gop: u32) -> Running {
+pub(crate) fn send_udp(url: &str, size: &str, gop: u32) -> Running {
     send(size, gop, &format!("-f mpegts {url}?pkt_size=1316"))
 }
 
@@ -32,7 +32,7 @@ fn has_srt() -> bool {
     Command::new("ffmpeg").arg("-protocols").output().unwrap().stdout.windows(5).any(|line| line == b" srt\n")
 }
 
-fn udp() -> String {
+pub(crate) fn udp() -> String {
     format!("udp://127.0.0.1:{}", free_port())
 }
 

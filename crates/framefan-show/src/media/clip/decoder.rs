@@ -8,7 +8,8 @@ use parking_lot::Mutex;
 use std::{
     sync::{
         Arc, Weak,
-        mpsc::{Receiver, SyncSender, sync_channel},
+        atomic::{AtomicUsize, Ordering::Relaxed},
+        mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel},
     },
     time::Duration,
 };
@@ -34,14 +35,17 @@ pub(super) struct Decoded {
 
 /// A thread that reads a clip over and over. Dropping this waits for nothing: the thread ends by itself.
 pub(super) struct Decoder {
-    pub frames: Receiver<Result<Decoded>>,
+    frames: Receiver<Result<Decoded>>,
     pub shown: Arc<Mutex<Option<Size>>>,
+    capacity: usize,
+    queued: Arc<AtomicUsize>,
 }
 
 struct DecodeLoop {
     clip: Arc<dyn Clip>,
     facts: Facts,
     frames: SyncSender<Result<Decoded>>,
+    queued: Arc<AtomicUsize>,
     /// Gone with the decoder.
     shown: Weak<Mutex<Option<Size>>>,
     /// The time at which the current loop began.
@@ -64,13 +68,16 @@ impl Decoder {
         let facts = clip.facts();
         let length = facts.length.map(|length| on_grid(length, facts.rate)).filter(|length| !length.is_zero());
         let within = length.map_or(time, |length| Duration::from_nanos_u128(time.as_nanos() % length.as_nanos()));
-        let (sender, frames) = sync_channel((QUEUE_BYTES / facts.frame_bytes).clamp(QUEUE_FRAMES.0, QUEUE_FRAMES.1));
+        let capacity = (QUEUE_BYTES / facts.frame_bytes).clamp(QUEUE_FRAMES.0, QUEUE_FRAMES.1);
+        let (sender, frames) = sync_channel(capacity);
+        let queued = Arc::<AtomicUsize>::default();
         let shown = Arc::new(Mutex::new(shown));
         let mut decode_loop = DecodeLoop {
             clip: clip.clone(),
             origin: on_grid(time - within, facts.rate),
             facts: Facts { length, ..facts },
             frames: sender,
+            queued: queued.clone(),
             shown: Arc::downgrade(&shown),
             looped: time > within,
             standby: None,
@@ -78,7 +85,16 @@ impl Decoder {
             sent_until: None,
         };
         spawn("framefan-video", move || _ = decode_loop.run(within))?;
-        Ok(Self { frames, shown })
+        Ok(Self { frames, shown, capacity, queued })
+    }
+
+    pub(super) fn next(&self, patience: Duration) -> Result<Result<Decoded>, RecvTimeoutError> {
+        self.frames.recv_timeout(patience).inspect(|frame| _ = self.queued.fetch_sub(frame.is_ok().into(), Relaxed))
+    }
+
+    /// Whether it is well ahead of whoever takes its frames.
+    pub(super) fn has_spare_frames(&self) -> bool {
+        self.queued.load(Relaxed) > self.capacity / 2
     }
 }
 
@@ -163,6 +179,7 @@ impl DecodeLoop {
             return Some(());
         }
         self.sent_until = Some(at);
+        self.queued.fetch_add(1, Relaxed);
         self.frames.send(Ok(Decoded { frame: VideoFrame::new(pixels, at), looped: self.looped })).ok()
     }
 }

@@ -3,7 +3,7 @@ use super::{
     decoder::{Decoded, Decoder, on_grid},
 };
 use crate::{
-    base::{is_cancelled, unplayable},
+    base::{expected_size, is_cancelled, unplayable},
     media::ffmpeg::POLL,
 };
 use framefan::{AnySource, Gpu, HealthEntry, Picture, Result, Size, Source, SourceInfo, Step, Subject};
@@ -39,6 +39,10 @@ struct Player {
     slip: Duration,
     /// How far the decoder is behind the video's clock.
     lag: Duration,
+    /// Whether the last step left a frame that was due.
+    is_behind: bool,
+    /// Whether its decoder was told a size at its start.
+    is_reduced: bool,
     catch_up_until: Option<Duration>,
     /// The show's time since which a frame has been awaited from the decoder.
     starved_since: Option<Duration>,
@@ -49,7 +53,9 @@ pub(in crate::media) fn play(clip: impl Clip) -> Result<AnySource> {
     let clip: Arc<dyn Clip> = Arc::new(clip);
     let facts = clip.facts();
     let mut player = Player {
-        decoder: Decoder::start(&clip, Duration::ZERO, None)?,
+        decoder: Decoder::start(&clip, Duration::ZERO, expected_size())?,
+        is_reduced: expected_size().is_some(),
+        is_behind: false,
         clip,
         size: facts.size,
         cadence: Cadence::new(facts.rate),
@@ -71,7 +77,7 @@ pub(in crate::media) fn play(clip: impl Clip) -> Result<AnySource> {
 impl Player {
     fn fetch(&mut self, wait: bool) -> Result<()> {
         while self.next.is_none() {
-            match self.decoder.frames.recv_timeout(if wait { POLL } else { Duration::ZERO }) {
+            match self.decoder.next(if wait { POLL } else { Duration::ZERO }) {
                 Ok(frame) => self.next = Some(frame?),
                 Err(_) if !wait => break,
                 Err(RecvTimeoutError::Timeout) if !is_cancelled() => {}
@@ -88,10 +94,12 @@ impl Player {
         let generation = Some(step.playhead().generation()).filter(|_| !step.is_offline());
         let is_seek = std::mem::replace(&mut self.generation, generation).is_some_and(|last| Some(last) != generation);
         let reach = (step.period() * 2).max(if is_seek { Duration::ZERO } else { JUMP });
-        if (last..=last + reach).contains(&step.time()) && !is_left_behind {
+        let is_inexact = self.is_reduced && step.is_offline() && !step.is_rehearsal();
+        if (last..=last + reach).contains(&step.time()) && !is_left_behind && !is_inexact {
             return Ok(());
         }
         self.decoder = Decoder::start(&self.clip, step.time(), shown)?;
+        self.is_reduced = shown.is_some();
         self.next = None;
         self.shown = None;
         self.cadence = Cadence::new(self.facts.rate);
@@ -125,8 +133,9 @@ impl Source for Player {
 
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
         // What is drawn into a file is exact.
-        let shown = step.shown_size().filter(|_| !step.is_offline());
+        let shown = step.shown_size().filter(|_| !step.is_offline() || step.is_rehearsal());
         *self.decoder.shown.lock() = shown;
+        let elapsed = step.time().saturating_sub(self.last_step);
         self.follow_jump(step, shown)?;
         let rate = self.facts.rate;
         let time = step.time().saturating_sub(self.slip);
@@ -138,9 +147,16 @@ impl Source for Player {
         let is_due = |at: Duration| at <= if rate.time_of(rate.frame_at(at)) == at { on_cadence } else { time };
 
         let seeking = self.catch_up_until.is_some();
+        // A decoder that cannot keep up gives its frames in bursts. To rush through those would waste them.
+        let spreads = self.is_behind && !seeking && !step.is_offline() && step.epoch().is_none();
+        let furthest = self.shown.as_ref().filter(|_| spreads).map(|shown| shown.time() + elapsed);
         let mut taken = 0u64;
         loop {
             self.fetch(step.is_offline())?;
+            let is_rushed = |next: &Decoded| furthest.is_some_and(|furthest| next.time() > furthest);
+            if taken > 0 && self.next.as_ref().is_some_and(is_rushed) && !self.decoder.has_spare_frames() {
+                break;
+            }
             let Some(frame) = self.next.take_if(|next| is_due(next.time()) || self.shown.is_none()) else { break };
             self.shown = Some(frame);
             taken += 1;
@@ -153,6 +169,7 @@ impl Source for Player {
             step.report_end();
         }
         let lag = time.saturating_sub(shown.time() + rate.period());
+        self.is_behind = self.next.as_ref().map_or(!lag.is_zero(), |next| is_due(next.time()));
         // After a seek the decoder starts out behind, and gets a while to catch up.
         self.catch_up_until.take_if(|until| time > *until || self.next.is_some());
         self.lag = if self.next.is_none() && self.catch_up_until.is_none() { lag } else { Duration::ZERO };

@@ -4,11 +4,12 @@ use parking_lot::Mutex;
 use std::{
     io::{BufRead, BufReader, ErrorKind::NotFound, Read},
     process::{Child, ChildStdin, ChildStdout, Command, Stdio},
-    sync::{Arc, Weak},
+    sync::{Arc, LazyLock, Weak},
     thread::JoinHandle,
     time::Duration,
 };
 
+const CROWD_PER_CORE: usize = 4;
 const ERRORS_KEPT: usize = 20;
 const WAIT_SLICE: Duration = Duration::from_millis(50);
 const EXIT_POLL: Duration = Duration::from_millis(2);
@@ -21,11 +22,17 @@ pub fn stop_child_processes() {
     RUNNING.lock().take().iter().flatten().for_each(Stopper::stop);
 }
 
+/// Whether [`stop_child_processes`] has been called.
+pub(crate) fn is_ending() -> bool {
+    RUNNING.lock().is_none()
+}
+
 /// A running `ffmpeg` or `ffprobe`. Dropping it ends the process.
 pub(crate) struct ChildProcess {
     child: Arc<Mutex<Child>>,
     /// Reads the log, and gives its first errors.
     log: Option<JoinHandle<Vec<String>>>,
+    has_yielded: bool,
 }
 
 /// Ends a process from another thread, which frees the one that is blocked on its pipe.
@@ -73,7 +80,7 @@ impl ChildProcess {
             _ => format!("{program} does not start: {cause}"),
         })?;
         let lines = BufReader::new(child.stderr.take().expect("piped")).split(b'\n').map_while(Result::ok);
-        let mut process = Self { child: Arc::new(Mutex::new(child)), log: None };
+        let mut process = Self { child: Arc::new(Mutex::new(child)), log: None, has_yielded: false };
         running.retain(|process| !process.is_spent());
         running.push(process.stopper());
         let read_log = move || {
@@ -106,6 +113,22 @@ impl ChildProcess {
         });
         let slices = (0..patience.div_duration_f64(WAIT_SLICE) as u32).take_while(|_| !is_cancelled());
         Ok(slices.into_iter().find_map(|_| printed.recv_timeout(WAIT_SLICE).ok()).map(|bytes| (bytes, process.wait())))
+    }
+
+    /// Lowers its priority once there are so many that a fair share of the cores would starve the render thread.
+    pub(super) fn yield_in_a_crowd(&mut self) {
+        static CROWD: LazyLock<usize> =
+            LazyLock::new(|| CROWD_PER_CORE * std::thread::available_parallelism().map_or(1, usize::from));
+        let count = || RUNNING.try_lock().map_or(0, |all| all.iter().flatten().filter(|one| !one.is_spent()).count());
+        if !self.has_yielded && count() > *CROWD {
+            self.has_yielded = true;
+            #[cfg(target_os = "linux")]
+            {
+                use rustix::process::{Pid, getpriority_process, setpriority_pgrp};
+                let group = Pid::from_child(&self.child.lock());
+                getpriority_process(None).and_then(|ours| setpriority_pgrp(Some(group), ours + 8)).ok();
+            }
+        }
     }
 
     pub(crate) fn take_stdin(&mut self) -> ChildStdin {

@@ -27,6 +27,8 @@ const FORMATS: &str = "yuv420p|yuvj420p|yuv422p|yuvj422p|yuv444p|yuvj444p|yuv420
 /// smaller video, is left to the engine's better filter.
 const LARGEST_SCALE: f64 = 0.7072;
 const SMALLEST_SCALED: u32 = 1280 * 720;
+/// Shown at this share of its width or less, a video without its deblocking filter looks the same, and takes a fifth less work.
+const LARGEST_UNFILTERED: f64 = 1.0 / 3.0;
 /// FFmpeg looks for a command ten times a second.
 const COMMAND_INTERVAL: Duration = Duration::from_millis(300);
 /// A frame's description is written before the frame is.
@@ -192,6 +194,7 @@ impl Run {
         match self.frames.recv_timeout(POLL) {
             Ok(Ok(frame)) => {
                 self.scale_for(&frame.pixels, shown);
+                self.process.yield_in_a_crowd();
                 Next::Frame(frame)
             }
             Ok(Err(cause)) => Next::End(Err(cause)),
@@ -234,6 +237,12 @@ fn reduced_width(natural: Size, shown: Size) -> Option<u32> {
         (f64::from(shown.width) / f64::from(natural.width)).min(f64::from(shown.height) / f64::from(natural.height));
     let is_worth_it = scale <= LARGEST_SCALE && natural.width.saturating_mul(natural.height) >= SMALLEST_SCALED;
     is_worth_it.then(|| ((f64::from(natural.width) * scale).round() as u32).max(16).min(natural.width))
+}
+
+/// Whether a video is shown so small that decoding it need not be exact.
+pub(crate) fn is_tiny(natural: Size, shown: Option<Size>) -> bool {
+    let width = shown.and_then(|shown| reduced_width(natural, shown));
+    width.is_some_and(|width| f64::from(width) <= (f64::from(natural.width) * LARGEST_UNFILTERED).ceil())
 }
 
 fn width_expression(most: Option<u32>) -> String {

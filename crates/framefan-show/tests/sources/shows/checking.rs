@@ -82,7 +82,7 @@ fn mistakes_and_excess_are_refused_by_their_cause() {
         let message = refusal(folder.show(&body));
         assert!(message.contains(words), "{body:.80}: {message:.500}");
     }
-    assert!(refusal(folder.write("new.toml", "version = 2\nfuture = true")).contains("needs a newer Framefan"));
+    assert!(refusal(folder.write("new.toml", "version = 3\nfuture = true")).contains("needs a newer Framefan"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod checking;
 mod files;
+mod layers;
 mod outputs;
 mod timeline;
 
