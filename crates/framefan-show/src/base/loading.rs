@@ -63,3 +63,12 @@ fn release_free_memory() {
         libc::malloc_trim(0)
     };
 }
+
+/// Sets a parameter to its `text`, if it is one, and else to `value`.
+pub(crate) fn assign(nested: &NestedSource, name: &str, value: &[f64], text: Option<&str>) {
+    let set = |source: &mut AnySource| match text {
+        Some(text) => source.set_text(name, text),
+        None => source.set(name, value),
+    };
+    nested.with(set).ok();
+}

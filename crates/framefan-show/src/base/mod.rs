@@ -17,7 +17,7 @@ pub(crate) use {
     calendar::{OFFLINE_DATE, calendar},
     chain::Chain,
     error::{handle_panic, unplayable},
-    loading::{FAILED_LENGTH, discard, expect_size, expected_size, make_ready},
+    loading::{FAILED_LENGTH, assign, discard, expect_size, expected_size, make_ready},
     opener::{Claim, Opener, Openers, Request, Waiting, check_file, has_extension, is_url},
     password::{scrub, without_secrets},
     thread::{Opening, is_cancelled, spawn},

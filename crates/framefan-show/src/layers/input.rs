@@ -1,14 +1,18 @@
 //! A source that layers show. It is opened on another thread, and again after it has failed.
 
 use crate::{
-    base::{Chain, Opening, discard, expect_size, is_url, make_ready, watch::wait_until_whole, without_secrets},
-    media::{StreamState, streams},
+    base::{
+        Chain, Opening, assign, discard, expect_size, is_url, make_ready, watch::wait_until_whole, without_secrets,
+    },
+    media::{StreamState, stream_state},
 };
 use framefan::{
-    AnySource, Error, ErrorKind, Gpu, HealthEntry, HealthState, NestedSource, PerDevice, Result, Size, Step, Subject,
+    AnySource, Error, ErrorKind, Gpu, HealthEntry, HealthState, NestedSource, Parameter, PerDevice, Result, Size, Step,
+    Subject,
 };
 use parking_lot::Mutex;
 use std::{
+    collections::HashMap,
     ffi::{OsStr, OsString},
     fmt,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
@@ -37,6 +41,10 @@ pub(super) struct Input {
     gpus: Arc<PerDevice<()>>,
     opening: Option<Opening<Arc<NestedSource>>>,
     pub nested: Option<Arc<NestedSource>>,
+    /// What has been set, by name. It is set again whenever the source is opened anew.
+    values: HashMap<String, (Vec<f64>, Option<String>)>,
+    /// As it was when it was last open.
+    pub length: Option<Duration>,
     failure: Option<Failure>,
     /// Its time since which it has been failing or standing still.
     troubled_since: Option<Duration>,
@@ -91,6 +99,8 @@ impl Input {
             gpus: gpus.clone(),
             opening: None,
             nested: None,
+            values: HashMap::new(),
+            length: None,
             failure: None,
             troubled_since: None,
             stepped: None,
@@ -131,7 +141,12 @@ impl Input {
     /// Takes in what has been opened, and returns whether that is still to come.
     pub(super) fn is_opening(&mut self, waits: bool) -> bool {
         match self.opening.as_ref().and_then(|opening| opening.take(waits)) {
-            Some(Ok(nested)) => (self.nested, self.failure) = (Some(nested), None),
+            Some(Ok(nested)) => {
+                self.values.iter().for_each(|(name, (value, text))| assign(&nested, name, value, text.as_deref()));
+                self.length = nested.info().duration;
+                self.nested = Some(nested);
+                self.failure = None;
+            }
             Some(Err(error)) => self.fail(error),
             None => return self.opening.is_some(),
         }
@@ -152,6 +167,21 @@ impl Input {
         self.nested.clone().filter(|nested| nested.serial().is_some())
     }
 
+    pub(super) fn parameters(&self) -> Vec<Parameter> {
+        self.nested.as_ref().map(|nested| nested.with(|source| source.parameters())).unwrap_or_default()
+    }
+
+    pub(super) fn set(&mut self, name: &str, value: &[f64], text: Option<&str>) {
+        self.values.insert(name.to_owned(), (value.to_vec(), text.map(str::to_owned)));
+        self.nested.iter().for_each(|nested| assign(nested, name, value, text));
+    }
+
+    /// Closes it, and forgets what has been set.
+    pub(super) fn reset(&mut self) {
+        self.close();
+        self.values.clear();
+    }
+
     pub(super) fn error(&self) -> Option<&Error> {
         self.failure.as_ref().map(|failure| &failure.error)
     }
@@ -165,10 +195,15 @@ impl Input {
     fn run(&mut self, time: Duration, shown: Option<Size>, step: &mut Step) {
         let larger = |a: Option<Size>, b: Option<Size>| a.into_iter().chain(b).max_by_key(|size| size.width);
         if self.stepped.replace((step.number(), time)) == self.stepped {
+            let before = larger(self.sizes[0], self.sizes[1]);
             self.sizes[0] = larger(self.sizes[0], shown);
-            return;
+            // A live show has the larger size from its next step on.
+            if !step.is_offline() || larger(self.sizes[0], before) == before {
+                return;
+            }
+        } else {
+            self.sizes = [shown.or(self.sizes[0]), self.sizes[0]];
         }
-        self.sizes = [shown.or(self.sizes[0]), self.sizes[0]];
         let shown = larger(self.sizes[0], self.sizes[1]);
         if self
             .failure
@@ -190,7 +225,8 @@ impl Input {
             }
             step.set_shown_size(outer);
             let fails = |entry: &HealthEntry| (entry.subject, entry.state) == (Subject::Source, HealthState::Failing);
-            stands_still = nested.info().duration.is_some() && nested.health("").iter().any(fails);
+            self.length = nested.info().duration;
+            stands_still = self.length.is_some() && nested.health("").iter().any(fails);
         }
         self.troubled_since =
             (stands_still || self.failure.is_some()).then(|| self.troubled_since.unwrap_or(time).min(time));
@@ -206,7 +242,7 @@ impl Input {
         }
     }
 
-    pub(super) fn close(&mut self) {
+    fn close(&mut self) {
         self.nested.take().into_iter().for_each(discard);
         self.opening = None;
         self.failure = None;
@@ -229,9 +265,8 @@ impl Input {
     /// What is wrong in a word or two, and for how long it has been.
     pub(super) fn trouble(&self) -> Option<(&'static str, Duration)> {
         let lasted = self.stepped?.1.saturating_sub(self.troubled_since?);
-        let name = without_secrets(&self.plan.source.to_string_lossy());
-        let stream = self.plan.is_url().then(|| streams().into_iter().find(|stream| stream.name == name)).flatten();
-        let words = match (stream.map(|stream| stream.state), self.error()) {
+
+        let words = match (stream_state(&self.plan.source.to_string_lossy()), self.error()) {
             (Some(StreamState::Connecting), _) => "Connecting",
             (Some(StreamState::Frozen), _) | (_, None) => "Frozen",
             _ if self.plan.is_url() || self.is_live() => "No signal",

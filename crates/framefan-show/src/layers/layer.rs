@@ -8,11 +8,15 @@ use super::{
     values::Values,
 };
 use crate::{
+    base::discard,
     shader::{Filter, Relay},
     text::{Facts, TextFile, TextPlayer, TextRequest},
 };
 use framefan::{Fit, HealthEntry, Layer, LayerSettings, NestedSource, Parameter, Pointer, Size, Step, Subject};
 use std::{sync::Arc, time::Duration};
+
+/// The picture of a source that has been replaced stays this long at most, while the new one opens.
+const REPLACEMENT_PATIENCE: Duration = Duration::from_secs(1);
 
 pub(super) struct PlayingLayer {
     pub plan: Arc<LayerPlan>,
@@ -27,6 +31,8 @@ pub(super) struct PlayingLayer {
     captions: Captions,
     /// Its latest picture, which stays while its source or an effect is opened again.
     shown: Option<Arc<NestedSource>>,
+    /// While that is the picture of a source that an edit has replaced: the time of the first step since.
+    replaced_at: Option<Option<Duration>>,
     pub is_seen: bool,
 }
 
@@ -63,6 +69,8 @@ impl PlayingLayer {
         mut input: impl FnMut(&InputPlan, bool) -> InputHandle,
     ) -> Self {
         let values = Values::new(&plan.tracks, earlier.as_ref().map(|earlier| &earlier.values));
+        let is_replaced =
+            earlier.as_ref().is_some_and(|old| old.replaced_at.is_some() || old.plan.source() != plan.source());
         let (mut effects, text, file, captions, shown) =
             earlier.map(|old| (old.effects, old.text, old.file, old.captions, old.shown)).unwrap_or_default();
         let effect = |filter: &Filter| match effects.iter().position(|known| known.filter == *filter) {
@@ -89,6 +97,7 @@ impl PlayingLayer {
             file: path.map(|path| file.filter(|file| file.path == *path).unwrap_or_else(|| TextFile::new(path))),
             captions,
             shown,
+            replaced_at: is_replaced.then_some(None),
             is_seen: false,
         }
     }
@@ -138,6 +147,12 @@ impl PlayingLayer {
         (stretched.crop, stretched.fit) = ([0.0; 4], Fit::Stretch);
         let mask = self.mask.as_ref().map(|mask| play(mask, &stretched, moment, step));
         step.set_pointer(pointer);
+        let is_late = |since: &mut Option<Duration>| {
+            since.get_or_insert(step.time()).abs_diff(step.time()) > REPLACEMENT_PATIENCE
+        };
+        if self.replaced_at.take_if(|since| picture.is_some() || trouble.is_some() || is_late(since)).is_some() {
+            self.shown.take().into_iter().for_each(discard);
+        }
         self.shown = picture.or(self.shown.take());
 
         let label = self.plan.label.as_ref().map(|label| label.fill(moment.facts));
@@ -217,16 +232,15 @@ impl PlayingLayer {
     }
 
     /// Its source and its effects, each with what its parameters' names begin with after the layer's.
-    fn shaders(&self) -> impl Iterator<Item = (String, Arc<NestedSource>)> {
+    fn shaders(&self) -> impl Iterator<Item = (String, &InputHandle)> {
         let effects = self.effects.iter().map(|effect| (effect.filter.prefix(), &effect.input));
-        let all = self.source.iter().map(|source| (String::new(), source)).chain(effects);
-        all.filter_map(|(prefix, input)| Some((prefix, input.lock().nested.clone()?)))
+        self.source.iter().map(|source| (String::new(), source)).chain(effects)
     }
 
     pub(super) fn parameters(&self, time: Option<f64>) -> Vec<Parameter> {
         let Some(prefix) = self.plan.prefix() else { return Vec::new() };
-        let inner = self.shaders().flat_map(|(own, nested)| {
-            nested.with(|source| source.parameters()).into_iter().map(move |parameter| prefixed(&own, parameter))
+        let inner = self.shaders().flat_map(|(own, input)| {
+            input.lock().parameters().into_iter().map(move |parameter| prefixed(&own, parameter))
         });
         let inner = inner.filter(|parameter| self.plan.tracks.iter().all(|track| track.written.name != parameter.name));
         self.values.parameters(time).chain(inner).map(|parameter| prefixed(&prefix, parameter)).collect()
@@ -239,15 +253,8 @@ impl PlayingLayer {
         if self.values.set(name, value, text) {
             return;
         }
-        for (name, nested) in self.shaders().filter_map(|(prefix, nested)| Some((name.strip_prefix(&prefix)?, nested)))
-        {
-            nested
-                .with(|source| match text {
-                    Some(text) => source.set_text(name, text),
-                    None => source.set(name, value),
-                })
-                .ok();
-        }
+        let named = self.shaders().filter_map(|(prefix, input)| Some((name.strip_prefix(&prefix)?, input)));
+        named.for_each(|(name, input)| input.lock().set(name, value, text));
     }
 
     /// What is not seen is not listed.

@@ -146,8 +146,11 @@ impl LayerPlan {
 /// A short name for a source, with no secret in it.
 pub(crate) fn title_of(source: &OsStr) -> String {
     let text = source.to_string_lossy();
-    let file = Path::new(source).file_name().filter(|_| !is_url(&text));
-    without_secrets(&file.map_or(text.clone(), OsStr::to_string_lossy))
+    let safe = without_secrets(&text);
+    Path::new(source)
+        .file_name()
+        .filter(|_| safe == text && !is_url(&text))
+        .map_or(safe, |name| name.display().to_string())
 }
 
 pub(super) fn prefixed(prefix: &str, mut parameter: Parameter) -> Parameter {

@@ -16,7 +16,11 @@ pub(super) const OPENING_POLL: Duration = Duration::from_millis(2);
 
 /// Clones share it. Inputs go by their keys.
 #[derive(Clone, Default)]
-pub(crate) struct SharedInputs(Arc<Mutex<State>>);
+pub(crate) struct SharedInputs {
+    state: Arc<Mutex<State>>,
+    /// Through this clone nothing is shared, and only the show's time is read.
+    is_apart: bool,
+}
 
 #[derive(Default)]
 struct State {
@@ -37,18 +41,22 @@ struct WholeInput {
 }
 
 impl SharedInputs {
+    pub(crate) fn apart(&self) -> Self {
+        Self { is_apart: true, ..self.clone() }
+    }
+
     /// Says which sources are shared.
     pub(crate) fn share(&self, keys: Arc<HashSet<u64>>) {
-        self.0.lock().keys = keys;
+        self.state.lock().keys = keys;
     }
 
     pub(crate) fn has(&self, key: u64) -> bool {
-        self.0.lock().keys.contains(&key)
+        !self.is_apart && self.state.lock().keys.contains(&key)
     }
 
     /// Begins a step. What has played and is not `on_air` is made ready to start again.
     pub(crate) fn begin_step(&self, step: &Step, carried: HashMap<u64, Duration>, on_air: impl Fn(u64) -> bool) {
-        let mut state = self.0.lock();
+        let mut state = self.state.lock();
         state.show_time = Some(step.time());
         state.carried = carried;
         state.inputs.retain(|_, input| input.strong_count() > 0);
@@ -58,25 +66,25 @@ impl SharedInputs {
         for input in resting {
             let mut input = input.lock();
             if input.is_left(step) && !step.is_offline() && !input.is_live() {
-                input.close();
+                input.reset();
                 input.open(Duration::ZERO, None);
             }
         }
     }
 
     pub(super) fn show_time(&self) -> Option<Duration> {
-        self.0.lock().show_time
+        self.state.lock().show_time
     }
 
     /// An input's own time, where it has not started with its clip.
     pub(super) fn carried_time(&self, key: u64) -> Option<Duration> {
-        self.0.lock().carried.get(&key).copied()
+        self.state.lock().carried.get(&key).copied().filter(|_| !self.is_apart)
     }
 
     /// The one that other clips have, if it is shared, and else the one that `make` gives.
     pub(super) fn input(&self, key: u64, make: impl FnOnce() -> InputHandle) -> InputHandle {
-        let mut state = self.0.lock();
-        if !state.keys.contains(&key) {
+        let mut state = self.state.lock();
+        if self.is_apart || !state.keys.contains(&key) {
             return make();
         }
         let input = state.inputs.get(&key).and_then(Weak::upgrade).unwrap_or_else(make);
@@ -129,15 +137,15 @@ impl Source for WholeInput {
     }
 
     fn parameters(&self) -> Vec<Parameter> {
-        self.nested.with(|source| source.parameters())
+        self.input.lock().parameters()
     }
 
     fn set(&mut self, name: &str, value: &[f64]) {
-        self.nested.with(|source| source.set(name, value)).ok();
+        self.input.lock().set(name, value, None);
     }
 
     fn set_text(&mut self, name: &str, text: &str) {
-        self.nested.with(|source| source.set_text(name, text)).ok();
+        self.input.lock().set(name, &[], Some(text));
     }
 
     fn health(&self) -> Vec<HealthEntry> {

@@ -172,11 +172,9 @@ impl State {
 
     /// That of the lowest layer that has one. A file that fails counts as short, so that a loop goes on.
     fn length(&self) -> Option<Duration> {
-        let mut sources = self.layers.iter().filter_map(|layer| layer.source.as_ref()).map(|source| source.lock());
-        let known = self.source_infos().find_map(|info| info?.duration);
-        known.or_else(|| {
-            sources.any(|source| source.error().is_some() && source.nested.is_none()).then_some(FAILED_LENGTH)
-        })
+        let sources = || self.layers.iter().filter_map(|layer| layer.source.as_ref()).map(|source| source.lock());
+        let fails = || sources().any(|source| source.error().is_some() && source.nested.is_none());
+        sources().find_map(|source| source.length).or_else(|| fails().then_some(FAILED_LENGTH))
     }
 
     fn parameters(&self) -> Vec<Parameter> {
@@ -236,8 +234,12 @@ impl State {
             let is_up = |time: f64| self.is_on_page(layer, time) && layer.values.opacity(time) > 0.0;
             let is_seen = is_up(time) && uncovered.shows(settings.rect, settings.rotate);
             let lead = if layer.plan.source().is_some_and(|source| source.is_url()) { STREAM_LEAD } else { LEAD };
-            let is_near =
-                !is_up(time) && !step.is_offline() && (1..=4).any(|part| is_up(time + lead * f64::from(part) / 4.0));
+            let ahead = |lead: f64| (1..=4).map(move |part| time + lead * f64::from(part) / 4.0);
+            let will_be_seen = |time| is_up(time) && uncovered.shows(layer.values.settings(time).rect, settings.rotate);
+            let is_near = !is_seen && !step.is_offline() && ahead(lead).any(will_be_seen);
+            // What lies below has to be ready by the time that its keyframes take it away.
+            let stays = layer.plan.tracks.iter().all(|track| track.keys.is_empty())
+                || ahead(STREAM_LEAD).all(|later| layer.values.settings(later) == layer.values.settings(time));
 
             let layer = &mut self.layers[index];
             if !is_seen && !is_near && !layer.plan.keeps_running {
@@ -250,6 +252,7 @@ impl State {
                 parts
                     .picture
                     .as_ref()
+                    .filter(|_| stays)
                     .and_then(|picture| self.compositor.covered(picture))
                     .inspect(|&area| uncovered.cover(area));
                 drawn.extend(parts.captions.into_iter().rev().flatten().chain(parts.picture));

@@ -13,7 +13,7 @@ pub(crate) use {
     self::image::{is_heif, is_image, open_heif, open_image, open_sequence, open_svg, svg_links},
     colour::{colour_in, open_colour, parse_colour},
     ffmpeg::Input,
-    stream::open_url,
+    stream::{open_url, stream_state},
     video::open_video,
     watched::watched,
 };

@@ -5,11 +5,11 @@ use super::{
     recipe::Recipe,
 };
 use crate::{
-    base::{Chain, FAILED_LENGTH, Opening, discard, make_ready, watch::wait_until_whole},
+    base::{Chain, FAILED_LENGTH, Opening, assign, discard, make_ready, watch::wait_until_whole},
     layers::{SharedInputs, Stack},
     shader::{Relay, Shader},
 };
-use framefan::{AnySource, Error, ErrorKind, Gpu, NestedSource, Parameter, PerDevice, Result, Step};
+use framefan::{Error, ErrorKind, Gpu, NestedSource, Parameter, PerDevice, Result, Step};
 use std::{
     collections::{HashMap, HashSet},
     sync::{
@@ -199,18 +199,14 @@ impl Loaded {
         .collect()
     }
 
-    /// Sets those of `values` that it has, and has otherwise.
-    pub(super) fn set<'a>(&mut self, values: impl IntoIterator<Item = &'a Parameter>) {
+    /// Sets those of `values` that it has. Unless it `insists`, those that it has already are left alone.
+    pub(super) fn set<'a>(&mut self, values: impl IntoIterator<Item = &'a Parameter>, insists: bool) {
         let now = self.nested.with(|source| source.parameters());
         for Parameter { name, value, text, .. } in values {
-            let differs = |known: &Parameter| (&known.value, &known.text) != (value, text) || known.is_event;
+            let differs = |known: &Parameter| (&known.value, &known.text) != (value, text) || known.is_event || insists;
             let Some(parameter) = now.iter().find(|known| known.name == *name && differs(known)) else { continue };
             self.defaults.extend(self.defaults.iter().all(|known| known.name != *name).then(|| parameter.clone()));
-            let set = |source: &mut AnySource| match text {
-                Some(text) => source.set_text(name, text),
-                None => source.set(name, value),
-            };
-            self.nested.with(set).ok();
+            assign(&self.nested, name, value, text.as_deref());
         }
     }
 
@@ -223,6 +219,8 @@ fn load(key: &LoadKey, shared: &SharedInputs, gpus: &PerDevice<()>) -> Result<Lo
     let ends = [Relay::default(), Relay::default()];
     let at = Duration::from_millis(if let LoadKey::Clip(_, at) = key { *at } else { 0 });
     let mut stack = None;
+    // A clip that is entered at a time of its own plays beside the one that it follows.
+    let shared = &if at.is_zero() { shared.clone() } else { shared.apart() };
     let open = || match key {
         LoadKey::Clip(recipe, _) => match (&recipe.layers, recipe.shareable().filter(|input| shared.has(input.key))) {
             (Some(layers), _) => Ok(stack.insert(Stack::open(layers, shared, at)).clone().into()),

@@ -83,7 +83,9 @@ impl StackPlanner<'_> {
             let at = at.and("layers").and(index);
             let tile =
                 tiling.as_ref().filter(|_| layer.rect.is_none()).and_then(|tiling| Some((tiling, tiles.next()?)));
-            let mut plan = self.layer(&at, (name, index), layer, tile.map(|(tiling, tile)| tiling.cell(tile)));
+            let alike = written[..index].iter().filter(|other| other.source == layer.source).count();
+            let mut plan = self.layer(&at, (name, alike), layer, tile.map(|(tiling, tile)| tiling.cell(tile)));
+            plan.title = title(layer, index);
             plan.tile = tile.map(|(_, tile)| tile);
             plan.label = plan.label.or((clip.labels && tile.is_some()).then(|| Template::literal(&plan.title)));
             if let Some(name) = &layer.name {
@@ -164,7 +166,7 @@ impl StackPlanner<'_> {
         Some(tiling)
     }
 
-    /// `place` is its clip's name and its index there.
+    /// `place` is its clip's name, and how many layers below it have the same source.
     fn layer(&mut self, at: &At, place: (&str, usize), layer: &Layer, cell: Option<[f64; 4]>) -> LayerPlan {
         let mut settings = LayerSettings::new(layer.rect.or(cell).unwrap_or(self.whole()));
         let is_colour = layer.source.as_deref().and_then(colour_in).is_some();
@@ -192,7 +194,7 @@ impl StackPlanner<'_> {
             Some(text) => Content::Text(text.into()),
             None => Content::Source(self.source(at, place, layer)),
         };
-        let mut plan = LayerPlan::new(title(layer, place.1), content, tracks);
+        let mut plan = LayerPlan::new(String::new(), content, tracks);
         let mut other = |key: &str, source: &Option<String>| {
             Some(
                 Recipe::new(self.folder, source.as_ref()?, self.openers, at.and(key), self.problems)

@@ -117,11 +117,11 @@ impl Playing {
     fn apply(&mut self, state: &State, is_wanted: impl Fn(&str) -> bool) {
         let Some(loaded) = &mut self.source else { return };
         let values = state.starting_values(&loaded.defaults());
-        loaded.set(values.iter().filter(|parameter| is_wanted(&parameter.name)));
+        loaded.set(values.iter().filter(|parameter| is_wanted(&parameter.name)), false);
     }
 
     pub(super) fn set(&mut self, parameter: &Parameter) {
-        self.source.iter_mut().for_each(|loaded| loaded.set([parameter]));
+        self.source.iter_mut().for_each(|loaded| loaded.set([parameter], true));
     }
 
     /// Takes what an edit has made of its clip, if that is the same visit, and still the same source or still layers.

@@ -200,7 +200,11 @@ impl Conditions for World<'_> {
         );
         *self.left_state = std::mem::replace(self.state, state);
         let left = std::mem::replace(&mut self.visit, entered);
-        let keys = clip.shared.iter().copied().filter(|key| self.plan.clips[left.clip].shared.contains(key));
+        let keys = clip
+            .shared
+            .iter()
+            .copied()
+            .filter(|key| entered.at == 0 && self.plan.clips[left.clip].shared.contains(key));
         self.carried[1] = self.carried[0].pass_on(keys, left, entered.entered);
         self.carried.swap(0, 1);
         *self.crossing = Some((self.plan.links[link].clone(), self.plan.clips[left.clip].clone()));

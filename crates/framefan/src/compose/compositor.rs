@@ -189,24 +189,18 @@ impl Compositor {
             Viewport::new(self.canvas, size.unwrap_or(Size::new(side(self.canvas.width), side(self.canvas.height))));
 
         let drawn = self.drawn_sources(viewport.scale);
-        let mut arrived = HashMap::new();
-        let mut is_whole = true;
-        self.readbacks.get(gpu, |readbacks| {
-            readbacks.keep_only(|known| drawn.iter().any(|(source, _)| Arc::as_ptr(source) == known));
-            for (source, size) in &drawn {
-                match readbacks.take(source, *size, step) {
-                    Ok(Some(still)) => drop(arrived.insert(Arc::as_ptr(source), still)),
-                    Ok(None) => is_whole = false,
-                    Err(error) => self.faults.lock().push((source.clone(), error)),
-                }
-            }
-        });
-        if waits && !is_whole {
+        let blame = |source: &Arc<NestedSource>, error| self.faults.lock().push((source.clone(), error));
+        let arrived =
+            self.readbacks.get(gpu, |readbacks| readbacks.update(&drawn, step, blame)).transpose()?.unwrap_or_default();
+        if waits && arrived.iter().any(Option::is_none) {
             return Ok(None);
         }
         let still_of = |source: &Arc<NestedSource>| match in_memory(source) {
             Some(still) => Some((still.pixels.natural_size(), still)),
-            None => Some((source.info().size, arrived.get(&Arc::as_ptr(source))?.clone())),
+            None => Some((
+                source.info().size,
+                arrived.get(drawn.iter().position(|(known, _)| Arc::ptr_eq(known, source))?)?.clone()?,
+            )),
         };
         let sprite = |Layer { source, mask, settings }: &Layer| {
             let (natural, still) = still_of(source)?;

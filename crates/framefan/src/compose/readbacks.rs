@@ -1,8 +1,8 @@
-//! Brings drawn layers into memory on a software adapter. Each arrives when it is done, so a slow one holds up no other.
+//! Brings drawn layers into memory on a software adapter. They arrive when they are done, so a slow one holds up no video or text.
 
 use super::tile::Still;
 use crate::{
-    core::{BufferPool, Result, Size},
+    core::{BufferPool, Error, Result, Size},
     gpu::{CommandBatch, Gpu, Readback},
     source::{Canvas, NestedSource, Step},
 };
@@ -15,78 +15,114 @@ pub(super) struct Readbacks {
     batch: CommandBatch,
     entries: Vec<Entry>,
     serial: u64,
+    /// All are drawn once more, even in a pause.
+    is_stale: bool,
 }
 
 struct Entry {
     source: Weak<NestedSource>,
-    canvas: Option<Canvas>,
-    /// The source's serial and the size, of the latest that was begun.
-    begun: Option<(u64, Size)>,
-    pending: Option<Arc<Readback>>,
-    /// It is drawn once more, even in a pause.
-    is_stale: bool,
+    /// Of one size.
+    buffers: Option<(Canvas, Readback)>,
+    /// The source's, of the latest picture that was begun.
+    serial: Option<u64>,
+    is_pending: bool,
     pool: BufferPool,
     latest: Option<Still>,
 }
 
 impl Readbacks {
     pub(super) fn new(gpu: &Gpu) -> Self {
-        Self { batch: CommandBatch::new(gpu.clone()), entries: Vec::new(), serial: FIRST_SERIAL + (gpu.id << 44) }
+        Self {
+            batch: CommandBatch::new(gpu.clone()),
+            entries: Vec::new(),
+            serial: FIRST_SERIAL + (gpu.id << 44),
+            is_stale: false,
+        }
     }
 
     pub(super) fn make_stale(&mut self) {
-        self.entries.iter_mut().for_each(|entry| entry.is_stale = true);
+        self.is_stale = true;
     }
 
-    pub(super) fn keep_only(&mut self, is_wanted: impl Fn(*const NestedSource) -> bool) {
-        self.entries.retain(|entry| is_wanted(entry.source.as_ptr()));
-    }
-
-    /// The latest picture that has arrived. Only an offline step waits for its own.
-    pub(super) fn take(&mut self, source: &Arc<NestedSource>, size: Size, step: &mut Step) -> Result<Option<Still>> {
-        let gpu = self.batch.gpu.clone();
-        let entry = match self.entries.iter().position(|entry| entry.source.as_ptr() == Arc::as_ptr(source)) {
-            Some(index) => &mut self.entries[index],
-            None => self.entries.push_mut(Entry {
-                source: Arc::downgrade(source),
-                canvas: None,
-                begun: None,
-                pending: None,
-                is_stale: true,
-                pool: BufferPool::default(),
-                latest: None,
-            }),
-        };
-        entry.collect(&gpu, step, &mut self.serial)?;
-        let wanted = source.serial().map(|serial| (serial, size));
-        let is_due =
-            step.playhead().rate() != 0.0 || entry.is_stale || entry.begun.is_none_or(|(_, begun)| begun != size);
-        if entry.pending.is_none() && entry.begun != wanted && (is_due || step.is_offline()) {
-            let canvas = entry.canvas.take().filter(|canvas| canvas.size() == size);
-            let canvas = entry.canvas.insert(canvas.map_or_else(|| Canvas::new(&gpu, size), Ok)?);
-            source.show_on(canvas, &mut self.batch, step)?;
-            entry.pending = Some(gpu.checked(|| Ok(canvas.start_readback(&mut self.batch)))?);
-            entry.begun = wanted;
-            entry.is_stale = false;
-            entry.collect(&gpu, step, &mut self.serial)?;
+    /// Has each source drawn at its size, once the last round is done, and gives the latest picture of
+    /// each that has arrived. Only an offline step waits for its own.
+    pub(super) fn update(
+        &mut self,
+        drawn: &[(Arc<NestedSource>, Size)],
+        step: &mut Step,
+        mut blame: impl FnMut(&Arc<NestedSource>, Error),
+    ) -> Result<Vec<Option<Still>>> {
+        let mut known = std::mem::take(&mut self.entries);
+        for (source, _) in drawn {
+            let own = known.iter().position(|entry| entry.source.as_ptr() == Arc::as_ptr(source));
+            self.entries.push(own.map_or_else(|| Entry::new(source), |index| known.swap_remove(index)));
         }
-        if entry.pending.is_some() {
+        if self.collect(step)? {
+            let moves_on = std::mem::take(&mut self.is_stale) || step.playhead().rate() != 0.0 || step.is_offline();
+            let gpu = self.batch.gpu.clone();
+            let record = |batch: &mut CommandBatch| {
+                for (entry, (source, size)) in self.entries.iter_mut().zip(drawn) {
+                    let fits = entry.buffers.as_ref().is_some_and(|(canvas, _)| canvas.size() == *size);
+                    if !fits || (moves_on && entry.serial != source.serial()) {
+                        batch
+                            .attempt(|batch| entry.begin(batch, source, *size, step))
+                            .unwrap_or_else(|error| blame(source, error));
+                    }
+                }
+                Ok(())
+            };
+            gpu.checked(|| self.batch.gather(record))?;
+            let begun = self.entries.iter_mut().filter(|entry| entry.is_pending).flat_map(|entry| &mut entry.buffers);
+            begun.for_each(|(_, readback)| readback.submit(&mut self.batch));
+        }
+        if !self.collect(step)? {
             step.report_pending();
         }
-        Ok(entry.latest.clone())
+        Ok(self.entries.iter().map(|entry| entry.latest.clone()).collect())
+    }
+
+    /// Returns whether all have arrived.
+    fn collect(&mut self, step: &Step) -> Result<bool> {
+        let gpu = &self.batch.gpu;
+        for entry in self.entries.iter_mut().filter(|entry| entry.is_pending) {
+            let Some((_, readback)) = &entry.buffers else { continue };
+            if !step.is_offline() && !readback.is_finished(gpu)? {
+                return Ok(false);
+            }
+            entry.is_pending = false;
+            readback.finish(gpu)?;
+            self.serial += 1;
+            entry.latest = Some(Still { pixels: readback.read(|rows| entry.pool.copy(rows))?, serial: self.serial });
+        }
+        Ok(true)
     }
 }
 
 impl Entry {
-    fn collect(&mut self, gpu: &Gpu, step: &Step, serial: &mut u64) -> Result<()> {
-        let Some(readback) = self.pending.take() else { return Ok(()) };
-        if !step.is_offline() && !readback.is_finished(gpu)? {
-            self.pending = Some(readback);
-            return Ok(());
+    fn new(source: &Arc<NestedSource>) -> Self {
+        Self {
+            source: Arc::downgrade(source),
+            buffers: None,
+            serial: None,
+            is_pending: false,
+            pool: BufferPool::default(),
+            latest: None,
         }
-        readback.finish(gpu)?;
-        *serial += 1;
-        self.latest = Some(Still { pixels: readback.read(|rows| self.pool.copy(rows))?, serial: *serial });
+    }
+
+    /// Records its drawing, and the copy into memory.
+    fn begin(&mut self, batch: &mut CommandBatch, source: &NestedSource, size: Size, step: &Step) -> Result<()> {
+        let (mut canvas, mut readback) = match self.buffers.take().filter(|(canvas, _)| canvas.size() == size) {
+            Some(buffers) => buffers,
+            None => (Canvas::new(&batch.gpu, size)?, Readback::new(&batch.gpu, size)),
+        };
+        source.show_on(&mut canvas, batch, step)?;
+        let drawn = canvas.on_gpu(batch)?;
+        readback.record(batch, &drawn.texture);
+        batch.submit();
+        self.buffers = Some((canvas, readback));
+        self.serial = source.serial();
+        self.is_pending = true;
         Ok(())
     }
 }

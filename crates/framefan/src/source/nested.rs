@@ -128,6 +128,7 @@ impl NestedSource {
 
     /// Draws a picture that is not in memory straight into `frame`.
     pub fn draw(&self, frame: &mut Frame<'_>) -> Result<()> {
+        frame.batch.before_drawing(std::ptr::from_ref(self).addr());
         let mut state = self.state.lock();
         let step = &state.own_step(frame.step);
         state.source.draw(&mut Frame { gpu: frame.gpu, batch: frame.batch, target: frame.target, step })
@@ -135,6 +136,7 @@ impl NestedSource {
 
     /// Makes its latest picture the canvas's.
     pub(crate) fn show_on(&self, canvas: &mut Canvas, batch: &mut CommandBatch, step: &Step) -> Result<()> {
+        batch.before_drawing(std::ptr::from_ref(self).addr());
         let state = &mut *self.state.lock();
         let step = state.own_step(step);
         canvas.take(batch, &mut state.source, state.picture.clone(), &step)

@@ -27,6 +27,10 @@ pub fn streams() -> Vec<StreamStatus> {
         .collect()
 }
 
+pub(crate) fn stream_state(url: &str) -> Option<StreamState> {
+    ALL.lock().iter().find(|hub| hub.url == url).map(|hub| hub.state.lock().status.state)
+}
+
 pub(super) struct Hub {
     pub url: String,
     state: Mutex<State>,

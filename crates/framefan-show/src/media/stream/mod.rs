@@ -6,6 +6,7 @@ mod source;
 mod status;
 mod supervision;
 
+pub(crate) use hub::stream_state;
 pub use {
     hub::streams,
     status::{StreamState, StreamStatus},

@@ -6,9 +6,9 @@ use std::{
 };
 
 /// Only a hang takes this long.
-const PATIENCE: Duration = Duration::from_secs(20);
+pub(super) const PATIENCE: Duration = Duration::from_secs(20);
 
-fn watch(gpu: &Gpu, path: PathBuf) -> (Engine, Receiver<[u8; 4]>) {
+pub(super) fn watch(gpu: &Gpu, path: PathBuf) -> (Engine, Receiver<[u8; 4]>) {
     let engine = Engine::start(gpu, framefan_show::open(path).unwrap(), Settings::new()).unwrap();
     let (sender, colours) = channel();
     engine.add(Output::callback((16, 8), move |picture| sender.send(pixel(&picture, 8, 4)).unwrap_or(()))).unwrap();

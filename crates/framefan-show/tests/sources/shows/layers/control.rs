@@ -74,3 +74,15 @@ fn conditions_read_layers_and_text_and_only_named_layer_values_are_inherited() {
     assert_eq!((clips(&mut renderer, 2), value(&renderer, "logo.opacity")), ("cc".into(), vec![0.9]));
     assert_eq!(renderer.state().parameters[0].text.as_deref(), Some("stop and go.now"));
 }
+
+#[test]
+fn what_is_set_holds_against_keyframes_and_outlasts_a_tile_being_closed() {
+    let folder = ShowFolder::new();
+    let mut renderer = folder.play_second(
+        "clips.a = { grid = '1x1', layers = [
+           { name = 's', source = 'gauge.wgsl', keyframes = [{ at = 0, opacity = 1 }, { at = 1, opacity = 0 }] },
+           { source = 'blue.png' }] }",
+    );
+    ["s.opacity", "s.level"].into_iter().for_each(|name| renderer.send(Command::set(name, 1)).unwrap());
+    assert_eq!([20, 110, 190, 200].map(|tenths| colour_at(&mut renderer, tenths)[0]), [255, 0, 0, 255]);
+}

@@ -60,3 +60,13 @@ fn a_tile_that_fails_says_so_with_the_time_since_or_shows_its_fallback() {
     let state = renderer.state();
     assert_eq!(Vec::from_iter(state.health.problems().map(|entry| &entry.name)), ["gone.png", "lost.png"]);
 }
+
+#[test]
+fn a_mistyped_address_leaves_its_password_out_of_the_tiles_name() {
+    let folder = ShowFolder::new();
+    let mut renderer =
+        folder.play_second("clips.a = { grid = 'auto', layers = [{ source = 'rtsp:/admin:hunter2@127.0.0.1' }] }");
+    renderer.next_frame().unwrap();
+    let state = format!("{:?}", renderer.state());
+    assert!(state.contains("127.0.0.1") && !state.contains("hunter2"), "{state}");
+}

@@ -57,7 +57,7 @@ fn a_source_in_several_layers_is_one_and_is_told_its_largest_size() {
     let layer = steps.layer();
     let mut renderer = play([layer.clone().rect([0.0, 0.0, 32.0, 16.0]), layer.rect([40.0, 0.0, 8.0, 4.0])]);
     (0..2).for_each(|_| assert_eq!(next(&mut renderer, [(1, 1), (41, 1)]), [RED; 2]));
-    assert!(matches!(&steps.all()[..], [only] if only.len() == 2 && only[1] == (1, 32)), "{:?}", steps.all());
+    assert!(matches!(&steps.all()[..], [only] if only[..] == [(0, 8), (0, 32), (1, 32)]), "{:?}", steps.all());
 }
 
 #[test]
@@ -142,4 +142,41 @@ fn an_edit_and_a_saved_text_change_only_their_own_layer() {
     until(|_, right| right == GREEN);
     folder.write("news.txt", "█");
     until(|text, _| text == WHITE);
+}
+
+#[test]
+fn a_link_with_a_time_of_its_own_is_obeyed_and_a_closed_tile_keeps_its_length() {
+    let folder = ShowFolder::new();
+    ffmpeg(
+        folder.0.path(),
+        "film.mkv",
+        &format!("-f lavfi -i {} -t 2.5 -c:v ffv1", COUNTING.replace("64x48:r=25", "64x32:r=10")),
+    );
+    let clips = "start = 'a'\nclips.b.layers = [{ source = 'film.mkv' }]";
+    let show = format!(
+        "{clips}\nclips.a.source = 'film.mkv'\nlinks = [{{ from = 'a', to = 'b', when = 'time >= 0.2', at = 1.5 }}]"
+    );
+    assert_eq!(numbers(&mut folder.play_second(&show), 4), [0, 1, 15, 16]);
+
+    let tiles =
+        framefan_show::Multiviewer::new([folder.0.path().join("film.mkv"), "clock".into()]).grid("1x1".parse().ok());
+    let mut source = framefan_show::Options::new().open_tiles(&tiles.canvas(Size::new(64, 32))).unwrap();
+    for seconds in [0, 11, 19] {
+        source
+            .advance(&mut Step::new(seconds, Duration::from_secs(seconds), Duration::from_secs(1)).offline())
+            .unwrap();
+    }
+    assert_eq!(source.info().duration, Some(Duration::from_millis(2500)));
+}
+
+#[test]
+fn a_source_that_an_edit_has_replaced_leaves_the_picture_though_its_successor_fails() {
+    let folder = ShowFolder::new();
+    folder.write("broken.png", "no picture");
+    let save =
+        |top: &str| folder.second(&format!("clips.a.layers = [{{ source = 'blue.png' }}, {{ source = '{top}' }}]"));
+    let (_engine, colours) = files::watch(&GPU, save("red.png"));
+    assert_eq!(colours.recv_timeout(files::PATIENCE), Ok(RED));
+    save("broken.png");
+    assert_eq!(colours.recv_timeout(files::PATIENCE), Ok(BLUE));
 }
