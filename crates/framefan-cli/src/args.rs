@@ -42,7 +42,7 @@ pub(crate) enum Reload {
 pub(crate) enum Command {
     /// Show a source in windows and on monitors
     #[command(
-        after_help = "Keys: F or F11 fullscreen, H statistics, N names, Space pause, 1 to 9 enlarge a tile, Q or Escape quit."
+        after_help = "Keys: F or F11 fullscreen, H statistics, N names, Space pause, 1 to 9 enlarge a tile, Q or Escape quit;\narrows seek, [ and ] change the rate, comma and point step, < and > go to the previous and next cue or item."
     )]
     Show(ShowArgs),
     /// Draw a source into a picture or video file, with no display
@@ -77,7 +77,7 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct SourceArgs {
-    /// nebula, clock, testcard, color:#RRGGBB, share:NAME, a stream URL, or the path of a video, an image, a shader or a show;
+    /// nebula, clock, testcard, color:#RRGGBB, share:NAME, a stream URL, or the path of a video, an image, a shader, a folder, a playlist or a show;
     /// several are tiles of one canvas
     #[arg(value_name = "SOURCE", required = true, value_hint = ValueHint::FilePath)]
     pub sources: Vec<OsString>,
@@ -87,6 +87,15 @@ pub(crate) struct SourceArgs {
     /// Write each source's name on its tile
     #[arg(long)]
     pub labels: bool,
+    /// How long a folder or a playlist shows each still [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub each: Option<Duration>,
+    /// How long it takes from one item to the next [default: 0]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub fade: Option<Duration>,
+    /// Play its items in a new random order each round
+    #[arg(long)]
+    pub shuffle: bool,
     /// Filter the picture with an ISF or Shadertoy shader; may be repeated
     #[arg(long, value_name = "FILE")]
     pub effect: Vec<PathBuf>,
@@ -155,6 +164,9 @@ pub(crate) struct RunArgs {
     /// Add what was on air, and for how long, to this CSV file
     #[arg(long, value_name = "FILE")]
     pub play_log: Option<PathBuf>,
+    /// Keep the clip, the state and the blackout in this file, and start from what it holds
+    #[arg(long, value_name = "FILE")]
+    pub resume: Option<PathBuf>,
     /// For the benchmark: a line on standard input begins the statistics anew, and its end ends the show
     #[arg(long, hide = true)]
     pub supervised: bool,

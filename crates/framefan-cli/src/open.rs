@@ -3,10 +3,11 @@
 use crate::args::{Reload, RunArgs, SmoothingArgs, SourceArgs, WrongCall};
 use anyhow::ensure;
 use framefan::{AnySource, Gpu, Settings, share::Timing};
-use framefan_show::{Multiviewer, Options, WholeFile, timeline::ShowFile};
+use framefan_show::{Multiviewer, Options, Resume, WholeFile, timeline::ShowFile};
 use std::{
     ffi::OsString,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 /// What it takes to start an engine.
@@ -15,6 +16,7 @@ pub(crate) struct Opened {
     pub source: AnySource,
     pub settings: Settings,
     pub show_file: Option<ShowFile>,
+    pub resume: Option<Resume>,
 }
 
 impl SourceArgs {
@@ -24,6 +26,20 @@ impl SourceArgs {
 
     fn options(&self) -> Options {
         let options = Options::new().timing(if self.latest_frame { Timing::Latest } else { Timing::Cadence });
+        let seconds = |span: Option<Duration>| span.map(|span| span.as_secs_f64().to_string());
+        let is_folder = self
+            .only()
+            .is_some_and(|only| Path::new(only).is_dir() || only.to_string_lossy().to_lowercase().ends_with(".m3u"));
+        let canvas = self.canvas.filter(|_| is_folder).map(|size| size.to_string());
+        let of_playlist = [
+            ("each", seconds(self.each)),
+            ("fade", seconds(self.fade)),
+            ("shuffle", self.shuffle.then(|| "true".to_owned())),
+            ("canvas", canvas),
+        ];
+        let options = of_playlist.into_iter().fold(options, |options, (name, value)| {
+            value.into_iter().fold(options, |options, value| options.set(name, value))
+        });
         let options = self.effect.iter().fold(options, Options::effect);
         self.set.iter().fold(options, |options, (name, value)| options.set(name, value))
     }
@@ -64,14 +80,18 @@ impl SourceArgs {
             (gpu.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), source)
         });
         let (source, show_file) = source?;
-        Ok(Opened { gpu: gpu?, source, settings, show_file })
+        Ok(Opened { gpu: gpu?, source, settings, show_file, resume: None })
     }
 }
 
 impl RunArgs {
     /// `None` if the user gave up while it was opening.
     pub(crate) fn open(&self, source: &SourceArgs) -> anyhow::Result<Option<Opened>> {
-        self.stats.iter().chain(&self.play_log).try_for_each(|file| source.check_not_an_input(file))?;
+        self.stats
+            .iter()
+            .chain(&self.play_log)
+            .chain(&self.resume)
+            .try_for_each(|file| source.check_not_an_input(file))?;
         let place = |file: &Option<PathBuf>| {
             file.as_ref().map(|file| file.canonicalize().or_else(|_| std::path::absolute(file)).ok())
         };
@@ -79,13 +99,23 @@ impl RunArgs {
             self.stats.is_none() || place(&self.stats) != place(&self.play_log),
             WrongCall("--stats and --play-log name the same file".into())
         );
+        ensure!(
+            self.resume.is_none() || ![place(&self.stats), place(&self.play_log)].contains(&place(&self.resume)),
+            WrongCall("--resume needs a file of its own".into())
+        );
         // Better to learn now than after the show that the file cannot be written.
         self.stats.as_ref().map(WholeFile::create).transpose()?;
         match source.open_with(source.options().wait_for_streams(false)) {
             Err(_) if crate::interrupt::requested() => Ok(None),
-            opened => opened.map(|opened| {
-                Some(Opened { settings: opened.settings.manual_reload(self.reload == Reload::Manual), ..opened })
-            }),
+            opened => {
+                let mut opened = opened?;
+                let resume = self.resume.as_ref().map(|path| Resume::restore(path, &mut opened.source)).transpose()?;
+                Ok(Some(Opened {
+                    settings: opened.settings.manual_reload(self.reload == Reload::Manual),
+                    resume,
+                    ..opened
+                }))
+            }
         }
     }
 }

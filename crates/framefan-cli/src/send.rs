@@ -4,10 +4,11 @@ use framefan::{Engine, Output};
 use std::sync::Arc;
 
 pub(crate) fn run(args: SendArgs) -> Result<()> {
-    let Some(Opened { gpu, source, settings, .. }) = args.run.open(&args.source)? else { return Ok(()) };
+    let Some(Opened { gpu, source, settings, resume, .. }) = args.run.open(&args.source)? else { return Ok(()) };
     let engine = Arc::new(Engine::start(&gpu, source, settings)?);
     // A lost device is replaced only once nothing holds it.
     drop(gpu);
+    let _resume = resume.map(|resume| resume.keep(&engine)).transpose()?;
     records::begin(&engine, &args.run, &args.source)?;
     let _remote = args.remote.start(&engine, &args.source)?;
     engine.add(Output::share(&args.name, args.transport).name(&args.name))?;

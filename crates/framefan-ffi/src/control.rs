@@ -68,7 +68,7 @@ pub extern "C" fn framefan_engine_blackout(engine: Engine, black: i32) -> Status
 
 /// Sends any command by the name that the HTTP API knows it by, such as "cue". Give null for a `name`
 /// or a `value` that it does not take. A switch's value is "true" or "false". For "blackout" and
-/// "freeze", `name` may be an output's.
+/// "freeze", `name` may be an output's. For "go", `value` may be the seconds of a fade.
 ///
 /// Threads: never waits. It takes effect with the next frame.
 #[unsafe(no_mangle)]
@@ -133,10 +133,16 @@ unsafe fn read(command: *const c_char, name: *const c_char, value: *const c_char
         )
     };
     let wrong = |takes| Err(Failure::invalid(format!("{command} takes {takes}")));
+    let number = |text| Parameter::new(command, ParameterKind::Number, [0.0]).parse(text).map(|value| value[0]);
     Ok(match (Command::form(command)?, name, value) {
         (CommandForm::NameAndValue(make), Some(name), value) => make(name, value.unwrap_or_default()),
         (CommandForm::NameAndValue(_), ..) => return wrong("a name and a value"),
         (CommandForm::Name(make), Some(name), None) => make(name),
+        (CommandForm::Name(make), Some(name), Some(fade)) if command == "go" => {
+            make(name).over_seconds(number(fade)?, None)?
+        }
+        (CommandForm::Number(make), None, Some(value)) => make(number(value)?),
+        (CommandForm::Number(_), ..) => return wrong("a number as its value, and no name"),
         (CommandForm::Name(_), ..) => return wrong("a name and no value"),
         (CommandForm::OptionalName(make), name, None) => make(name),
         (CommandForm::OptionalName(_), ..) => return wrong("a name or none, and no value"),

@@ -24,7 +24,7 @@ pub use {
     layers::Grid,
     media::{Recorder, StreamState, StreamStatus, stop_child_processes, streams},
     preflight::Preflight,
-    runner::{Monitor, PlayLog, Runner, RunningShow, monitors, run},
+    runner::{Monitor, PlayLog, Resume, Runner, RunningShow, monitors, run},
     sources::{Multiviewer, Options, check, open, pack},
 };
 

@@ -65,6 +65,11 @@ impl Playhead {
         self.generation = self.generation.wrapping_add(1);
     }
 
+    /// Counts `seeks` more, for something inside the show that has jumped by itself.
+    pub fn add_generations(&mut self, seeks: u64) {
+        self.generation = self.generation.wrapping_add(seeks);
+    }
+
     /// Moves to `position` in the same generation, as when it follows another clock.
     pub fn correct(&mut self, position: Duration) {
         self.position = position;

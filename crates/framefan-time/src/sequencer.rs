@@ -121,6 +121,18 @@ impl Sequencer {
         has_room
     }
 
+    /// Crosses a way that is none of its links, even during a transition. It gives the visit that begins.
+    pub fn jump(&mut self, passage: &Passage, time: u64) -> Visit {
+        self.now = self.now.max(time);
+        self.cross(usize::MAX, passage.clone(), time.max(self.current.entered));
+        self.current
+    }
+
+    /// Puts the current clip at its own time `at`, and ends a transition.
+    pub fn seek(&mut self, at: u64) {
+        self.jump(&Passage { to: self.current.clip, at, ..Passage::default() }, self.now);
+    }
+
     /// Drops the cues that wait.
     pub fn cancel_cues(&mut self) {
         self.cues.clear();
@@ -234,14 +246,17 @@ impl Sequencer {
     }
 
     fn fire(&mut self, link: usize, time: u64, conditions: &mut impl Conditions) {
-        let Passage { to, at, fade, hold, .. } = self.links[link];
+        self.cross(link, Passage { from: None, ..self.links[link] }, time);
+        conditions.fired(link, self.current);
+    }
+
+    fn cross(&mut self, link: usize, Passage { to, at, fade, hold, .. }: Passage, time: u64) {
         let left = std::mem::replace(&mut self.current, Visit { clip: to, entered: time, at });
         self.entry = Some((link, left));
         self.fade = fade;
         self.free_at = time + fade + hold;
         self.unseen = time + 1;
         self.exits = exits(&self.links, to);
-        conditions.fired(link, self.current);
     }
 }
 

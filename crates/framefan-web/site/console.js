@@ -23,7 +23,7 @@ function setAlert(text) {
 async function send(command) {
   try {
     // A slider must not wait for each frame.
-    const outcome = await request("commands", { ...command, wait: command.command === "cue" });
+    const outcome = await request("commands", { ...command, wait: ["cue", "next", "previous"].includes(command.command) });
     if (outcome?.state === "refused") throw new Error(outcome.reason);
   } catch (error) {
     setAlert(`Not done: ${/** @type {Error} */ (error).message}.`);
@@ -119,7 +119,7 @@ for (const command of ["pause", "freeze", "blackout"]) {
     send({ command, value });
   };
 }
-for (const command of ["cancel", "reload"]) byId(command).onclick = () => send({ command });
+for (const command of ["cancel", "reload", "next", "previous"]) byId(command).onclick = () => send({ command });
 addEventListener("keydown", pressShortcut);
 poll();
 try {

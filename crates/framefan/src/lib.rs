@@ -31,9 +31,9 @@ pub use display::monitor_refresh;
 pub use {
     self::core::{
         Command, CommandForm, CommandHandle, Easing, Edge, Error, ErrorKind, Figures, Fit, Graph, Health, HealthEntry,
-        HealthState, Incident, Mapping, Matrix, OnAir, Outcome, OutcomeState, Parameter, ParameterKind, ParseRateError,
-        PixelFormat, PixelPool, Pixels, Playhead, Primaries, Rate, Result, Siting, Size, Spread, State, Subject,
-        Subsampling, Timeline, Transfer, YuvFormat,
+        HealthState, Incident, Mapping, Matrix, Navigation, OnAir, Outcome, OutcomeState, Parameter, ParameterKind,
+        ParseRateError, PixelFormat, PixelPool, Pixels, Playhead, Primaries, Rate, Result, Siting, Size, Spread, State,
+        Subject, Subsampling, Timeline, Transfer, YuvFormat,
     },
     compose::{BlendMode, Compositor, Dissolve, Layer, LayerSettings},
     engine::{

@@ -57,5 +57,5 @@ fn a_filter_takes_the_size_and_length_of_its_video_and_warns_once_of_silence() {
     let printed = run(folder.path(), "render a.fs --set inputImage=clip.mp4 --out a.mp4", 0);
     assert!(printed.contains("30 frames of 640x360") && printed.matches("silence").count() == 1, "{printed}");
     assert!(run(folder.path(), "render a.fs --set input=clip.mp4 --out a.png", 2).contains("it has inputImage"));
-    assert!(run(folder.path(), "render clock --set speed=1 --out a.png", 2).contains("only shaders"));
+    assert!(run(folder.path(), "render clock --set speed=1 --out a.png", 2).contains("has no parameters"));
 }

@@ -8,18 +8,20 @@ mod loading;
 pub(crate) mod numbered;
 mod opener;
 mod password;
+mod schedule;
 pub(crate) mod text;
 mod thread;
 pub(crate) mod watch;
 mod whole_file;
 
 pub(crate) use {
-    calendar::{OFFLINE_DATE, calendar},
+    calendar::{OFFLINE_DATE, WEEKDAYS, calendar},
     chain::Chain,
     error::{handle_panic, unplayable},
     loading::{FAILED_LENGTH, assign, discard, expect_size, expected_size, make_ready},
-    opener::{Claim, Opener, Openers, Request, Waiting, check_file, has_extension, is_url},
+    opener::{Claim, Opener, Openers, Request, Waiting, check_file, check_source, has_extension, is_url},
     password::{scrub, without_secrets},
+    schedule::Schedule,
     thread::{Opening, is_cancelled, spawn},
 };
 pub use {error::panic_is_handled, whole_file::WholeFile};

@@ -27,6 +27,7 @@ pub(crate) enum Claim {
     /// A [pattern](numbered) that some files match.
     Numbered,
     Extension(&'static [&'static str]),
+    Folder,
     /// It is asked about plain files only.
     Content(fn(&Path) -> bool),
 }
@@ -58,7 +59,7 @@ pub(crate) struct Openers(pub &'static [Opener]);
 
 impl Claim {
     fn is_for_files(&self) -> bool {
-        matches!(self, Self::Numbered | Self::Extension(_) | Self::Content(_))
+        matches!(self, Self::Folder | Self::Numbered | Self::Extension(_) | Self::Content(_))
     }
 
     fn covers(&self, source: &OsStr) -> bool {
@@ -67,6 +68,7 @@ impl Claim {
             Self::Name(name) => text.eq_ignore_ascii_case(name),
             Self::Scheme(scheme) => text.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme)),
             Self::Url => is_url(&text),
+            Self::Folder => Path::new(source).is_dir(),
             Self::Numbered => !numbered::files(source.as_ref()).is_empty(),
             Self::Extension(known) => has_extension(source.as_ref(), known),
             Self::Content(is_known) => check_file(source.as_ref()).is_ok() && is_known(source.as_ref()),
@@ -91,11 +93,11 @@ impl Openers {
         let is_file = self.is_file(source);
         let opener = self.0.iter().find(|opener| opener.claim.is_for_files() == is_file && opener.claim.covers(source));
         if let Some((name, _)) = settings.first().filter(|_| opener.is_none_or(|opener| !opener.takes_settings)) {
-            let message = format!("'{name}' cannot be set; only shaders, shows and image sequences have parameters");
+            let message = format!("'{name}' cannot be set; this kind of source has no parameters");
             return Err(Error::new(ErrorKind::Invalid, message));
         }
         if is_file {
-            check_file(source.as_ref())?;
+            check_source(source.as_ref())?;
         }
         let opener = opener.ok_or_else(|| unplayable(source.display(), "it is no kind of source that is known"))?;
         let text = source.to_string_lossy();
@@ -133,6 +135,11 @@ pub(crate) fn is_url(text: &str) -> bool {
 
 fn has_backslash(path: &Path) -> bool {
     path.to_string_lossy().contains(|letter: char| letter.is_control() || (letter == '\\' && !cfg!(windows)))
+}
+
+/// As [`check_file`], but a folder and an empty playlist pass too.
+pub(crate) fn check_source(path: &Path) -> Result<()> {
+    if path.is_dir() || (path.is_file() && has_extension(path, &["m3u"])) { Ok(()) } else { check_file(path) }
 }
 
 /// Reading a pipe or a device could block for ever, so only plain files pass.

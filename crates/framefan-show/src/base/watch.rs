@@ -39,10 +39,15 @@ impl Stamps {
     }
 }
 
+/// Whether a file has changed so lately that it may still be being copied.
+pub(crate) fn may_be_arriving(path: &Path) -> bool {
+    let age = path.metadata().and_then(|found| found.modified()).ok().and_then(|at| at.elapsed().ok());
+    age.is_some_and(|age| age < Polling::MEDIA.settle)
+}
+
 /// Returns once a file that may be being copied has stopped changing, or nobody waits any more.
 pub(crate) fn wait_until_whole(path: &Path) {
-    let age = || path.metadata().and_then(|found| found.modified()).ok().and_then(|at| at.elapsed().ok());
-    while age().is_some_and(|age| age < Polling::MEDIA.settle) && !is_cancelled() {
+    while may_be_arriving(path) && !is_cancelled() {
         std::thread::sleep(Polling::TEXT.interval);
     }
 }

@@ -3,7 +3,8 @@
 use super::input::{Input, InputHandle, InputPlan};
 use crate::base::{Chain, is_cancelled, unplayable};
 use framefan::{
-    AnySource, Frame, Gpu, HealthEntry, NestedSource, Parameter, PerDevice, Picture, Result, Source, SourceInfo, Step,
+    AnySource, CommandHandle, Frame, Gpu, HealthEntry, Navigation, NestedSource, Parameter, PerDevice, Picture, Result,
+    Source, SourceInfo, Step,
 };
 use parking_lot::Mutex;
 use std::{
@@ -146,6 +147,10 @@ impl Source for WholeInput {
 
     fn set_text(&mut self, name: &str, text: &str) {
         self.input.lock().set(name, &[], Some(text));
+    }
+
+    fn navigate(&mut self, navigation: &Navigation, time: Duration, handle: CommandHandle) {
+        self.nested.with(|source| source.navigate(navigation, time, handle)).ok();
     }
 
     fn health(&self) -> Vec<HealthEntry> {

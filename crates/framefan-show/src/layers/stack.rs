@@ -13,7 +13,8 @@ use crate::{
     text::{Facts, Font, check_font},
 };
 use framefan::{
-    Compositor, Frame, Gpu, HealthEntry, Layer, Parameter, PerDevice, Picture, Result, Source, SourceInfo, Step,
+    CommandHandle, Compositor, Frame, Gpu, HealthEntry, Layer, Navigation, Parameter, PerDevice, Picture, Result,
+    Source, SourceInfo, Step,
 };
 use parking_lot::Mutex;
 use std::{
@@ -272,7 +273,7 @@ impl State {
         let reads_state = self.layers.iter().any(|layer| layer.plan.state_names().next().is_some());
         let state = if reads_state { self.parameters() } else { Vec::new() };
         let (shared, outer) = (self.shared.clone(), step.clone());
-        let calendar = || calendar(&outer, shared.show_time().unwrap_or(outer.time()), Duration::ZERO);
+        let calendar = || calendar(&outer, shared.show_time().unwrap_or(outer.time()), Duration::ZERO).datetime();
         let length = self.plan.duration.or(self.length().map(|length| length.as_secs_f64()));
         let moment = Moment {
             facts: Facts { time, length, calendar: &calendar, state: &state, file: "" },
@@ -333,6 +334,16 @@ impl Source for Stack {
 
     fn set_text(&mut self, name: &str, text: &str) {
         self.0.lock().set(name, &[], Some(text));
+    }
+
+    /// The lowest layer that is a playlist or a show takes it.
+    fn navigate(&mut self, navigation: &Navigation, time: Duration, handle: CommandHandle) {
+        let state = self.0.lock();
+        let mut sources = state.layers.iter().filter_map(|layer| layer.source.as_ref()?.lock().nested.clone());
+        match sources.find(|nested| nested.with(|source| source.timeline()).is_some()) {
+            Some(nested) => _ = nested.with(|source| source.navigate(navigation, time, handle)),
+            None => handle.report_refused("there is no cue list, and no layer is a playlist"),
+        }
     }
 
     fn health(&self) -> Vec<HealthEntry> {

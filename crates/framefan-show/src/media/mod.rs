@@ -4,6 +4,7 @@ mod clip;
 mod colour;
 mod ffmpeg;
 mod image;
+pub(crate) mod listing;
 mod recorder;
 mod stream;
 mod video;
@@ -11,6 +12,7 @@ mod watched;
 
 pub(crate) use {
     self::image::{is_heif, is_image, open_heif, open_image, open_sequence, open_svg, svg_links},
+    clip::{ENDS, PLAY},
     colour::{colour_in, open_colour, parse_colour},
     ffmpeg::Input,
     stream::{open_url, stream_state},

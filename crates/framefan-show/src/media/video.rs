@@ -18,7 +18,7 @@ use std::{
 
 /// A seek starts this early, so as to include the frame that covers the wanted time. It starts
 /// `FURTHER` times as early whenever that was not enough.
-const SEEK_MARGIN: Duration = Duration::from_millis(500);
+const SEEK_MARGIN: Duration = Duration::from_millis(60);
 const FURTHER: u32 = 4;
 /// An FFmpeg that gives no frame for this long has hung. Its first frame may take longer.
 const STALL: Duration = Duration::from_secs(3);
@@ -117,7 +117,7 @@ impl Clip for Video {
             video: self.clone(),
             run: Err(String::new()),
             from,
-            margin: SEEK_MARGIN.max(self.probe.rate.period()),
+            margin: SEEK_MARGIN.max(2 * self.probe.rate.period()),
             shift: None,
             deinterlaces: false,
             is_rough: false,
@@ -140,7 +140,7 @@ impl Playthrough {
             input: self.video.input(),
             deinterlaces: self.deinterlaces,
             uses_hardware: self.uses_hardware,
-            threads: load.threads(),
+            threads: if self.from.is_zero() { load.threads() } else { load.threads_to_seek() },
             ..probe.job.clone()
         };
         match best_variant(&probe.variants, shown) {

@@ -2,7 +2,7 @@ use crate::base::{
     check_file,
     watch::{Polling, Stamps, Watch},
 };
-use framefan::{AnySource, Gpu, HealthEntry, Picture, Result, Source, SourceInfo, Step};
+use framefan::{AnySource, Gpu, HealthEntry, Parameter, Picture, Result, Source, SourceInfo, Step};
 use std::path::Path;
 
 /// An image or a video that follows its file. Those give pixels, so there is nothing to draw.
@@ -34,9 +34,18 @@ impl Source for Watched {
 
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
         if let Some(newer) = self.watch.take(step) {
-            self.source = newer;
+            let values = std::mem::replace(&mut self.source, newer).parameters();
+            values.iter().try_for_each(|known| self.source.set(&known.name, &known.value))?;
         }
         self.source.advance(step)
+    }
+
+    fn parameters(&self) -> Vec<Parameter> {
+        self.source.parameters()
+    }
+
+    fn set(&mut self, name: &str, value: &[f64]) {
+        self.source.set(name, value).ok();
     }
 
     fn health(&self) -> Vec<HealthEntry> {

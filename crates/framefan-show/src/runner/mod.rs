@@ -6,12 +6,14 @@ mod outputs;
 mod overlay;
 mod own_source;
 mod play_log;
+mod resume;
 mod running;
 mod session;
 mod spec;
 
 pub(crate) use desktop::find_monitor;
 pub use play_log::PlayLog;
+pub use resume::Resume;
 pub use {
     builder::{Runner, run},
     desktop::{Monitor, monitors},

@@ -3,8 +3,8 @@
 use super::{loader::Loader, player::Shader, relay::Relay};
 use crate::base::Openers;
 use framefan::{
-    AnySource, CommandHandle, Frame, Gpu, HealthEntry, NestedSource, Parameter, Picture, Result, Source, SourceInfo,
-    Step, Timeline,
+    AnySource, CommandHandle, Frame, Gpu, HealthEntry, Navigation, NestedSource, Parameter, Picture, Result, Source,
+    SourceInfo, Step, Timeline,
 };
 use std::{ffi::OsString, path::PathBuf, sync::Arc, time::Duration};
 
@@ -111,6 +111,10 @@ impl Source for Filtered {
 
     fn submit_cue(&mut self, name: &str, time: Duration, handle: CommandHandle) {
         self.input.with(|source| source.submit_cue(name, time, handle)).ok();
+    }
+
+    fn navigate(&mut self, navigation: &Navigation, time: Duration, handle: CommandHandle) {
+        self.input.with(|source| source.navigate(navigation, time, handle)).ok();
     }
 
     fn cancel_cues(&mut self) {

@@ -3,7 +3,7 @@
 use super::table::OPENERS;
 use crate::{
     base::{has_extension, numbered},
-    media::svg_links,
+    media::{listing, svg_links},
     shader,
     timeline::{file, is_show, references},
 };
@@ -17,6 +17,12 @@ use std::{
 pub(super) fn parts(source: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
     let numbered = numbered::files(source);
     let (own, named) = match source {
+        _ if listing::is_playlist(source) => {
+            let folder = source.with_file_name("");
+            let items = listing::items(source).unwrap_or_default().into_iter().map(|item| PathBuf::from(item.source));
+            let named = items.map(|path| path.strip_prefix(&folder).map_or(path.clone(), Path::to_owned));
+            (Vec::from_iter(source.is_file().then(|| source.to_owned())), named.collect())
+        }
         _ if !source.is_file() => (numbered, Vec::new()),
         _ if has_extension(source, &["svg"]) => (vec![source.to_owned()], svg_links(source)),
         _ if shader::is_shader(source) => shader::references(source),

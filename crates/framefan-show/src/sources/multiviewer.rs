@@ -1,6 +1,6 @@
 use super::table::OPENERS;
 use crate::{
-    base::{Waiting, check_file},
+    base::{Waiting, check_source},
     layers::{Content, Grid, InputPlan, LayerPlan, SharedInputs, Stack, StackPlan, Tiling, title_of, values::tracks},
     text::Template,
 };
@@ -52,7 +52,10 @@ impl Multiviewer {
             ));
         }
         Settings::new().canvas(self.canvas).check()?;
-        self.sources.iter().filter(|source| OPENERS.is_file(source)).try_for_each(|file| check_file(file.as_ref()))?;
+        self.sources
+            .iter()
+            .filter(|source| OPENERS.is_file(source))
+            .try_for_each(|file| check_source(file.as_ref()))?;
         let titles = self.titles();
         let area = [0, 0, self.canvas.width, self.canvas.height].map(f64::from);
         let tiling = Tiling::new(self.grid, area, 0.0, Tiling::PAGE_TIME, titles.clone());

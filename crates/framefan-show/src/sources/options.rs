@@ -1,20 +1,21 @@
 use super::{
     Multiviewer, inputs,
-    table::{OPENERS, is_misnamed, open_show},
+    table::{OPENERS, assigned, is_misnamed, open_show},
 };
 use crate::{
     base::{Request, Waiting, check_file},
+    media::listing::is_playlist,
     shader::{self, Filter, is_shader},
     timeline::{
         self, ShowFile,
+        playlist::FALLBACK,
         review::{Review, ReviewOptions},
     },
 };
-use framefan::{AnySource, Command, Error, ErrorKind, Result, share::Timing};
+use framefan::{AnySource, Error, ErrorKind, Result, share::Timing};
 use std::{
     ffi::{OsStr, OsString},
     path::{Path, PathBuf},
-    time::Duration,
 };
 
 /// Opens a source with the default [`Options`].
@@ -86,6 +87,7 @@ impl Options {
     }
 
     /// Sets a shader's parameter or a show's state from text, or feeds a source into a shader's image.
+    /// A video has `play.in`, `play.out` and `play.end`, and a playlist `each`, `fade`, `shuffle`, `transition`, `canvas` and `fallback`.
     pub fn set(mut self, name: impl Into<String>, value: impl Into<OsString>) -> Self {
         self.settings.push((name.into(), value.into()));
         self
@@ -101,11 +103,7 @@ impl Options {
     /// Opens several sources as tiles. A file that is not there fails here, and any other trouble is told on its tile.
     pub fn open_tiles(&self, tiles: &Multiviewer) -> Result<AnySource> {
         let (settings, filters) = self.split()?;
-        let mut source = tiles.open(self.timing)?;
-        settings
-            .iter()
-            .try_for_each(|(name, value)| source.send(&Command::set(name, value.to_string_lossy()), Duration::ZERO))?;
-        shader::filtered(source, &filters)
+        shader::filtered(assigned(tiles.open(self.timing)?, &settings)?, &filters)
     }
 
     /// The source's own settings, and the effects with theirs.
@@ -131,12 +129,16 @@ impl Options {
     }
 
     /// Opens `nebula`, `clock`, `testcard`, `color:#RRGGBB`, `share:NAME`, a stream URL, or the path of a video,
-    /// an image, a shader or a show file.
+    /// an image, a shader, a folder, a playlist or a show file.
     ///
     /// It blocks until the first picture is at hand, so a source that cannot be played fails here.
     /// Only a sender may start later, and a stream that is [not waited for](Self::wait_for_streams).
     pub fn open(&self, source: impl AsRef<OsStr>) -> Result<AnySource> {
-        let (settings, filters) = self.split()?;
+        let (mut settings, filters) = self.split()?;
+        // In a show, the clip's or the layer's own stands in.
+        if OPENERS.is_file(source.as_ref()) && is_playlist(source.as_ref().as_ref()) {
+            settings.insert(0, (FALLBACK.to_owned(), "testcard".into()));
+        }
         shader::filtered(OPENERS.open(source.as_ref(), &settings, self.timing, self.waiting)?, &filters)
     }
 

@@ -100,7 +100,7 @@ impl Packer<'_> {
         let files = if is_a_show { vec![path.clone()] } else { with_inputs(&path)? };
         let is_at_home = |file: &PathBuf| file.starts_with(&self.home) && !file.starts_with(self.home.join(GATHERED));
         let home = self.home.clone();
-        let (from, to) = match files.iter().all(is_at_home) {
+        let (from, to) = match files.iter().chain(path.is_dir().then_some(&path)).all(is_at_home) {
             true => (&*home, PathBuf::new()),
             false => {
                 let common = path.ancestors().skip(1).find(|folder| files.iter().all(|file| file.starts_with(folder)));
@@ -113,6 +113,9 @@ impl Packer<'_> {
                 .map_err(|_| failure(file, "it is on another drive than the shader that names it"))
         };
         let place = place_of(&path)?;
+        if path.is_dir() {
+            fs::create_dir_all(self.out.join(&place)).map_err(fail)?;
+        }
         self.places.insert(path.clone(), place.clone());
         if is_a_show {
             return self.show(&path, &place).map(|()| place);
@@ -134,7 +137,7 @@ impl Packer<'_> {
 fn with_inputs(source: &Path) -> Result<Vec<PathBuf>> {
     // A text may be empty.
     if !source.is_file() {
-        crate::base::check_file(source)?;
+        crate::base::check_source(source)?;
     }
     let mut files = Vec::new();
     for file in inputs::all_files([source.as_os_str()].into_iter()) {

@@ -2,13 +2,13 @@
 
 use crate::{
     base::{Claim, Opener, Openers, Request, has_extension, unplayable},
-    media::{self, Input},
+    media::{self, Input, listing::is_playlist},
     scenes::{Clock, Nebula, Testcard},
     shader::{self, Shader},
-    timeline::{self, ShowFile, player::Player},
+    timeline::{self, ShowFile, player::Player, playlist::Playlist},
 };
 use framefan::{AnySource, Command, Result, share::Receiver};
-use std::{path::Path, time::Duration};
+use std::{ffi::OsString, path::Path, time::Duration};
 
 pub(super) const OPENERS: Openers = Openers(&[
     plain(Claim::Name("nebula"), |_| Ok(Nebula.into())),
@@ -20,7 +20,13 @@ pub(super) const OPENERS: Openers = Openers(&[
     plain(Claim::Scheme("color:"), |request| media::open_colour(&request.name.to_string_lossy())),
     plain(Claim::Scheme("colour:"), |request| media::open_colour(&request.name.to_string_lossy())),
     plain(Claim::Url, |request| media::open_url(&request.name.to_string_lossy(), request.waiting)),
-    with_settings(Claim::Numbered, |request| media::open_sequence(request.name.as_ref(), request.settings)),
+    with_settings(Claim::Folder, |request| Ok(Playlist::open(request)?.into())),
+    with_settings(Claim::Extension(&["m3u"]), |request| Ok(Playlist::open(request)?.into())),
+    with_settings(Claim::Numbered, |request| {
+        let (played, own): (Vec<_>, Vec<_>) =
+            request.settings.iter().cloned().partition(|(name, _)| name.starts_with(media::PLAY));
+        assigned(media::open_sequence(request.name.as_ref(), &own)?, &played)
+    }),
     with_settings(Claim::Extension(shader::EXTENSIONS), |request| {
         Ok(Shader::open(request.name.as_ref(), request.settings.to_vec(), request.openers)?.into())
     }),
@@ -29,7 +35,10 @@ pub(super) const OPENERS: Openers = Openers(&[
     plain(Claim::Content(is_misnamed), |request| {
         Err(unplayable(request.name.display(), "an editor has added .txt to its name. Take that off"))
     }),
-    plain(Claim::Content(|_| true), |request| media::watched(request.name.as_ref(), open_media)),
+    with_settings(Claim::Content(is_playlist), |request| Ok(Playlist::open(request)?.into())),
+    with_settings(Claim::Content(|_| true), |request| {
+        assigned(media::watched(request.name.as_ref(), open_media)?, request.settings)
+    }),
 ]);
 
 /// A file may be replaced by one of another kind. FFmpeg has the last word.
@@ -57,9 +66,12 @@ const fn with_settings(claim: Claim, open: fn(&Request<'_>) -> Result<AnySource>
 
 pub(super) fn open_show(request: &Request<'_>) -> Result<(AnySource, ShowFile)> {
     let (player, show_file) = Player::open(request.name.as_ref(), request.openers)?;
-    let mut source = AnySource::from(player);
-    for (name, value) in request.settings {
-        source.send(&Command::set(name, value.to_string_lossy()), Duration::ZERO)?;
-    }
-    Ok((source, show_file))
+    Ok((assigned(player.into(), request.settings)?, show_file))
+}
+
+/// With its parameters set from text.
+pub(super) fn assigned(mut source: AnySource, settings: &[(String, OsString)]) -> Result<AnySource> {
+    let set =
+        |(name, value): &(String, OsString)| source.send(&Command::set(name, value.to_string_lossy()), Duration::ZERO);
+    settings.iter().try_for_each(set).map(|()| source)
 }

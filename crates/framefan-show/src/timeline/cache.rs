@@ -199,11 +199,11 @@ impl Loaded {
         .collect()
     }
 
-    /// Sets those of `values` that it has. Unless it `insists`, those that it has already are left alone.
-    pub(super) fn set<'a>(&mut self, values: impl IntoIterator<Item = &'a Parameter>, insists: bool) {
+    /// Sets those of `values` that it has. One that it has already is left alone, unless a command has given it.
+    pub(super) fn set<'a>(&mut self, values: impl IntoIterator<Item = &'a Parameter>) {
         let now = self.nested.with(|source| source.parameters());
-        for Parameter { name, value, text, .. } in values {
-            let differs = |known: &Parameter| (&known.value, &known.text) != (value, text) || known.is_event || insists;
+        for Parameter { name, value, text, is_set, .. } in values {
+            let differs = |known: &Parameter| (&known.value, &known.text) != (value, text) || known.is_event || *is_set;
             let Some(parameter) = now.iter().find(|known| known.name == *name && differs(known)) else { continue };
             self.defaults.extend(self.defaults.iter().all(|known| known.name != *name).then(|| parameter.clone()));
             assign(&self.nested, name, value, text.as_deref());

@@ -1,5 +1,6 @@
 //! A link's `when`: an expression of Rhai, with operators and nothing else.
 
+use crate::base::WEEKDAYS;
 use framefan::{Parameter, ParameterKind};
 use jiff::civil::DateTime;
 use rhai::{AST, ASTNode, Dynamic, Engine, Expr, Scope};
@@ -8,7 +9,7 @@ use std::{collections::BTreeSet, sync::LazyLock};
 const LONGEST: usize = 1000;
 /// Stands for a dot in a name, which Rhai does not take.
 const DOT: &str = "_0dot0_";
-pub(super) const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+
 const CALENDAR: [&str; 5] = ["clock", "date", "weekday", "hour", "minute"];
 pub(super) const BUILT_IN: [&str; 8] = ["time", "ended", "remaining", "clock", "date", "weekday", "hour", "minute"];
 

@@ -71,7 +71,13 @@ fn parse(text: &str, problems: &mut Problems) -> Option<Show> {
     let first = clips.and_then(|clips| clips.keys().min_by_key(|name| name.span().start)).map(ToString::to_string);
     for _ in 0..MOST_PROBLEMS {
         let error = match Show::deserialize(toml::Deserializer::from(table.clone())) {
-            Ok(show) => {
+            Ok(mut show) => {
+                let written = table.get_ref().get("clips").and_then(|clips| clips.get_ref().as_table());
+                let mut names: Vec<_> = written.iter().flat_map(|clips| clips.keys()).collect();
+                names.sort_by_key(|name| name.span().start);
+                for (order, name) in names.into_iter().enumerate() {
+                    show.clips.get_mut(name.get_ref().as_ref()).into_iter().for_each(|clip| clip.order = order);
+                }
                 let first = first.filter(|first| show.clips.contains_key(first));
                 return Some(Show { start: show.start.or(first), ..show });
             }

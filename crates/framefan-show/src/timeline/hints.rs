@@ -9,7 +9,7 @@ const SIGNS: [(&[char], &str); 3] = [
     (&['“', '”', '‘', '’', '＝', '，'], "the line has curly quotes or full-width signs, so type plain ones"),
     (&['\\'], "a backslash in \"double quotes\" begins an escape; write a path with / or in 'single quotes'"),
 ];
-const SECONDS: [&str; 5] = ["duration", "at", "fade", "hold", "page_time"];
+const SECONDS: [&str; 9] = ["in", "out", "each", "wait", "duration", "at", "fade", "hold", "page_time"];
 const TOP_LEVEL: [&str; 6] = ["version", "canvas", "fps", "start", "lock", "deep_color"];
 /// How serde's words for a type begin, and ours.
 const TYPES: [(&[&str], &str); 6] = [
@@ -66,7 +66,7 @@ pub(super) fn meaning(message: &str, path: &[String]) -> String {
     }
     let expected = message.rsplit_once("expected ").map_or("", |(_, expected)| expected);
     match TYPES.iter().find(|(starts, _)| starts.iter().any(|start| expected.starts_with(start))) {
-        Some(_) if path.len() == 1 && ["outputs", "links"].contains(&key) => {
+        Some(_) if path.len() == 1 && ["outputs", "links", "cues"].contains(&key) => {
             format!("each of the {key} begins with two pairs of brackets: [[{key}]]")
         }
         Some(_) if key == "layers" => "each layer begins with two pairs of brackets: [[clips.NAME.layers]]".to_owned(),

@@ -1,10 +1,11 @@
 //! The keys that a show file binds.
 
 use super::{
-    Placement,
+    Placement, Show,
     problems::{At, Problems, unknown},
 };
-use std::collections::{BTreeMap, HashMap};
+use framefan::Command;
+use std::collections::HashMap;
 
 const NAMED: [&str; 24] = [
     "space",
@@ -37,6 +38,7 @@ const NAMED: [&str; 24] = [
 #[derive(Clone)]
 pub(crate) enum KeyAction {
     Cue(String),
+    Send(Command),
     Pause,
     Cancel,
     Reload,
@@ -44,10 +46,10 @@ pub(crate) enum KeyAction {
     Freeze(Option<String>),
 }
 
-const COMMANDS: [&str; 5] = ["blackout", "freeze", "pause", "cancel", "reload"];
+const COMMANDS: [&str; 8] = ["next", "previous", "go", "blackout", "freeze", "pause", "cancel", "reload"];
 
 /// A cue of the same name comes first.
-fn action(text: &str, cues: &[String], outputs: &[Placement]) -> Result<KeyAction, String> {
+fn action(text: &str, show: &Show, cues: &[String], outputs: &[Placement]) -> Result<KeyAction, String> {
     let (command, output) =
         text.split_once(' ').map_or((text, None), |(command, output)| (command, Some(output.trim())));
     let named = || match output.filter(|name| !outputs.iter().any(|output| covers(name, &output.name))) {
@@ -58,6 +60,10 @@ fn action(text: &str, cues: &[String], outputs: &[Placement]) -> Result<KeyActio
         _ if cues.iter().any(|cue| cue == text) => KeyAction::Cue(text.to_owned()),
         ("blackout", _) => KeyAction::Blackout(named()?),
         ("freeze", _) => KeyAction::Freeze(named()?),
+        ("next", None) => KeyAction::Send(Command::next()),
+        ("previous", None) => KeyAction::Send(Command::previous()),
+        ("go", Some(clip)) if show.clips.contains_key(clip) => KeyAction::Send(Command::go(clip)),
+        ("go", Some(clip)) => return Err(unknown("clip", clip, show.clips.keys().map(String::as_str))),
         ("pause", None) => KeyAction::Pause,
         ("cancel", None) => KeyAction::Cancel,
         ("reload", None) => KeyAction::Reload,
@@ -73,18 +79,18 @@ pub(crate) fn covers(name: &str, output: &str) -> bool {
 
 /// Each key's action, by the key's name in lower case.
 pub(super) fn bind(
-    keys: &BTreeMap<String, String>,
+    show: &Show,
     cues: &[String],
     outputs: &[Placement],
     problems: &mut Problems,
 ) -> HashMap<String, KeyAction> {
     let mut bound = HashMap::new();
-    for (key, text) in keys {
+    for (key, text) in &show.keys {
         let at = At::of("keys").and(key);
         let name = if key == " " { "space".to_owned() } else { key.to_lowercase() };
         if key.chars().count() != 1 && !NAMED.contains(&name.as_str()) {
             problems.error(at, unknown("key", key, NAMED));
-        } else if let Some(action) = problems.keep(at.clone(), action(text, cues, outputs))
+        } else if let Some(action) = problems.keep(at.clone(), action(text, show, cues, outputs))
             && bound.insert(name, action).is_some()
         {
             problems.error(at, format!("'{key}' is listed twice; letter case does not count in keys"));

@@ -18,6 +18,22 @@ pub struct Layer {
     /// A shader's parameters and input images.
     #[serde(default)]
     pub set: BTreeMap<String, Value>,
+    /// A video's in point, in seconds.
+    #[serde(rename = "in")]
+    pub in_point: Option<f64>,
+    /// A video's out point, in seconds.
+    #[serde(rename = "out")]
+    pub out_point: Option<f64>,
+    /// What a video does at its end: `loop`, which is the default, `hold` or `clear`.
+    pub end: Option<String>,
+    /// The seconds for which a playlist shows each still. The default is 10.
+    pub each: Option<f64>,
+    /// The seconds that a playlist takes from one item to the next.
+    pub fade: Option<f64>,
+    /// A playlist's gl-transitions or ISF transition.
+    pub transition: Option<String>,
+    /// Plays a playlist in a new random order each round.
+    pub shuffle: Option<bool>,
     /// Left, top, width and height in canvas pixels. The default is the canvas, or a grid's next cell.
     pub rect: Option<[f64; 4]>,
     /// The part of the source that is used: left, top, width and height in its own pixels.

@@ -3,6 +3,7 @@
 use super::{
     Clip, Effect, Layer,
     layer_text::{self, colour},
+    playback::Playback,
     problems::{At, Problems, unknown},
     recipe::Recipe,
 };
@@ -192,7 +193,7 @@ impl StackPlanner<'_> {
 
         let content = match text {
             Some(text) => Content::Text(text.into()),
-            None => Content::Source(self.source(at, place, layer)),
+            None => Content::Source(self.source(at, place, layer, settings.rect)),
         };
         let mut plan = LayerPlan::new(String::new(), content, tracks);
         let mut other = |key: &str, source: &Option<String>| {
@@ -220,7 +221,7 @@ impl StackPlanner<'_> {
         plan
     }
 
-    fn source(&mut self, at: &At, place: (&str, usize), layer: &Layer) -> InputPlan {
+    fn source(&mut self, at: &At, place: (&str, usize), layer: &Layer, rect: [f64; 4]) -> InputPlan {
         let recipe = match (&layer.factory, &layer.source) {
             (None, Some(source)) => Recipe::new(self.folder, source, self.openers, at.and("source"), self.problems)
                 .with(self.folder, &layer.set),
@@ -234,7 +235,10 @@ impl StackPlanner<'_> {
         if !layer.set.is_empty() && !recipe.takes_settings() {
             self.problems.error(at.and("set"), "only a shader or an image sequence has something to set");
         }
-        recipe.input(layer.restart.then_some(place))
+        let [width, height] = [rect[2], rect[3]].map(|side| (side as u32).clamp(1, Size::MAX_SIDE));
+        Playback::of_layer(layer)
+            .apply(recipe, at, (self.folder, Size::new(width, height)), self.problems)
+            .input(layer.restart.then_some(place))
     }
 
     fn effect(&mut self, at: At, effect: &Effect) -> Filter {

@@ -1,6 +1,7 @@
 //! Whether conditions can hold at all. It tries the values around each one that they compare with.
 
-use super::condition::{Condition, WEEKDAYS, variable};
+use super::condition::{Condition, variable};
+use crate::base::WEEKDAYS;
 use jiff::{
     SignedDuration,
     civil::{Date, Time},

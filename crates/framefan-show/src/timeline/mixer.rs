@@ -16,7 +16,15 @@ pub(super) type Fault = (Arc<NestedSource>, framefan::Error);
 impl Mixer {
     pub(super) fn new(gpu: &Gpu) -> Self {
         let module = render::shader(gpu, "dissolve", include_str!("mixer.wgsl"));
-        let pipeline = render::pipeline(gpu, &module, ["cover", "dissolve"], &[], gpu.canvas_format());
+        Self::with(gpu, render::pipeline(gpu, &module, ["cover", "dissolve"], &[], gpu.canvas_format()))
+    }
+
+    /// Another, which takes no compiling.
+    pub(super) fn sibling(&self, gpu: &Gpu) -> Self {
+        Self::with(gpu, self.pipeline.clone())
+    }
+
+    fn with(gpu: &Gpu, pipeline: wgpu::RenderPipeline) -> Self {
         Self { pipeline, progress: render::uniform(gpu, &[0f32; 4]), textures: Default::default() }
     }
 

@@ -14,6 +14,8 @@
 mod cache;
 mod carried;
 mod condition;
+mod cue;
+mod cue_list;
 mod edit;
 
 pub(crate) mod file;
@@ -30,8 +32,10 @@ mod model;
 mod nesting;
 mod outputs;
 pub(crate) mod plan;
+mod playback;
 pub(crate) mod player;
 mod playing;
+pub(crate) mod playlist;
 mod position;
 pub(crate) mod problems;
 
@@ -43,9 +47,11 @@ mod show_file;
 mod state;
 mod transition;
 mod value;
+mod view;
 mod warnings;
 
 pub use {
+    cue::Cue,
     layer::{Effect, Keyframe, Layer},
     model::{Clip, Inherit, Link, Show},
     outputs::{Blend, Destination, Output, Placement},

@@ -1,7 +1,7 @@
 //! A show as its author writes it. The comments on fields are also what editors show.
 
 use super::{
-    Layer, Output, VERSION, Value,
+    Cue, Layer, Output, VERSION, Value,
     recipe::Factory,
     value::{Names, names, parsed},
 };
@@ -46,7 +46,12 @@ pub struct Show {
     /// The ways from clip to clip. The first one that matches wins.
     #[serde(default)]
     pub links: Vec<Link>,
-    /// The cue that each key fires, or else `pause`, `cancel`, `reload`, `blackout` or `freeze`. An
+    /// The cue list, which `next` and `previous` go through.
+    #[serde(default)]
+    pub cues: Vec<Cue>,
+    /// The seconds of the fade for `go`, for schedules, and for cues that give none. The default is a cut.
+    pub fade: Option<f64>,
+    /// The cue that each key fires, or else `next`, `previous`, `go CLIP`, `pause`, `cancel`, `reload`, `blackout` or `freeze`. An
     /// output's name may follow the last two.
     #[serde(default)]
     pub keys: BTreeMap<String, String>,
@@ -64,7 +69,7 @@ pub struct Show {
 #[non_exhaustive]
 pub struct Clip {
     /// `nebula`, `clock`, `testcard`, `color:#RRGGBB`, `share:NAME`, a stream URL, or the path of a video, an image,
-    /// a shader or another show.
+    /// a shader, a folder, a playlist or another show.
     #[serde(default)]
     pub source: String,
     /// In place of a source: sources and texts that lie over each other, the lowest first.
@@ -91,6 +96,30 @@ pub struct Clip {
     /// A shader's parameters and input images. They are never inherited.
     #[serde(default)]
     pub set: BTreeMap<String, Value>,
+    /// A video's in point, in seconds.
+    #[serde(rename = "in")]
+    pub in_point: Option<f64>,
+    /// A video's out point, in seconds.
+    #[serde(rename = "out")]
+    pub out_point: Option<f64>,
+    /// What a video does at its end: `loop`, which is the default, `hold` or `clear`.
+    pub end: Option<String>,
+    /// The seconds for which a playlist shows each still. The default is 10.
+    pub each: Option<f64>,
+    /// The seconds that a playlist takes from one item to the next.
+    pub fade: Option<f64>,
+    /// A playlist's gl-transitions or ISF transition.
+    pub transition: Option<String>,
+    /// Plays a playlist in a new random order each round.
+    pub shuffle: Option<bool>,
+    /// When it is due, in local time, such as `mon-fri 08:00-18:00`.
+    pub schedule: Option<String>,
+    /// Gives it back what had been set in it, whenever it is entered again.
+    #[serde(default)]
+    pub keep: bool,
+    /// Its place in the file.
+    #[serde(skip)]
+    pub(super) order: usize,
     /// Its own stand-in, in place of the show's.
     pub fallback: Option<String>,
     #[serde(skip)]
@@ -157,7 +186,14 @@ impl Show {
     pub fn clip(mut self, name: impl Into<String>, clip: Clip) -> Self {
         let name = name.into();
         self.start.get_or_insert_with(|| name.clone());
-        self.clips.insert(name, clip);
+        let order = self.clips.len();
+        self.clips.insert(name, Clip { order, ..clip });
+        self
+    }
+
+    /// Adds to the cue list.
+    pub fn cue(mut self, cue: Cue) -> Self {
+        self.cues.push(cue);
         self
     }
 

@@ -1,17 +1,18 @@
 //! A show with its names looked up and its conditions compiled, ready to play.
 
 use super::{
-    Clip, Inherit, Link, Placement, Show, VERSION, Value,
+    Clip, Cue, Inherit, Link, Placement, Show, VERSION, Value,
     condition::{BUILT_IN, Condition},
     graph,
     keys::{self, KeyAction},
     layer_plan::StackPlanner,
     outputs,
+    playback::Playback,
     problems::{At, Problems, unknown},
     recipe::Recipe,
-    state::declare,
+    state::{converted, declare},
 };
-use crate::base::Openers;
+use crate::base::{Openers, Schedule};
 use framefan::{Graph, Parameter, Rate, Settings, Size};
 use framefan_time::Passage;
 use std::{
@@ -23,6 +24,9 @@ use std::{
 const DEFAULT_CANVAS: Size = Size::new(1920, 1080);
 const MOST_CLIPS: usize = 10_000;
 const MOST_LINKS: usize = 20_000;
+const MOST_CUES: usize = 10_000;
+/// The clip that a cue may name though the file has none.
+const BLACK: &str = "black";
 const MOST_STATE: usize = 256;
 /// A year.
 const MOST_SECONDS: f64 = 31_536_000.0;
@@ -42,6 +46,11 @@ pub(crate) struct Plan {
     pub(super) links: Vec<Arc<LinkPlan>>,
     /// The keys of the sources that several clips have, of which one has layers.
     pub(super) shared: Arc<HashSet<u64>>,
+    pub(super) cues: Vec<CuePlan>,
+    /// For a change of clip that gives none, in milliseconds.
+    fade: u64,
+    /// The clips that have a schedule, in the file's order.
+    pub(super) scheduled: Vec<usize>,
     pub keys: HashMap<String, KeyAction>,
     pub placements: Vec<Placement>,
     pub graph: Arc<Graph>,
@@ -58,6 +67,25 @@ pub(super) struct ClipPlan {
     pub state: Arc<Vec<Parameter>>,
     /// Its part of the show's shared sources.
     pub shared: Vec<u64>,
+    pub schedule: Option<Schedule>,
+    pub keeps: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct CuePlan {
+    pub name: String,
+    pub link: Option<Arc<LinkPlan>>,
+    /// In milliseconds.
+    pub wait: u64,
+    pub follow: Option<Follow>,
+    pub state: Vec<Parameter>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Follow {
+    /// Milliseconds.
+    After(u64),
+    End,
 }
 
 #[derive(Clone)]
@@ -96,9 +124,14 @@ impl Plan {
             problems.error(At::of("clips"), "a show needs a clip, such as [clips.main] with source = \"nebula\"");
         }
         let is_in_limits = problems.check_count("clips", show.clips.len(), MOST_CLIPS)
-            & problems.check_count("links", show.links.len(), MOST_LINKS);
+            & problems.check_count("links", show.links.len(), MOST_LINKS)
+            & problems.check_count("cues", show.cues.len(), MOST_CUES);
         let empty = Show::new();
         let show = if is_in_limits { show } else { &empty };
+        let needs_black =
+            show.cues.iter().any(|cue| cue.clip.as_deref() == Some(BLACK)) && !show.clips.contains_key(BLACK);
+        let with_black = needs_black.then(|| show.clone().clip(BLACK, Clip::new("color:#000000")));
+        let show = with_black.as_ref().unwrap_or(show);
 
         let mut planner = Planner {
             openers,
@@ -115,11 +148,17 @@ impl Plan {
         let start = show.start.as_ref().and_then(|name| planner.find(At::of("start"), name)).unwrap_or(0);
         let links = show.links.iter().enumerate().map(|(index, link)| planner.link(&At::of("links").and(index), link));
         let links = links.map(Arc::new).collect();
+        let fade = planner.milliseconds(At::of("fade"), show.fade.unwrap_or(0.0));
+        let cue_list = planner.cue_list(start);
+        let mut scheduled: Vec<_> =
+            show.clips.values().enumerate().filter(|(_, clip)| clip.schedule.is_some()).collect();
+        scheduled.sort_by_key(|(_, clip)| clip.order);
+        let scheduled = scheduled.into_iter().map(|(index, _)| index).collect();
         let canvas = show.canvas.unwrap_or(DEFAULT_CANVAS);
         let placements =
             outputs::place(&show.outputs, canvas, &mut planner, |planner, at, name| planner.source(at, name));
         let Planner { clips, cues, problems, .. } = planner;
-        let keys = keys::bind(&show.keys, &cues, &placements, problems);
+        let keys = keys::bind(show, &cues, &placements, problems);
         let graph = Arc::new(graph::of(show, cues));
         Self {
             canvas,
@@ -133,6 +172,9 @@ impl Plan {
             clips: clips.into_iter().map(Arc::new).collect(),
             links,
             shared,
+            cues: cue_list,
+            fade,
+            scheduled,
             keys,
             placements,
             graph,
@@ -143,8 +185,21 @@ impl Plan {
         self.clips[..self.written].binary_search_by(|clip| clip.name.as_str().cmp(name)).ok()
     }
 
+    /// For `go` and for schedules.
+    pub(super) fn way_to(&self, to: usize) -> Arc<LinkPlan> {
+        let passage = Passage { to, fade: self.fade, ..Passage::default() };
+        Arc::new(LinkPlan { passage, condition: None, transition: None, inherit: Inherit::All(true) })
+    }
+
     pub(super) fn passages(&self) -> Vec<Passage> {
         self.links.iter().map(|link| link.passage.clone()).collect()
+    }
+}
+
+impl LinkPlan {
+    pub(super) fn with_fade(self: &Arc<Self>, fade: Option<u64>) -> Arc<Self> {
+        let with = |fade| Arc::new(Self { passage: Passage { fade, ..self.passage.clone() }, ..Self::clone(self) });
+        fade.map_or_else(|| self.clone(), with)
     }
 }
 
@@ -221,6 +276,9 @@ impl Planner<'_> {
                 "only a shader or an image sequence has something to set; other values go in `state`",
             );
         }
+        let canvas = self.show.canvas.unwrap_or(DEFAULT_CANVAS);
+        let recipe = Playback::of_clip(clip).apply(recipe, &at, (folder, canvas), self.problems);
+        let schedule = clip.schedule.as_ref().and_then(|text| self.problems.keep(at.and("schedule"), text.parse()));
         let own = self.state(&at.and("state"), &clip.state);
         let duration = clip.duration.map(|seconds| self.milliseconds(at.and("duration"), seconds));
         let mut plan = ClipPlan {
@@ -230,6 +288,8 @@ impl Planner<'_> {
             duration,
             state: shared.clone(),
             shared: Vec::new(),
+            schedule,
+            keeps: clip.keep,
         };
         if !clip.state.is_empty() || !clip.set.is_empty() {
             let state =
@@ -237,7 +297,6 @@ impl Planner<'_> {
             plan.state = Arc::new(state.filter(|parameter| !plan.has_set(&parameter.name)).collect());
         }
         if has_layers {
-            let canvas = self.show.canvas.unwrap_or(DEFAULT_CANVAS);
             let layers = StackPlanner { folder, openers: self.openers, canvas, problems: self.problems }.plan(
                 &at,
                 name,
@@ -314,6 +373,15 @@ impl Planner<'_> {
                 self.condition(text, &passage).map_err(|cause| format!("bad condition \"{text:.80}\": {cause}"));
             self.problems.keep(at.and("when"), condition)
         });
+        LinkPlan {
+            passage,
+            condition,
+            transition: self.transition(at, link),
+            inherit: link.inherit.clone().unwrap_or(Inherit::All(true)),
+        }
+    }
+
+    fn transition(&mut self, at: &At, link: &Link) -> Option<Recipe> {
         let folder = &self.show.folder;
         let transition = (link.transition.as_ref()).map(|path| {
             Recipe::new(folder, path, self.openers, at.and("transition"), self.problems).with(folder, &link.set)
@@ -328,7 +396,59 @@ impl Planner<'_> {
             }
             _ => {}
         }
-        LinkPlan { passage, condition, transition, inherit: link.inherit.clone().unwrap_or(Inherit::All(true)) }
+        transition
+    }
+
+    fn cue_list(&mut self, start: usize) -> Vec<CuePlan> {
+        let (show, mut names) = (self.show, HashSet::new());
+        let mut on_air = Some(start).filter(|_| !self.clips.is_empty());
+        let mut plan = |(index, cue): (usize, &Cue)| {
+            let at = At::of("cues").and(index);
+            let name = cue.name.clone().unwrap_or_else(|| (index + 1).to_string());
+            self.problems.check_name(at.and("name"), &name);
+            if !names.insert(name.clone()) {
+                self.problems.error(at.and("name"), format!("another cue is called '{name:.80}'"));
+            }
+            on_air = cue.clip.as_ref().map_or(on_air, |name| self.find(at.and("clip"), name));
+            self.cue(&at, name, cue, on_air)
+        };
+        show.cues.iter().enumerate().map(&mut plan).collect()
+    }
+
+    /// `on_air` is its clip, or that of the cues before it.
+    fn cue(&mut self, at: &At, name: String, cue: &Cue, on_air: Option<usize>) -> CuePlan {
+        let fade = cue.fade.or(cue.transition.is_some().then_some(1.0)).or(self.show.fade).unwrap_or(0.0);
+        let link = on_air.filter(|_| cue.clip.is_some()).map(|to| {
+            let passage = Passage {
+                to,
+                at: self.milliseconds(at.and("at"), cue.at),
+                fade: self.milliseconds(at.and("fade"), fade),
+                ..Passage::default()
+            };
+            let transition = self.transition(at, &Link { transition: cue.transition.clone(), ..Link::default() });
+            Arc::new(LinkPlan { passage, condition: None, transition, inherit: Inherit::All(true) })
+        });
+        if cue.clip.is_none() && (cue.fade.is_some() || cue.transition.is_some() || cue.at != 0.0) {
+            self.problems.error(at.clone(), "`fade`, `transition` and `at` are for a cue with a `clip`");
+        }
+        let follow = cue.follow.as_ref().and_then(|follow| match follow {
+            &Value::Number(seconds) => Some(Follow::After(self.milliseconds(at.and("follow"), seconds))),
+            Value::Text(word) if word.eq_ignore_ascii_case("end") => Some(Follow::End),
+            _ => self.problems.keep(at.and("follow"), Err("follow is seconds, or \"end\"")),
+        });
+        let mut state = Vec::new();
+        for (name, value) in &cue.state {
+            let known = on_air.map_or(Ok(None), |clip| self.state_of(clip, name));
+            let parameter = known.and_then(|known| {
+                let given = match &known {
+                    Some(known) if known.text.is_some() => Parameter::of_text(name, value.to_string()),
+                    _ => declare(name, value, true)?,
+                };
+                known.map_or(Ok(given.clone()), |known| converted(&known, &given).map_err(|error| error.to_string()))
+            });
+            state.extend(self.problems.keep(at.and("state").and(name), parameter));
+        }
+        CuePlan { name, link, wait: self.milliseconds(at.and("wait"), cue.wait), follow, state }
     }
 
     fn condition(&mut self, text: &str, passage: &Passage) -> Result<Condition, String> {

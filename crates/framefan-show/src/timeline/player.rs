@@ -1,29 +1,25 @@
 //! The source that plays a show.
 
+mod steering;
+
 use super::{
     cache::{ClipCache, LoadKey},
-    mixer::{Fault, Mixer},
+    cue_list::CueList,
+    mixer::Mixer,
     plan::{LinkPlan, Plan},
     playing::Playing,
     position::Position,
     show_file::{Edits, Reloader, ShowFile},
     transition::TransitionShader,
+    view::View,
 };
-use crate::base::{Chain, Openers, is_url};
+use crate::base::{Chain, Openers, discard, is_url};
 use framefan::{
-    CommandHandle, Dissolve, Frame, Gpu, HealthEntry, NestedSource, Parameter, Picture, Result, Source, SourceInfo,
+    CommandHandle, Frame, Gpu, HealthEntry, Navigation, NestedSource, Parameter, Picture, Result, Source, SourceInfo,
     Step, Timeline,
 };
-use parking_lot::Mutex;
-use std::{
-    collections::HashSet,
-    path::Path,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-    time::Duration,
-};
+
+use std::{collections::HashSet, path::Path, sync::Arc, time::Duration};
 
 /// Of the links out of a clip, this many have what they need loaded ahead.
 const MOST_AHEAD: usize = 16;
@@ -36,22 +32,19 @@ pub(crate) struct Player {
     previous: Option<Playing>,
     shader: TransitionShader,
     view: View,
-    dissolve: Dissolve,
-    mixes_on_cpu: AtomicBool,
-    /// Left by `draw` for the next step to act on.
-    fault: Mutex<Option<Fault>>,
+    /// What goes out in place of `previous`, where a transition has taken over from another. With the show's time of that.
+    snapshot: Option<(Arc<NestedSource>, u64)>,
+    cue_list: CueList,
+    /// What the next step carries out.
+    navigations: Vec<(Navigation, CommandHandle)>,
+    /// The second of the calendar at which schedules were last looked at, and the clips that were due then.
+    due: Option<(i64, Vec<String>)>,
+    /// The playhead's, at the latest step.
+    generation: Option<u64>,
     /// Until the first live step starts it watching.
     reloader: Option<Reloader>,
     edits: Option<Edits>,
     time: Duration,
-}
-
-/// What the latest picture is made of.
-enum View {
-    Nothing,
-    /// With the serial of its picture.
-    One(Arc<NestedSource>, Option<u64>),
-    Mixed([Arc<NestedSource>; 2], f32),
 }
 
 impl Player {
@@ -65,36 +58,42 @@ impl Player {
 
     pub(crate) fn new(plan: Arc<Plan>, reloader: Option<Reloader>) -> Self {
         let position = Position::new(plan);
-        let mut cache = ClipCache::new();
+        let cache = ClipCache::new();
         cache.shared.share(position.plan.shared.clone());
         let current = Playing::new(position.clip().clone(), position.sequencer.current());
-        // A stream must not hold up the windows.
-        let is_stream = is_url(&position.clip().recipe.source.to_string_lossy());
-        let is_open = !is_stream && current.wants().next().is_some_and(|key| cache.load_now(&key));
+
         let mut player = Self {
             position,
             cache,
             current,
             previous: None,
             shader: TransitionShader::default(),
-            view: View::Nothing,
-            dissolve: Dissolve::default(),
-            mixes_on_cpu: false.into(),
-            fault: Mutex::default(),
+            view: View::default(),
+            snapshot: None,
+            cue_list: CueList::default(),
+            navigations: Vec::new(),
+            due: None,
+            generation: None,
             reloader,
             edits: None,
             time: Duration::ZERO,
         };
-        // So that the first clip's parameters can be set before the first step.
-        if is_open {
-            player.current.attach(
-                &mut player.cache,
-                &player.position.state,
+        player.open_first_clip();
+        player
+    }
+
+    /// So that its parameters can be set before the first step.
+    fn open_first_clip(&mut self) {
+        // A stream must not hold up the windows.
+        let is_stream = is_url(&self.position.clip().recipe.source.to_string_lossy());
+        if !is_stream && self.current.wants().next().is_some_and(|key| self.cache.load_now(&key)) {
+            self.current.attach(
+                &mut self.cache,
+                &self.position.state,
                 &mut Step::new(0, Duration::ZERO, Duration::ZERO),
             );
-            player.read_state();
+            self.read_state();
         }
-        player
     }
 
     fn follow_file(&mut self, step: &Step) -> Result<()> {
@@ -109,7 +108,9 @@ impl Player {
 
     fn take_edit(&mut self, plan: Arc<Plan>, step: &Step) {
         self.cache.shared.share(plan.shared.clone());
+        self.cue_list.renumber(&self.position.plan, &plan);
         self.position.replan(plan, step);
+        self.due.iter_mut().for_each(|(second, _)| *second = i64::MIN);
         let recipes: HashSet<_> = self.position.plan.clips.iter().map(|clip| &clip.recipe).collect();
         self.cache.lengths.retain(|recipe, _| recipes.contains(recipe));
         self.current.follow_edit(self.position.clip(), self.position.sequencer.current(), &self.position.state);
@@ -192,37 +193,29 @@ impl Player {
         let wanted = self.transition_key();
         self.shader.keep_only(wanted.as_ref(), &mut self.cache, step);
 
-        let pictures = (self.previous.as_ref().and_then(Playing::picture).cloned(), self.current.picture().cloned());
-        let nested = match (pictures, self.progress()) {
+        let is_over = self.progress().is_none() && self.current.picture().is_some();
+        self.snapshot
+            .take_if(|(_, entered)| is_over || *entered != self.position.sequencer.current().entered)
+            .into_iter()
+            .for_each(discard);
+        let outgoing =
+            self.snapshot.as_ref().map(|(snapshot, _)| snapshot).or(self.previous.as_ref().and_then(Playing::picture));
+        let pictures = (outgoing.cloned(), self.current.picture().cloned());
+        match (pictures, self.progress()) {
             ((Some(from), Some(to)), Some(progress)) => {
                 let clips = [from, to];
                 match wanted.and_then(|key| self.shader.advance(key, &clips, progress, &mut self.cache, step)) {
-                    Some(shader) => shader,
-                    None => return self.mix(clips, progress.1 as f32),
+                    Some(shader) => self.view.show(&shader, Some(clips)),
+                    None => self.view.mix(clips, progress.1 as f32, self.position.plan.canvas),
                 }
             }
-            ((_, Some(only)) | (Some(only), None), _) => only,
-            ((None, None), _) => return Picture::Unchanged,
-        };
-        let is_known = matches!(&self.view, View::One(_, serial) if *serial == nested.serial());
-        let picture =
-            if is_known { Picture::Unchanged } else { nested.pixels().map_or(Picture::Draw, Picture::Pixels) };
-        self.view = View::One(nested.clone(), nested.serial());
-        picture
-    }
-
-    fn mix(&mut self, clips: [Arc<NestedSource>; 2], progress: f32) -> Picture {
-        let picture = match clips[0].pixels().zip(clips[1].pixels()).filter(|_| self.mixes_on_cpu.load(Relaxed)) {
-            Some(pixels) => Picture::Pixels(self.dissolve.mix(pixels.into(), progress, self.position.plan.canvas)),
-            None => Picture::Draw,
-        };
-        self.view = View::Mixed(clips, progress);
-        picture
+            ((_, Some(only)) | (Some(only), None), _) => self.view.show(&only, None),
+            ((None, None), _) => Picture::Unchanged,
+        }
     }
 
     fn act_on_fault(&mut self, step: &Step) {
-        let Some((nested, error)) = self.fault.lock().take() else { return };
-        self.view = View::Nothing;
+        let Some((nested, error)) = self.view.take_fault() else { return };
         self.previous.iter_mut().chain([&mut self.current]).for_each(|playing| playing.blame(&nested, &error, step));
         self.shader.blame(&nested, &error, step);
     }
@@ -231,7 +224,13 @@ impl Player {
         let Position { plan, sequencer, .. } = &self.position;
         let mut near: Vec<_> = self.current.wants().chain(self.previous.iter().flat_map(Playing::wants)).collect();
         near.extend(self.transition_key().filter(|_| !self.shader.is_running()));
-        for link in sequencer.exits().iter().take(MOST_AHEAD).map(|&link| &plan.links[link]) {
+        let around = [
+            self.cue_list.waiting.as_ref().map(|(cue, ..)| *cue),
+            Some(self.cue_list.standby),
+            self.cue_list.current.and_then(|cue| cue.checked_sub(1)),
+        ];
+        let of_cues = around.into_iter().filter_map(|cue| plan.cues.get(cue?)?.link.as_ref());
+        for link in of_cues.chain(sequencer.exits().iter().take(MOST_AHEAD).map(|&link| &plan.links[link])) {
             near.push(LoadKey::Clip(plan.clips[link.passage.to].recipe.clone(), link.passage.at));
             near.extend(link.transition.clone().map(LoadKey::Transition));
         }
@@ -240,31 +239,36 @@ impl Player {
 }
 
 impl Source for Player {
-    type Resources = Mixer;
+    type Resources = Option<Mixer>;
 
     fn info(&self) -> SourceInfo {
         let Plan { canvas, fps, deep_color, .. } = *self.position.plan;
         SourceInfo::new(canvas).rate(fps).fps(fps).keeps_state(true).draws_ahead(false).deep_color(deep_color)
     }
 
-    fn prepare(&self, gpu: &Gpu) -> Result<Mixer> {
+    fn prepare(&self, gpu: &Gpu) -> Result<Option<Mixer>> {
         self.cache.add_gpu(gpu);
-        self.mixes_on_cpu.store(gpu.adapter().software && gpu.canvas_format().has_srgb_suffix(), Relaxed);
+        self.view.prepare(gpu);
         // If it fails, it will again at the first draw, where the fallback takes over.
         self.current.source().map(|nested| nested.prepare(gpu));
-        Ok(Mixer::new(gpu))
+        Ok(None)
     }
 
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
-        // Only a renderer's seek goes back.
-        if step.time() < self.time && step.is_offline() {
+        // Only a seek of a renderer, or of the clip that this show is, goes back.
+        let generation = self.generation.replace(step.playhead().generation());
+        if step.time() < self.time && (step.is_offline() || (generation != self.generation && step.epoch().is_none())) {
             self.position = Position::new(self.position.plan.clone());
+            self.cue_list = CueList::default();
+            self.due = None;
         }
         self.time = step.time();
         self.cache.receive(step);
         self.follow_file(step)?;
         self.act_on_fault(step);
+        self.follow_schedules(step);
         self.follow_links(step);
+        self.steer(step);
         self.carry_on(step);
         self.advance_clips(step);
         self.read_state();
@@ -276,13 +280,8 @@ impl Source for Player {
         Ok(picture)
     }
 
-    fn draw(&self, mixer: &mut Mixer, frame: &mut Frame<'_>) -> Result<()> {
-        let drawn = match &self.view {
-            View::Nothing => Ok(()),
-            View::One(nested, _) => nested.draw(frame).map_err(|error| (nested.clone(), error)),
-            View::Mixed(clips, progress) => mixer.draw(frame, clips, *progress),
-        };
-        drawn.map_err(|fault| self.fault.lock().insert(fault).1.clone())
+    fn draw(&self, mixer: &mut Option<Mixer>, frame: &mut Frame<'_>) -> Result<()> {
+        self.view.draw(mixer, frame)
     }
 
     fn parameters(&self) -> Vec<Parameter> {
@@ -309,6 +308,10 @@ impl Source for Player {
             self.position.transition().filter(|_| holding.is_none()).map(|(_, clip, _)| clip.name.clone());
         timeline.progress = self.progress().filter(|_| holding.is_none()).map_or(1.0, |(_, progress)| progress);
         timeline.waiting = self.position.waiting.iter().map(|(name, _)| name.clone()).collect();
+        let name = |cue: usize| Some(self.position.plan.cues.get(cue)?.name.clone());
+        timeline.waiting.extend(self.cue_list.waiting.as_ref().and_then(|(cue, ..)| name(*cue)));
+        timeline.cue = self.cue_list.current.and_then(name);
+        timeline.standby = name(self.cue_list.standby);
         timeline.graph = self.position.plan.graph.clone();
         Some(timeline)
     }
@@ -317,7 +320,12 @@ impl Source for Player {
         self.position.cue(name, time, handle);
     }
 
+    fn navigate(&mut self, navigation: &Navigation, _time: Duration, handle: CommandHandle) {
+        self.take_navigation(navigation, handle);
+    }
+
     fn cancel_cues(&mut self) {
+        self.cue_list.cancel();
         self.position.cancel_cues();
     }
 

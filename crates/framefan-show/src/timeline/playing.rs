@@ -8,7 +8,7 @@ use super::{
     state::State,
 };
 use crate::base::discard;
-use framefan::{Error, HealthEntry, HealthState, NestedSource, Parameter, Step, Subject};
+use framefan::{CommandHandle, Error, HealthEntry, HealthState, Navigation, NestedSource, Parameter, Step, Subject};
 use framefan_time::Visit;
 use std::{sync::Arc, time::Duration};
 
@@ -114,14 +114,14 @@ impl Playing {
     }
 
     /// Gives the source some of the clip's state, by name.
-    fn apply(&mut self, state: &State, is_wanted: impl Fn(&str) -> bool) {
+    pub(super) fn apply(&mut self, state: &State, is_wanted: impl Fn(&str) -> bool) {
         let Some(loaded) = &mut self.source else { return };
         let values = state.starting_values(&loaded.defaults());
-        loaded.set(values.iter().filter(|parameter| is_wanted(&parameter.name)), false);
+        loaded.set(values.iter().filter(|parameter| is_wanted(&parameter.name)));
     }
 
     pub(super) fn set(&mut self, parameter: &Parameter) {
-        self.source.iter_mut().for_each(|loaded| loaded.set([parameter], true));
+        self.source.iter_mut().for_each(|loaded| loaded.set([parameter]));
     }
 
     /// Takes what an edit has made of its clip, if that is the same visit, and still the same source or still layers.
@@ -137,6 +137,20 @@ impl Playing {
             }
             self.clip = clip.clone();
             self.apply(state, |name| !clip.owns(name));
+        }
+    }
+
+    /// Goes on as another visit to the same clip.
+    pub(super) fn seek(&mut self, visit: Visit) {
+        self.visit = visit;
+        self.source().inspect(|nested| nested.mark_seek());
+    }
+
+    /// Its playlist, or the show that it is, or else the lowest of those among its layers, takes it.
+    pub(super) fn navigate(&self, navigation: &Navigation, handle: CommandHandle) {
+        match self.source() {
+            Some(nested) => _ = nested.with(|source| source.navigate(navigation, self.shown, handle)),
+            None => handle.report_refused("the clip is not open"),
         }
     }
 

@@ -8,7 +8,7 @@ use super::{
     recipe::Recipe,
     state::State,
 };
-use crate::base::calendar;
+use crate::{base::calendar, media::PLAY};
 use framefan::{CommandHandle, Parameter, Step};
 use framefan_time::{Conditions, REPLAYED, Sequencer, Visit};
 use jiff::civil::DateTime;
@@ -30,6 +30,10 @@ pub(super) struct Position {
     pub left_state: State,
     /// Of the current clip, and of the one before.
     pub carried: [Carried; 2],
+    /// By their names, what had been set in the clips that keep that.
+    kept: HashMap<String, Vec<Parameter>>,
+    /// The scheduled clips that are not due.
+    pub barred: Vec<usize>,
     /// Whether a cue or a parameter has made it depend on more than time.
     is_steered: bool,
     /// The latest link that fired and the clip that it left, as they were then.
@@ -45,6 +49,8 @@ struct World<'a> {
     state: &'a mut State,
     left_state: &'a mut State,
     carried: &'a mut [Carried; 2],
+    kept: &'a mut HashMap<String, Vec<Parameter>>,
+    barred: &'a [usize],
     lengths: &'a Lengths,
     /// The one that the sequencer has last asked about.
     visit: Visit,
@@ -63,6 +69,8 @@ impl Position {
             state,
             left_state: State::default(),
             carried: Default::default(),
+            kept: HashMap::new(),
+            barred: Vec::new(),
             is_steered: false,
             crossing: None,
             waiting: VecDeque::new(),
@@ -87,20 +95,44 @@ impl Position {
     /// Returns false if it has to wait for the current clip's length.
     pub(super) fn advance(&mut self, step: &Step, lengths: &Lengths) -> bool {
         let is_paused = step.playhead().rate() == 0.0;
-        let Self { plan, sequencer, state, left_state, carried, crossing, waiting, .. } = self;
-        let visit = sequencer.current();
+        let (sequencer, mut world) = self.split(step, lengths);
         sequencer.set_paused(is_paused);
-        let has_arrived = sequencer.advance(
-            milliseconds(step.time()),
-            &mut World { plan, state, left_state, carried, lengths, step, visit, crossing, waiting },
-        );
+        let has_arrived = sequencer.advance(milliseconds(step.time()), &mut world);
         let why = if is_paused { "the show is paused" } else { "a transition, or the hold after it, has yet to end" };
-        waiting.iter().for_each(|(_, handle)| handle.report_waiting(why));
-        let clip = sequencer.current().clip;
+        self.waiting.iter().for_each(|(_, handle)| handle.report_waiting(why));
+        let clip = self.sequencer.current().clip;
         if let Some(written) = self.written.take_if(|written| clip < written.clips.len()) {
             self.relink(written, clip);
         }
         has_arrived
+    }
+
+    fn split<'a>(&'a mut self, step: &'a Step, lengths: &'a Lengths) -> (&'a mut Sequencer, World<'a>) {
+        let Self { plan, sequencer, state, left_state, carried, kept, barred, crossing, waiting, .. } = self;
+        let visit = sequencer.current();
+        (sequencer, World { plan, state, left_state, carried, kept, barred, lengths, step, visit, crossing, waiting })
+    }
+
+    /// Crosses a link that is none of the file's, at the show's `time`.
+    pub(super) fn jump(&mut self, link: &Arc<LinkPlan>, time: u64, step: &Step) {
+        self.is_steered = true;
+        let lengths = Lengths::new();
+        let (sequencer, mut world) = self.split(step, &lengths);
+        world.enter(link, sequencer.jump(&link.passage, time));
+    }
+
+    /// Puts the clip at its own time `at`.
+    pub(super) fn seek(&mut self, at: Duration) -> Visit {
+        self.is_steered = true;
+        self.carried = Default::default();
+        self.sequencer.seek(milliseconds(at));
+        self.sequencer.current()
+    }
+
+    /// The show's time at which the clip ends, if that is known.
+    pub(super) fn end(&self, lengths: &Lengths) -> Option<u64> {
+        let (clip, visit) = (self.clip(), self.sequencer.current());
+        Some(visit.entered + clip.duration.or_else(|| *lengths.get(&clip.recipe)?)?.saturating_sub(visit.at))
     }
 
     pub(super) fn cue(&mut self, name: &str, time: Duration, handle: CommandHandle) {
@@ -159,6 +191,8 @@ impl Position {
         let is_gone = |(name, _): &&(String, CommandHandle)| number(name).is_none();
         self.waiting.iter().filter(is_gone).for_each(|(_, handle)| handle.report_refused("an edit has removed it"));
         self.waiting.retain(|waiting| !is_gone(&waiting));
+        self.barred =
+            self.barred.iter().filter_map(|&clip| plan.clip_named(&self.plan.clips.get(clip)?.name)).collect();
         self.plan = plan;
     }
 }
@@ -168,17 +202,42 @@ pub(super) fn milliseconds(time: Duration) -> u64 {
 }
 
 impl World<'_> {
+    fn enter(&mut self, link: &Arc<LinkPlan>, entered: Visit) {
+        let clip = &self.plan.clips[entered.clip];
+        let leaving = &self.plan.clips[self.visit.clip];
+        if leaving.keeps {
+            self.kept
+                .insert(leaving.name.clone(), self.state.parameters.iter().filter(|own| own.is_set).cloned().collect());
+        }
+        let is_own = |name: &str| clip.owns(name) || name.starts_with(PLAY);
+        let mut state = self.state.bequeath(&clip.state, &link.inherit, |name| clip.has_set(name), is_own);
+        self.kept.get(&clip.name).filter(|_| clip.keeps).inspect(|kept| state.assign(kept));
+        *self.left_state = std::mem::replace(self.state, state);
+        let left = std::mem::replace(&mut self.visit, entered);
+        let keys = clip
+            .shared
+            .iter()
+            .copied()
+            .filter(|key| entered.at == 0 && self.plan.clips[left.clip].shared.contains(key));
+        self.carried[1] = self.carried[0].pass_on(keys, left, entered.entered);
+        self.carried.swap(0, 1);
+        *self.crossing = Some((link.clone(), self.plan.clips[left.clip].clone()));
+    }
+
     /// The wall clock at the show's `time`. Long ago it stands still, so that loops repeat.
     fn calendar(&self, time: u64) -> DateTime {
         let now = self.step.time();
         let time = Duration::from_millis(time.max(milliseconds(now).saturating_sub(REPLAYED)));
-        calendar(self.step, time, now.saturating_sub(time))
+        calendar(self.step, time, now.saturating_sub(time)).datetime()
     }
 }
 
 impl Conditions for World<'_> {
     fn holds(&mut self, link: usize, visit: Visit, time: u64) -> Option<bool> {
         self.visit = visit;
+        if self.barred.contains(&self.plan.links[link].passage.to) {
+            return Some(false);
+        }
         let Some(condition) = &self.plan.links[link].condition else { return Some(true) };
         let clip = &self.plan.clips[visit.clip];
         let length = match clip.duration {
@@ -191,23 +250,7 @@ impl Conditions for World<'_> {
     }
 
     fn fired(&mut self, link: usize, entered: Visit) {
-        let clip = &self.plan.clips[entered.clip];
-        let state = self.state.bequeath(
-            &clip.state,
-            &self.plan.links[link].inherit,
-            |name| clip.has_set(name),
-            |name| clip.owns(name),
-        );
-        *self.left_state = std::mem::replace(self.state, state);
-        let left = std::mem::replace(&mut self.visit, entered);
-        let keys = clip
-            .shared
-            .iter()
-            .copied()
-            .filter(|key| entered.at == 0 && self.plan.clips[left.clip].shared.contains(key));
-        self.carried[1] = self.carried[0].pass_on(keys, left, entered.entered);
-        self.carried.swap(0, 1);
-        *self.crossing = Some((self.plan.links[link].clone(), self.plan.clips[left.clip].clone()));
+        self.enter(&self.plan.links[link], entered);
     }
 
     fn cue_taken(&mut self, is_fired: bool) {

@@ -5,9 +5,9 @@ use super::{
     problems::{At, Problems, Weight},
 };
 use crate::{
-    base::{Openers, Waiting, check_file, numbered},
+    base::{Openers, Waiting, check_source, numbered},
     layers::{InputPlan, SharedInputs, Stack, StackPlan},
-    media::{colour_in, parse_colour},
+    media::{colour_in, listing::is_playlist, parse_colour},
 };
 use framefan::{AnySource, Result};
 use std::{
@@ -56,7 +56,7 @@ impl Recipe {
         } else if let Some(colour) = colour_in(source) {
             problems.keep(at, parse_colour(colour));
         } else if openers.is_file(source.as_ref())
-            && let Err(error) = check_file(recipe.source.as_ref())
+            && let Err(error) = check_source(recipe.source.as_ref())
         {
             problems.add(Weight::Missing, at, error);
         }
@@ -74,6 +74,10 @@ impl Recipe {
 
     pub(super) fn is_shader(&self) -> bool {
         self.openers.is_file(&self.source) && crate::shader::is_shader(self.source.as_ref())
+    }
+
+    pub(super) fn is_playlist(&self) -> bool {
+        self.openers.is_file(&self.source) && is_playlist(self.source.as_ref())
     }
 
     pub(super) fn takes_settings(&self) -> bool {

@@ -20,6 +20,7 @@ pub(super) fn of_layers<'a>(at: &At, clip: &'a Clip) -> Vec<(At, &'a str)> {
         let sources = [
             ("source", &layer.source),
             ("mask", &layer.mask),
+            ("transition", &layer.transition),
             ("focus_source", &layer.focus_source),
             ("fallback", &layer.fallback),
         ];
@@ -45,6 +46,7 @@ pub(super) fn sources(show: &Show) -> Vec<(At, &str)> {
         let at = At::of("clips").and(name);
         named.extend([(at.and("source"), clip.source.as_str())].into_iter().chain(settings(&at, &clip.set)));
         named.extend(of_layers(&at, clip));
+        named.extend(clip.transition.as_deref().map(|path| (at.and("transition"), path)));
         may_be_clips.push((at.and("fallback"), &clip.fallback));
     }
     for (index, link) in show.links.iter().enumerate() {
@@ -57,6 +59,10 @@ pub(super) fn sources(show: &Show) -> Vec<(At, &str)> {
                 .chain(settings(&at, &link.set)),
         );
     }
+    let cues = show.cues.iter().enumerate();
+    named.extend(
+        cues.filter_map(|(index, cue)| Some((At::of("cues").and(index).and("transition"), cue.transition.as_deref()?))),
+    );
     may_be_clips.extend(
         show.outputs
             .iter()

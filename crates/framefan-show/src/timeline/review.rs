@@ -52,7 +52,7 @@ pub(crate) fn review(path: &Path, openers: Openers, options: ReviewOptions) -> R
     let counts = [
         (plan.clips.len(), "clip"),
         (plan.links.len(), "link"),
-        (plan.graph.cues.len(), "cue"),
+        (plan.graph.cues.len() + plan.cues.len(), "cue"),
         (plan.placements.len(), "output"),
     ];
     let counts = counts.map(|(count, what)| format!("{count} {what}{}", if count == 1 { "" } else { "s" }));
@@ -136,7 +136,11 @@ fn check_shaders(plan: &Plan, problems: &mut Problems) -> Parameters {
         }
     }
     let mut tried = HashSet::new();
-    for (index, link) in plan.links.iter().enumerate() {
+    let of_cues =
+        plan.cues.iter().enumerate().filter_map(|(index, cue)| Some((At::of("cues").and(index), cue.link.as_ref()?)));
+    for (at, link) in
+        plan.links.iter().enumerate().map(|(index, link)| (At::of("links").and(index), link)).chain(of_cues)
+    {
         if let Some(recipe) = link.transition.as_ref().filter(is_there).filter(|recipe| tried.insert(*recipe)) {
             let opened = Shader::open_between(
                 recipe.source.as_ref(),
@@ -144,7 +148,7 @@ fn check_shaders(plan: &Plan, problems: &mut Problems) -> Parameters {
                 recipe.openers,
                 &[Relay::default(), Relay::default()],
             );
-            problems.keep(At::of("links").and(index).and("transition"), opened);
+            problems.keep(at.and("transition"), opened);
         }
     }
     opened
@@ -154,7 +158,7 @@ fn check_shaders(plan: &Plan, problems: &mut Problems) -> Parameters {
 fn check_layers(show: &Show, plan: &Plan, problems: &mut Problems) {
     let mut shaders = HashSet::new();
     let mut effects = HashSet::new();
-    for (written, clip) in show.clips.values().zip(&plan.clips) {
+    for (written, clip) in plan.clips.iter().filter_map(|clip| Some((show.clips.get(&clip.name)?, clip))) {
         let layers = written.layers.iter().zip(clip.recipe.layers.iter().flat_map(|stack| &stack.layers));
         for (index, (written, layer)) in layers.enumerate() {
             let at = At::of("clips").and(&clip.name).and("layers").and(index);

@@ -1,6 +1,7 @@
 //! A clip's named values, and how they pass to the next clip.
 
 use super::{Inherit, Value, condition::BUILT_IN};
+use crate::media::PLAY;
 use framefan::{Parameter, ParameterKind};
 
 /// What a source has is known only once it is loaded, so some values wait for that.
@@ -39,6 +40,7 @@ pub(super) fn declare(name: &str, value: &Value, takes_text: bool) -> Result<Par
 /// `given`'s value in the form that `parameter` takes, if it has one.
 pub(super) fn converted(parameter: &Parameter, given: &Parameter) -> framefan::Result<Parameter> {
     let mut parameter = parameter.clone();
+    parameter.is_set = given.is_set;
     match (&mut parameter.text, &given.text) {
         (Some(text), Some(given)) => text.clone_from(given),
         (_, Some(text)) => parameter.value = parameter.parse(text)?,
@@ -48,7 +50,9 @@ pub(super) fn converted(parameter: &Parameter, given: &Parameter) -> framefan::R
 }
 
 fn take(parameter: &mut Parameter, offered: &[Parameter]) {
-    let given = offered.iter().find(|given| given.name == parameter.name && given.value.len() == parameter.value.len());
+    let given = offered.iter().find(|given| {
+        given.name == parameter.name && (given.value.len() == parameter.value.len() || given.text.is_some())
+    });
     if let Some(taken) = given.and_then(|given| converted(parameter, given).ok()) {
         *parameter = taken;
     }
@@ -105,6 +109,8 @@ impl State {
         let mut values = defaults.to_vec();
         for parameter in &mut values {
             match self.parameters.iter().find(|own| own.name == parameter.name) {
+                // What a video was opened with comes before what the clip's last source had.
+                Some(own) if !own.is_set && own.name.starts_with(PLAY) => {}
                 Some(own) => converted(parameter, own).into_iter().for_each(|given| *parameter = given),
                 None => take(parameter, &self.offered),
             }
@@ -116,14 +122,30 @@ impl State {
     pub(super) fn read(&mut self, parameters: Vec<Parameter>) {
         // They mostly come in its own order, so each is looked for after the last.
         let mut next = 0;
-        for parameter in parameters {
+        for mut parameter in parameters {
             let count = self.parameters.len();
             let place = (next..count).chain(0..next).find(|&index| self.parameters[index].name == parameter.name);
             next = place.unwrap_or(count) + 1;
             match place {
-                Some(index) => self.parameters[index] = parameter,
-                None => self.parameters.push(parameter),
+                Some(index) => {
+                    parameter.is_set |= self.parameters[index].is_set;
+                    self.parameters[index] = parameter;
+                }
+                None => {
+                    parameter.is_set |= self.offered.iter().any(|given| given.is_set && given.name == parameter.name);
+                    self.parameters.push(parameter);
+                }
             }
+        }
+    }
+
+    /// Sets values, of which some may have to wait for the source.
+    pub(super) fn assign(&mut self, values: &[Parameter]) {
+        for mut given in values.iter().cloned() {
+            given.is_set = true;
+            self.parameters.iter_mut().for_each(|own| take(own, std::slice::from_ref(&given)));
+            self.offered.retain(|known| known.name != given.name);
+            self.offered.push(given);
         }
     }
 
@@ -132,6 +154,7 @@ impl State {
         let own = self.parameters.iter_mut().find(|own| own.name == name && own.value.len() == value.len())?;
         value.clone_into(&mut own.value);
         own.text = text.map(str::to_owned);
+        own.is_set = true;
         Some(own)
     }
 }

@@ -74,6 +74,10 @@ pub(super) fn add(show: &Show, plan: &Plan, lengths: &Lengths, problems: &mut Pr
 fn unreached(show: &Show, plan: &Plan, problems: &mut Problems) {
     let mut onward = vec![Vec::new(); plan.clips.len()];
     let mut waiting = vec![plan.start];
+    waiting.extend(
+        plan.scheduled.iter().copied().chain(plan.cues.iter().filter_map(|cue| Some(cue.link.as_ref()?.passage.to))),
+    );
+    waiting.extend(show.keys.values().filter_map(|action| plan.clip_named(action.split_once(' ')?.1.trim())));
     for link in &plan.links {
         match &link.passage.from {
             Some(from) => from.iter().for_each(|&from| onward[from].push(link.passage.to)),
@@ -131,6 +135,7 @@ fn is_endless(recipe: &Recipe, lengths: &Lengths) -> bool {
     let is_scene_or_sender = !recipe.openers.is_file(&recipe.source) && !is_url(&recipe.source.to_string_lossy());
     is_scene_or_sender
         || lengths.get(&recipe.source) == Some(&None)
+        || recipe.is_playlist()
         || super::is_show(&recipe.source, recipe.openers)
         || (recipe.is_shader() && recipe.settings.is_empty())
 }

@@ -39,7 +39,6 @@ fn files_that_cannot_be_played_say_why() {
         refusal(folder.path().join(name))
     };
     assert!(refusal(folder.path().join("missing.mp4")).contains("no such file"));
-    assert!(refusal(folder.path()).contains("folder"));
     assert!(holding("empty.png", b"").contains("empty"));
     assert!(holding("notes.txt", "some notes\n".repeat(900).as_bytes()).contains("not a video or image"));
     for name in ["cut.png", "cut.jpg", "cut.webp"] {

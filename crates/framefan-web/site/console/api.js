@@ -4,7 +4,7 @@
  * @typedef {{ name: string, kind: string, value: number[], text?: string, labels: [string, number][], range: number[] | null }} Parameter
  * @typedef {{ from: string, to: string, label: string }} Edge
  * @typedef {{ clips: string[], links: Edge[], cues: string[] }} Graph
- * @typedef {{ clip: string, clip_time: number, previous: string | null, progress: number, waiting: string[], graph: Graph }} Timeline
+ * @typedef {{ clip: string, clip_time: number, previous: string | null, progress: number, waiting: string[], cue: string | null, standby: string | null, graph: Graph }} Timeline
  * @typedef {{ subject: string, name: string, state: string, cause: string | null, since: number }} HealthEntry
  * @typedef {{ p50: number, p99: number }} Spread
  * @typedef {{ main: number, generated: number, repeated: number, step: string, reserve: number, added_latency_ms: Spread }} Smoothing

@@ -18,7 +18,12 @@ const FIRED_MS = 200;
 export function showTimeline(timeline, send) {
   const cues = timeline?.graph.cues ?? [];
   byId("timeline-panel").hidden = !timeline;
-  byId("cues-panel").hidden = !cues.length;
+  const isPlaylist = timeline?.graph.clips.length === 0;
+  const hasList = isPlaylist || Boolean(timeline?.cue ?? timeline?.standby);
+  byId("cues-panel").hidden = !cues.length && !hasList;
+  byId("list").hidden = !hasList;
+  byId("graph").hidden = isPlaylist;
+  setText(byId("standby"), timeline?.standby ? `Next: ${timeline.standby}` : "");
   rebuild(byId("cues"), cues, () => cues.map((name, index) => cueButton(name, index, send)));
   if (!timeline) return;
 
@@ -29,7 +34,7 @@ export function showTimeline(timeline, send) {
   const part = graph.clips.length > MOST_CLIPS ? `, and the nearest of ${graph.clips.length} clips` : "";
   setText(byId("position"), `${fade}${clip} at ${time.toFixed(1)} s${part}`);
   const panel = byId("graph");
-  if (rebuild(panel, [graph, clip, previous], () => [drawGraph(timeline)])) {
+  if (!isPlaylist && rebuild(panel, [graph, clip, previous], () => [drawGraph(timeline)])) {
     fitToDrawing(/** @type {SVGSVGElement} */ (panel.firstChild));
     const [outer, inner] = [panel, panel.querySelector("[aria-current]") ?? panel].map((box) =>
       box.getBoundingClientRect(),

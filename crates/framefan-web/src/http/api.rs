@@ -27,10 +27,12 @@ const OUTCOME_LOOKS: u32 = 400;
 #[serde(deny_unknown_fields)]
 struct CommandRequest {
     command: String,
+    #[serde(alias = "clip")]
     name: Option<String>,
     value: Option<Value>,
     output: Option<String>,
     at: Option<f64>,
+    #[serde(alias = "fade")]
     over: Option<f64>,
     ease: Option<String>,
     #[serde(default)]
@@ -107,6 +109,8 @@ fn read(body: &[u8]) -> Result<(Command, bool)> {
         (CommandForm::Name(_), ..) => return wrong("a name and no value"),
         (CommandForm::OptionalName(make), name, None) => make(name.as_deref()),
         (CommandForm::OptionalName(_), ..) => return wrong("a name or none, and no value"),
+        (CommandForm::Number(make), None, Some(Value::Number(number))) => make(number.as_f64().unwrap_or(f64::NAN)),
+        (CommandForm::Number(_), ..) => return wrong("a number as its value, and no name"),
         (CommandForm::Plain(make), None, None) => make(),
         (CommandForm::Plain(_), ..) => return wrong("no name and no value"),
         (CommandForm::Switch(make), None, Some(Value::Bool(on))) => make(on),
@@ -148,6 +152,11 @@ mod tests {
             (r#"{"command":"cancel"}"#, Command::cancel()),
             (r#"{"command":"focus","name":"gate"}"#, Command::focus(Some("gate"))),
             (r#"{"command":"focus"}"#, Command::focus(None)),
+            (r#"{"command":"seek","value":1.5}"#, Command::seek(Duration::from_millis(1500))),
+            (
+                r#"{"command":"go","clip":"b","fade":2}"#,
+                Command::go("b").over(Duration::from_secs(2), framefan::Easing::InOut),
+            ),
             (
                 r#"{"command":"set","name":"a","value":1,"over":2,"ease":"In"}"#,
                 Command::set("a", 1).over(Duration::from_secs(2), framefan::Easing::In),

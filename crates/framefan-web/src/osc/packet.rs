@@ -87,8 +87,12 @@ fn command(message: &OscMessage) -> Result<Option<Command>, String> {
         ) => (Some(&**name), rest),
         (_, name, arguments) => (name, arguments),
     };
-    Ok(match (form, name) {
-        (CommandForm::NameAndValue(make), Some(name)) => Some(assignment(make, name, arguments)?),
+    let (arguments, glide) = split_glide(arguments)?;
+    let command = match (form, name) {
+        (CommandForm::NameAndValue(make), Some(name)) => Some(make(name, &text(arguments)?)),
+        (CommandForm::Number(make), None) => {
+            Some(make(text(arguments)?.parse().map_err(|_| format!("/framefan/{verb} takes one number"))?))
+        }
         (CommandForm::OptionalName(make), Some(name)) => is_on(arguments)?.then(|| make(Some(name))),
         (CommandForm::OptionalName(make), None) => {
             Some(make(Some(&*text(arguments)?).filter(|number| !number.is_empty())))
@@ -100,18 +104,19 @@ fn command(message: &OscMessage) -> Result<Option<Command>, String> {
         (CommandForm::Plain(make), None) => is_on(arguments)?.then(make),
         (_, None) => return Err(format!("/framefan/{verb} needs a name")),
         (_, Some(_)) => return Err(format!("/framefan/{verb} takes no name")),
-    })
+    };
+    command.map(|command| glide.iter().try_fold(command, |command, glide| with_glide(command, glide))).transpose()
 }
 
-/// After the value may come `over`, seconds and an easing.
-fn assignment(make: fn(&str, &str) -> Command, name: &str, arguments: &[OscType]) -> Result<Command, String> {
-    let over =
-        arguments.iter().skip(1).position(|argument| matches!(argument, OscType::String(word) if word == "over"));
-    let (value, glide) = arguments.split_at(over.map_or(arguments.len(), |index| index + 1));
-    let command = make(name, &text(value)?);
-    let Some((_, glide)) = glide.split_first() else { return Ok(command) };
-    let glide = text(glide)?;
-    let (seconds, easing) = glide.split_once(',').map_or((&*glide, None), |(seconds, easing)| (seconds, Some(easing)));
+/// The arguments before `over`, and the seconds and the easing after it.
+fn split_glide(arguments: &[OscType]) -> Result<(&[OscType], Option<String>), String> {
+    let over = arguments.array_windows().position(|[word, _]| matches!(word, OscType::String(word) if word == "over"));
+    let Some(over) = over else { return Ok((arguments, None)) };
+    Ok((&arguments[..over], Some(text(&arguments[over + 1..])?)))
+}
+
+fn with_glide(command: Command, glide: &str) -> Result<Command, String> {
+    let (seconds, easing) = glide.split_once(',').map_or((glide, None), |(seconds, easing)| (seconds, Some(easing)));
     command.over_seconds(seconds.parse().unwrap_or(f64::NAN), easing).map_err(|error| error.to_string())
 }
 
@@ -177,6 +182,13 @@ mod tests {
                 Some(Command::set("a.opacity", 1).over(Duration::from_millis(500), framefan::Easing::Linear)),
             ),
             ("/framefan/set/title", vec!["over".into()], Some(Command::set("title", "over"))),
+            ("/framefan/seek", vec![Float(1.5)], Some(Command::seek(Duration::from_millis(1500)))),
+            ("/framefan/next", vec![Float(0.0)], None),
+            (
+                "/framefan/go/b",
+                vec!["over".into(), Int(2)],
+                Some(Command::go("b").over(Duration::from_secs(2), framefan::Easing::InOut)),
+            ),
             ("/framefan/focus/gate", vec![], Some(Command::focus(Some("gate")))),
             ("/framefan/focus", vec![Int(2)], Some(Command::focus(Some("2")))),
             ("/framefan/focus", vec![], Some(Command::focus(None))),

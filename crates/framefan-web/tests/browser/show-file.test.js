@@ -171,3 +171,22 @@ test("it sets text and enlarges a tile, and typing fires no shortcut", async (t)
   assert.deepEqual([parameters[0].text, paused, blackout], ["p b {clock}", false, false]);
   await keepScreenshot(page, "console-layers");
 });
+
+test("Go and Back work through a cue list and a playlist", async (t) => {
+  const cues = `version = 2
+    canvas = "160x90"
+    clips = { a.source = '${flat("green.png", GREEN)}', b.source = '${flat("blue.png", BLUE)}' }
+    cues = [{ name = "<i>b", clip = "b" }]`;
+  const lists = { "<i>b": save("cues.toml", cues), "blue.png": save("list.m3u", "#EXTINF:999,\ngreen.png\nblue.png") };
+  for (const [next, list] of Object.entries(lists)) {
+    const show = await startShow(t, list);
+    const page = await openPage(t, browser, show.url, DESKTOP);
+    const preview = page.getByRole("img", { name: "Live preview" });
+    await page.getByText(`Next: ${next}`).waitFor();
+    await page.keyboard.press("g");
+    await turns(preview, BLUE);
+    await keepScreenshot(page, "cue-list");
+    await page.getByRole("button", { name: "Back" }).click();
+    await turns(preview, GREEN);
+  }
+});

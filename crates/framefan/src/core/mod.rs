@@ -21,8 +21,8 @@ pub(crate) use {
 };
 pub use {
     control::{
-        Command, CommandForm, CommandHandle, Easing, Edge, Graph, Health, HealthEntry, HealthState, Incident, OnAir,
-        Outcome, OutcomeState, Parameter, ParameterKind, State, Subject, Timeline,
+        Command, CommandForm, CommandHandle, Easing, Edge, Graph, Health, HealthEntry, HealthState, Incident,
+        Navigation, OnAir, Outcome, OutcomeState, Parameter, ParameterKind, State, Subject, Timeline,
     },
     error::{Error, ErrorKind, Result},
     framefan_time::{Figures, ParseRateError, Playhead, Rate, Spread},

@@ -81,6 +81,7 @@ impl Engine {
         let inbox = Inbox::new();
         let registry = Arc::new(OutputRegistry::new(gpu, clock));
         let status = Arc::new(Mutex::new(Status::new(notes)));
+        status.lock().has_epoch = settings.epoch.is_some();
         let monitor = Arc::new(Monitor::new(status.clone(), registry.clone()));
         let engine = Self { messages: inbox.sender.clone(), threads: Vec::new(), monitor, status, registry, settings };
         let render_loop = RenderLoop::new(gpu, &engine.registry, &engine.settings, inbox, engine.status.clone())?;

@@ -47,6 +47,12 @@ impl Player {
         self.source.obey(action, time, handle)
     }
 
+    /// The show's time that a command leads to, if it moves that. A timeline moves its own clip.
+    pub(super) fn seek_target(&self, action: &Action, now: Duration, tick: Duration) -> Option<Duration> {
+        let Action::Navigate(navigation) = action else { return None };
+        self.source.timeline().is_none().then(|| navigation.target(now, self.source.info().rate, tick))?
+    }
+
     /// It gets a step even in a pause.
     pub(super) fn make_stale(&mut self) {
         self.is_stale = true;

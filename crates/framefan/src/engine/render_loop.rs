@@ -176,6 +176,7 @@ impl RenderLoop {
         let mut status = self.status.lock();
         let due = status.take_due(wall);
         let is_paused = status.show.paused || status.time_holds > 0;
+        let rate = status.show.rate.unwrap_or(1.0);
         self.distributor.black_out(&status.show);
         if self.reloaded_at.as_mut().is_some_and(|known| std::mem::replace(known, status.reloaded_at) != *known) {
             self.players.values_mut().for_each(Player::make_stale);
@@ -185,7 +186,7 @@ impl RenderLoop {
         let since = |later: SystemTime, earlier| later.duration_since(earlier).unwrap_or_default();
         let playhead = self.playhead.get_or_insert(Playhead::new(tick.time, Duration::ZERO));
         let before = playhead.position();
-        playhead.set_rate(if is_paused { 0.0 } else { 1.0 });
+        playhead.set_rate(if is_paused { 0.0 } else { rate });
         playhead.advance(tick.time);
         if let Some(epoch) = self.epoch.filter(|_| !is_paused) {
             let elapsed = playhead.position() - before;
@@ -196,8 +197,16 @@ impl RenderLoop {
                 playhead.correct(wanted)
             }
         }
-        let now = playhead.position();
         for Waiting { at, canvas, action, handle } in due {
+            let now = playhead.position();
+            if let Some(target) =
+                self.players.get(&canvas).and_then(|player| player.seek_target(&action, now, tick.period))
+            {
+                playhead.seek(target);
+                self.players.values_mut().for_each(Player::make_stale);
+                handle.report_applied();
+                continue;
+            }
             // Under an epoch, every machine gives a timed cue the same show time.
             let time = at.zip(self.epoch).map_or(now, |(at, epoch)| since(at, epoch).min(now));
             match self.players.get_mut(&canvas) {
@@ -220,6 +229,7 @@ impl RenderLoop {
         };
         let frozen = self.distributor.freeze(all, &named);
         let number = self.steps;
+        let period = if playhead.rate() > 0.0 { tick.period.mul_f64(playhead.rate()) } else { tick.period };
         live.tick = Some((tick.present_at, self.pacer.nominal_period()));
         self.is_step_owed = false;
         let mut is_any_new = false;
@@ -250,7 +260,7 @@ impl RenderLoop {
                 epoch: self.epoch,
                 reloaded_at: self.reloaded_at,
                 live: asked,
-                ..Step::new(number, playhead.position(), tick.period)
+                ..Step::new(number, playhead.position(), period)
             };
             is_any_new |= player.step(canvas, batch, &mut step, started);
             self.steps = number + 1;

@@ -1,6 +1,6 @@
 use super::health_tracker::{HealthChange, HealthTracker};
 use crate::{
-    core::{Command, Pixels, Playhead, Rate, Result, Size, State, unix_time},
+    core::{Action, Command, Pixels, Playhead, Rate, Result, Size, State, unix_time},
     engine::Settings,
     gpu::{CommandBatch, Gpu},
     source::{AnySource, Canvas, Step},
@@ -65,9 +65,20 @@ impl Renderer {
         self.frames_done = 0;
     }
 
-    /// Sets a parameter or fires a cue, at the time of the next frame.
+    /// Sets a parameter, fires a cue or navigates, at the time of the next frame.
     pub fn send(&mut self, command: Command) -> Result<()> {
-        self.source.send(&command, self.next_time())
+        let (action, _) = command.resolve(&self.source.parameters(), self.source.timeline().as_ref(), &[])?;
+        let target = match action {
+            Action::Navigate(navigation) if self.source.timeline().is_none() => {
+                navigation.target(self.next_time(), Some(self.rate), self.rate.period())
+            }
+            _ => None,
+        };
+        match target {
+            Some(time) => self.seek(time),
+            None => self.source.send(&command, self.next_time())?,
+        }
+        Ok(())
     }
 
     /// The show as of the latest frame. Its `errors` are all that there have been, and its `health` tells whether

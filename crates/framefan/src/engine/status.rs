@@ -1,7 +1,7 @@
 use super::{CanvasId, health_tracker::HealthChange};
 use crate::core::{
-    Action, Command, CommandHandle, Error, ErrorKind, HealthEntry, HealthState, OnAir, Outcome, Parameter, Playhead,
-    Result, State, Subject, Timeline, unix_time,
+    Action, Command, CommandHandle, Error, ErrorKind, HealthEntry, HealthState, Navigation, OnAir, Outcome, Parameter,
+    Playhead, Result, State, Subject, Timeline, unix_time,
 };
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -24,6 +24,7 @@ pub(super) struct Status {
     pub playhead: Option<Playhead>,
     pub canvases: BTreeMap<CanvasId, CanvasStatus>,
     pub progress: Progress,
+    pub has_epoch: bool,
     /// While there are any, the time stands still.
     pub time_holds: usize,
     /// Of the latest `reload`.
@@ -81,6 +82,7 @@ impl Status {
             playhead: None,
             canvases: BTreeMap::new(),
             progress: Progress::default(),
+            has_epoch: false,
             time_holds: 0,
             reloaded_at: SystemTime::UNIX_EPOCH,
             waiting: Vec::new(),
@@ -120,11 +122,16 @@ impl Status {
             own.and_then(|own| own.timeline.as_ref()),
             &outputs,
         )?;
+        if self.has_epoch
+            && matches!(action, Action::Rate(_) | Action::Navigate(Navigation::Seek(_) | Navigation::Step(_)))
+        {
+            return Err(Error::invalid("the show's time is tied to the wall clock by its epoch"));
+        }
         let at = command.at;
         if at.is_some_and(|at| at > wall + FURTHEST_AHEAD) {
             return Err(Error::invalid("a command can be timed 24 hours ahead at most"));
         }
-        let is_for_source = action.parameter().is_some() || matches!(action, Action::Cue(_));
+        let is_for_source = action.parameter().is_some() || matches!(action, Action::Cue(_) | Action::Navigate(_));
         // Timed commands may fill half, so that they cannot lock the operator out.
         if (at.is_some() || is_for_source)
             && self.waiting.len() >= if at.is_some() { MOST_WAITING / 2 } else { MOST_WAITING }
@@ -170,8 +177,13 @@ impl Status {
         match command.action {
             Action::Reload => self.reloaded_at = SystemTime::now(),
             Action::Cancel => {
-                let is_cue =
-                    |other: &mut Waiting| other.canvas == command.canvas && matches!(other.action, Action::Cue(_));
+                let is_cue = |other: &mut Waiting| {
+                    other.canvas == command.canvas
+                        && matches!(
+                            other.action,
+                            Action::Cue(_) | Action::Navigate(Navigation::Go(..) | Navigation::Next(_))
+                        )
+                };
                 self.waiting.extract_if(.., is_cue).for_each(|cue| cue.handle.report_refused("it was cancelled"));
                 return false;
             }

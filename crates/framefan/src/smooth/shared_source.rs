@@ -40,7 +40,8 @@ impl SharedSource {
         let mut state = self.0.0.lock();
         // A source that hangs must not collect a slider's every step.
         if let Some(name) = action.parameter() {
-            let after_cues = state.commands.iter().rposition(|(known, ..)| matches!(known, Action::Cue(_)));
+            let after_cues =
+                state.commands.iter().rposition(|(known, ..)| matches!(known, Action::Cue(_) | Action::Navigate(_)));
             let is_replaced = |(known, ..): &mut (Action, _, _)| known.parameter() == Some(name);
             state.commands.extract_if(after_cues.unwrap_or(0).., is_replaced).count();
         }

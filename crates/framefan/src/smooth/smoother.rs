@@ -9,7 +9,7 @@ use super::{
     software::SoftwareGenerator,
 };
 use crate::{
-    core::{Action, CommandHandle, HealthEntry, Parameter, Rate, Result, Size, Timeline, clock},
+    core::{Action, CommandHandle, HealthEntry, Navigation, Parameter, Rate, Result, Size, Timeline, clock},
     gpu::{Gpu, PerDevice},
     source::{AnySource, Frame, FrameKind, Picture, SmoothingReport, Source, SourceInfo, Step},
 };
@@ -50,6 +50,7 @@ pub(super) struct Smoother {
     /// The numbers of the latest command, and of the latest that a paused show has ordered a main frame for.
     commands: (u64, u64),
     last_time: Option<Duration>,
+    generation: u64,
 }
 
 impl Smoother {
@@ -90,6 +91,7 @@ impl Smoother {
             controls,
             commands: Default::default(),
             last_time: Default::default(),
+            generation: 0,
         })
     }
 
@@ -211,6 +213,11 @@ impl Source for Smoother {
 
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
         *self.request.lock() = None;
+        if std::mem::replace(&mut self.generation, step.playhead.generation()) != self.generation && !step.offline {
+            self.start_anew();
+            self.mains.clear();
+            self.shown = Default::default();
+        }
         let is_paused = self.last_time.replace(step.time()) == Some(step.time()) && !step.offline;
         if is_paused && std::mem::replace(&mut self.commands.1, self.commands.0) != self.commands.0 {
             self.start_anew();
@@ -233,6 +240,11 @@ impl Source for Smoother {
         let now = step.time() + if on_own_grid { SAME_TIME } else { step.period / 2 };
         while self.mains.get(1).is_some_and(|next| next.step.time() <= now) {
             self.mains.pop_front();
+        }
+        // In a pause, a source whose picture is still to come needs another main frame for the same time.
+        if is_paused && self.mains.back_mut().is_some_and(|main| std::mem::take(&mut main.step.live.is_pending)) {
+            self.start_anew();
+            self.mains.clear();
         }
         step.live.is_pending = self.mains.front().is_none_or(|main| main.obeyed < self.commands.1);
         let Some(main) = self.mains.front().cloned() else { return Ok(Picture::Unchanged) };
@@ -327,6 +339,11 @@ impl Source for Smoother {
 
     fn submit_cue(&mut self, name: &str, time: Duration, handle: CommandHandle) {
         self.commands.0 = self.renderer.source.send(Action::Cue(name.to_owned()), time, handle);
+        self.start_anew();
+    }
+
+    fn navigate(&mut self, navigation: &Navigation, time: Duration, handle: CommandHandle) {
+        self.commands.0 = self.renderer.source.send(Action::Navigate(navigation.clone()), time, handle);
         self.start_anew();
     }
 

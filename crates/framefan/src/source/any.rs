@@ -1,6 +1,6 @@
 use super::{Frame, Picture, Source, SourceInfo, Step, glide::Glide};
 use crate::{
-    core::{Action, Command, CommandHandle, Error, ErrorKind, HealthEntry, Parameter, Result, Timeline},
+    core::{Action, Command, CommandHandle, Error, ErrorKind, HealthEntry, Navigation, Parameter, Result, Timeline},
     gpu::{Gpu, PerDevice},
 };
 use std::{cell::RefCell, fmt, time::Duration};
@@ -65,6 +65,11 @@ impl AnySource {
     /// See [`Source::submit_cue`].
     pub fn submit_cue(&mut self, name: &str, time: Duration, handle: CommandHandle) -> Result<()> {
         self.obey(&Action::Cue(name.to_owned()), time, handle)
+    }
+
+    /// See [`Source::navigate`].
+    pub fn navigate(&mut self, navigation: &Navigation, time: Duration, handle: CommandHandle) -> Result<()> {
+        self.obey(&Action::Navigate(navigation.clone()), time, handle)
     }
 
     /// See [`Source::cancel_cues`].
@@ -192,8 +197,12 @@ impl<S: Source> Erased for Prepared<S> {
                 return Ok(());
             }
             Action::SetText(name, text) => self.source.set_text(name, text),
+            Action::Navigate(navigation) => {
+                self.source.navigate(navigation, time, handle.clone());
+                return Ok(());
+            }
             Action::Cancel => self.source.cancel_cues(),
-            _ => return Err(Error::invalid("only an engine pauses, blacks out, freezes or reloads")),
+            _ => return Err(Error::invalid("only an engine pauses, changes its rate, blacks out, freezes or reloads")),
         }
         handle.report_applied();
         Ok(())

@@ -12,7 +12,7 @@ pub(super) struct Glide {
 
 impl Glide {
     pub(super) fn value_at(&self, time: Duration) -> Vec<f64> {
-        let share = time.saturating_sub(self.start).div_duration_f64(self.span);
+        let share = if self.is_over(time) { 1.0 } else { time.saturating_sub(self.start).div_duration_f64(self.span) };
         let mut value = self.easing.between(&self.from.value, &self.to, share);
         if self.from.kind == ParameterKind::Integer {
             value.iter_mut().for_each(|part| *part = part.round());
@@ -20,7 +20,8 @@ impl Glide {
         value
     }
 
+    /// Also after a seek to well before it.
     pub(super) fn is_over(&self, time: Duration) -> bool {
-        time.saturating_sub(self.start) >= self.span
+        time.saturating_sub(self.start) >= self.span || time + Duration::from_secs(1) < self.start
     }
 }

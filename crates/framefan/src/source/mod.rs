@@ -31,7 +31,7 @@ pub(crate) use {
 };
 
 use crate::{
-    core::{CommandHandle, HealthEntry, Parameter, Pixels, Result, Timeline},
+    core::{CommandHandle, HealthEntry, Navigation, Parameter, Pixels, Result, Timeline},
     gpu::Gpu,
 };
 use std::time::Duration;
@@ -90,6 +90,12 @@ pub trait Source: Send + 'static {
     fn submit_cue(&mut self, name: &str, time: Duration, handle: CommandHandle) {
         self.cue(name, time);
         handle.report_applied();
+    }
+
+    /// Moves within its [`timeline`](Self::timeline) at the show's `time`, and tells `handle` what came of that.
+    /// For a source that has none, an engine does a seek or a step by itself.
+    fn navigate(&mut self, _navigation: &Navigation, _time: Duration, handle: CommandHandle) {
+        handle.report_refused("the source is no show and no playlist");
     }
 
     /// Drops the cues that wait.

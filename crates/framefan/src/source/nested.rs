@@ -28,6 +28,8 @@ struct State {
     serial: u64,
     /// How far the source's own time was behind the outer one at its last step, in nanoseconds.
     behind: i128,
+    /// How often its own time has jumped.
+    seeks: u64,
     /// Why its picture stands still, if [`NestedSource::advance`] has kept that to itself.
     failure: Option<Error>,
 }
@@ -48,7 +50,7 @@ impl State {
 impl NestedSource {
     /// Takes over `source`.
     pub fn new(source: AnySource) -> Self {
-        let state = State { source, picture: Picture::Unchanged, serial: 0, behind: 0, failure: None };
+        let state = State { source, picture: Picture::Unchanged, serial: 0, behind: 0, seeks: 0, failure: None };
         Self { state: Mutex::new(state), is_frozen: false }
     }
 
@@ -94,10 +96,18 @@ impl NestedSource {
         own.into_iter().chain(state.source.health()).collect()
     }
 
+    /// Says that its own time jumps before its next step, so that a video seeks and does not catch up.
+    pub fn mark_seek(&self) {
+        self.state.lock().seeks += 1;
+    }
+
     /// Moves on to a `time` of its own. With `plays_once`, it keeps its last picture at its end.
     pub fn advance_to(&self, time: Duration, step: &mut Step, plays_once: bool) -> Result<()> {
         self.state.lock().behind = step.time().as_nanos().cast_signed() - time.as_nanos().cast_signed();
-        step.nested(time, |step| self.take_next(step, plays_once))
+        step.nested(time, |step| {
+            step.playhead.add_generations(self.state.lock().seeks);
+            self.take_next(step, plays_once)
+        })
     }
 
     fn take_next(&self, step: &mut Step, plays_once: bool) -> Result<()> {

@@ -2,8 +2,10 @@
 
 mod decoder;
 mod player;
+mod trim;
 
 pub(super) use player::play;
+pub(crate) use trim::{ENDS, PLAY};
 
 use super::ffmpeg::Next;
 use framefan::{Pixels, Rate, Size};

@@ -1,12 +1,15 @@
 use super::{
     Clip, Facts,
     decoder::{Decoded, Decoder, on_grid},
+    trim::{End, Trim},
 };
 use crate::{
     base::{expected_size, is_cancelled, unplayable},
     media::ffmpeg::POLL,
 };
-use framefan::{AnySource, Gpu, HealthEntry, Picture, Result, Size, Source, SourceInfo, Step, Subject};
+use framefan::{
+    AnySource, Gpu, HealthEntry, Parameter, Picture, Pixels, Result, Size, Source, SourceInfo, Step, Subject,
+};
 use framefan_time::Cadence;
 use std::{
     sync::{Arc, mpsc::RecvTimeoutError},
@@ -15,6 +18,8 @@ use std::{
 
 /// A step forward of more than this is a seek, even in the same generation.
 const JUMP: Duration = Duration::from_secs(3);
+/// A seek forward by no more than this is quicker with the decoder that runs.
+const NEAR: Duration = Duration::from_millis(250);
 /// Once the decoder is this far behind, the video's clock waits for it: slow motion is easier to
 /// watch than a freeze followed by a rush.
 const MOST_LAG: Duration = Duration::from_millis(400);
@@ -24,6 +29,12 @@ const STARVED_AFTER: Duration = Duration::from_millis(1500);
 const OFFLINE_SLACK: Duration = Duration::from_micros(600);
 
 struct Player {
+    whole: Arc<dyn Clip>,
+    trim: Trim,
+    /// Whether the decoder has other points than the `trim`.
+    is_retrimmed: bool,
+    is_cleared: bool,
+    /// The part of it that plays.
     clip: Arc<dyn Clip>,
     facts: Facts,
     /// Of the latest frame.
@@ -56,6 +67,10 @@ pub(in crate::media) fn play(clip: impl Clip) -> Result<AnySource> {
         decoder: Decoder::start(&clip, Duration::ZERO, expected_size())?,
         is_reduced: expected_size().is_some(),
         is_behind: false,
+        whole: clip.clone(),
+        trim: Trim::default(),
+        is_retrimmed: false,
+        is_cleared: false,
         clip,
         size: facts.size,
         cadence: Cadence::new(facts.rate),
@@ -87,25 +102,34 @@ impl Player {
         Ok(())
     }
 
+    /// Unless it loops, its time stops in its last frame.
+    fn held(&self, time: Duration) -> Duration {
+        let length = self.facts.length.filter(|_| self.trim.end != End::Loop);
+        length.map_or(time, |length| time.min(length.saturating_sub(self.facts.rate.period() * 3 / 4)))
+    }
+
     fn follow_jump(&mut self, step: &Step, shown: Option<Size>) -> Result<()> {
         let last = std::mem::replace(&mut self.last_step, step.time());
         // A show that is tied to the wall clock cannot wait for the decoder, which starts anew.
         let is_left_behind = step.epoch().is_some() && self.lag > JUMP && self.catch_up_until.is_none();
         let generation = Some(step.playhead().generation()).filter(|_| !step.is_offline());
         let is_seek = std::mem::replace(&mut self.generation, generation).is_some_and(|last| Some(last) != generation);
-        let reach = (step.period() * 2).max(if is_seek { Duration::ZERO } else { JUMP });
+        let reach = (step.period() * 2).max(if is_seek { NEAR } else { JUMP });
         let is_inexact = self.is_reduced && step.is_offline() && !step.is_rehearsal();
-        if (last..=last + reach).contains(&step.time()) && !is_left_behind && !is_inexact {
+        let is_retrimmed = std::mem::take(&mut self.is_retrimmed);
+        let goes_on = (last..=last + reach).contains(&step.time()) && (!is_seek || self.slip.is_zero());
+        if goes_on && !is_left_behind && !is_inexact && !is_retrimmed {
             return Ok(());
         }
-        self.decoder = Decoder::start(&self.clip, step.time(), shown)?;
+        self.decoder = Decoder::start(&self.clip, self.held(step.time()), shown)?;
         self.is_reduced = shown.is_some();
         self.next = None;
         self.shown = None;
         self.cadence = Cadence::new(self.facts.rate);
         self.slip = Duration::ZERO;
         self.lag = Duration::ZERO;
-        self.catch_up_until = Some(step.time() + JUMP);
+        self.catch_up_until = Some(self.held(step.time()) + JUMP);
+        self.is_cleared = false;
         Ok(())
     }
 }
@@ -120,6 +144,20 @@ impl Source for Player {
 
     fn prepare(&self, _gpu: &Gpu) -> Result<()> {
         Ok(())
+    }
+
+    fn parameters(&self) -> Vec<Parameter> {
+        self.trim.parameters()
+    }
+
+    fn set(&mut self, name: &str, value: &[f64]) {
+        let before = self.trim;
+        self.trim.set(name, value);
+        if self.trim != before {
+            self.clip = self.trim.apply(&self.whole);
+            self.facts = self.clip.facts();
+            self.is_retrimmed = true;
+        }
     }
 
     fn health(&self) -> Vec<HealthEntry> {
@@ -139,7 +177,18 @@ impl Source for Player {
         self.follow_jump(step, shown)?;
         let rate = self.facts.rate;
         let time = step.time().saturating_sub(self.slip);
-        let (time, on_cadence) = match step.is_offline() {
+        let is_over =
+            self.trim.end != End::Loop && self.facts.length.is_some_and(|length| time + OFFLINE_SLACK >= length);
+        if is_over {
+            step.report_end();
+        }
+        if is_over && self.trim.end == End::Clear {
+            let nothing = || Pixels::from_rgba((1, 1), vec![0; 4])?.standing_for(self.size).map(Picture::Pixels);
+            return if std::mem::replace(&mut self.is_cleared, true) { Ok(Picture::Unchanged) } else { nothing() };
+        }
+        let stands_still = step.playhead().rate() == 0.0 || self.held(time) != time;
+        let time = self.held(time);
+        let (time, on_cadence) = match step.is_offline() || stands_still {
             true => (time + OFFLINE_SLACK, time + OFFLINE_SLACK),
             false => (time, rate.time_of(self.cadence.frame_at(time, step.period()))),
         };
@@ -148,7 +197,7 @@ impl Source for Player {
 
         let seeking = self.catch_up_until.is_some();
         // A decoder that cannot keep up gives its frames in bursts. To rush through those would waste them.
-        let spreads = self.is_behind && !seeking && !step.is_offline() && step.epoch().is_none();
+        let spreads = self.is_behind && !seeking && !stands_still && !step.is_offline() && step.epoch().is_none();
         let furthest = self.shown.as_ref().filter(|_| spreads).map(|shown| shown.time() + elapsed);
         let mut taken = 0u64;
         loop {
@@ -163,6 +212,10 @@ impl Source for Player {
         }
         let is_starved = taken == 0 && self.next.is_none();
         self.starved_since = is_starved.then(|| self.starved_since.unwrap_or(step.time()).min(step.time()));
+        // Only the frame after it tells that the right one has come.
+        if self.next.is_none() {
+            step.report_pending();
+        }
         let Some(shown) = &self.shown else { return Ok(Picture::Unchanged) };
         self.size = shown.frame.size();
         if shown.looped {
@@ -173,7 +226,7 @@ impl Source for Player {
         // After a seek the decoder starts out behind, and gets a while to catch up.
         self.catch_up_until.take_if(|until| time > *until || self.next.is_some());
         self.lag = if self.next.is_none() && self.catch_up_until.is_none() { lag } else { Duration::ZERO };
-        if self.lag > MOST_LAG && step.epoch().is_none() {
+        if self.lag > MOST_LAG && step.epoch().is_none() && !stands_still {
             self.slip += std::mem::take(&mut self.lag);
         }
         if !seeking {

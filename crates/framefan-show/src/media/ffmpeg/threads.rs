@@ -35,6 +35,17 @@ impl Load {
         self.0.lock().1 = Some(Instant::now());
     }
 
+    /// For one that has to get from a key frame to its place first, while the picture waits.
+    pub(crate) fn threads_to_seek(&self) -> usize {
+        let usual = self.threads();
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        if 2 * usual >= cores && ALL.lock().iter().filter(|load| load.strong_count() > 0).count() <= cores {
+            cores.min(MOST_THREADS)
+        } else {
+            usual
+        }
+    }
+
     /// For an FFmpeg that starts now.
     pub(crate) fn threads(&self) -> usize {
         let others = ALL

@@ -6,8 +6,8 @@ use crate::{
     runner::session::Session,
     timeline::keys::{KeyAction, covers},
 };
-use framefan::{Command, Engine, Parameter};
-use std::sync::atomic::Ordering::SeqCst;
+use framefan::{Command, Engine, Parameter, State};
+use std::{sync::atomic::Ordering::SeqCst, time::Duration};
 use winit::keyboard::Key;
 
 /// A show file's keys come before ours.
@@ -28,9 +28,38 @@ pub(super) fn press(show: &mut WindowSet, window: usize, key: &Key) {
         "h" => drop(shows_hud.fetch_not(SeqCst)),
         "n" => show.toggle_names(),
         "space" => act(engine, KeyAction::Pause),
-        digit if digit.len() == 1 => digit.parse().into_iter().for_each(|tile| focus(engine, tile)),
-        _ => {}
+        name => match name.parse() {
+            Ok(tile) => focus(engine, tile),
+            Err(_) => {
+                transport(name, &engine.state()).into_iter().for_each(|command| act(engine, KeyAction::Send(command)))
+            }
+        },
     }
+}
+
+/// As in mpv, with the page keys as a presenter's clicker sends them.
+fn transport(key: &str, state: &State) -> Option<Command> {
+    let time = state.timeline.as_ref().map_or(state.time, |timeline| timeline.clip_time);
+    let seek = |seconds: f64| Command::seek(Duration::from_secs_f64((time + seconds).max(0.0)));
+    let rate =
+        |factor: f64| Command::rate(((state.rate.unwrap_or(1.0) * factor * 1000.0).round() / 1000.0).clamp(0.1, 4.0));
+    Some(match key {
+        "left" => seek(-5.0),
+        "right" => seek(5.0),
+        "down" => seek(-60.0),
+        "up" => seek(60.0),
+        "home" => seek(-time),
+        "[" => rate(1.0 / 1.1),
+        "]" => rate(1.1),
+        "{" => rate(0.5),
+        "}" => rate(2.0),
+        "backspace" => Command::rate(1.0),
+        "," => Command::step(-1),
+        "." => Command::step(1),
+        ">" | "enter" | "pagedown" => Command::next(),
+        "<" | "pageup" => Command::previous(),
+        _ => return None,
+    })
 }
 
 /// Enlarges a grid's tile, or shows the grid again.
@@ -54,6 +83,7 @@ fn act(engine: &Engine, action: KeyAction) {
     };
     let command = match action {
         KeyAction::Cue(name) => Command::cue(name),
+        KeyAction::Send(command) => command,
         KeyAction::Pause => Command::pause(!state.paused),
         KeyAction::Cancel => Command::cancel(),
         KeyAction::Reload => Command::reload(),

@@ -42,7 +42,7 @@ struct TestPlayer(Player, u32);
 impl TestPlayer {
     fn new(show: &Show) -> Self {
         let player = Player::new(plan(show), None);
-        player.mixes_on_cpu.store(true, Relaxed);
+        player.view.mixes_on_cpu.store(true, std::sync::atomic::Ordering::Relaxed);
         Self(player, 0)
     }
 

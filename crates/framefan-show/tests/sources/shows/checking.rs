@@ -90,7 +90,7 @@ fn the_published_schema_is_current_and_the_examples_are_sound() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let published = std::fs::read_to_string(root.join("docs/show.schema.json")).unwrap();
     assert!(published == Review::schema(), "run: framefan check --schema > docs/show.schema.json");
-    for name in ["signage", "operator", "wall"] {
+    for name in ["signage", "operator", "wall", "theatre"] {
         let path = root.join(format!("examples/shows/{name}.toml"));
         let report = framefan_show::check(&path).unwrap();
         assert!(!report.contains("warning"), "{report}");

@@ -1,10 +1,13 @@
 //! Show files, played at ten frames a second so that frame N is at N tenths.
 
 mod checking;
+mod cue_list;
 mod files;
 mod layers;
 mod outputs;
+mod playlists;
 mod timeline;
+mod transport;
 
 use super::*;
 use framefan::{Command, Rate, Size};
@@ -43,6 +46,22 @@ impl ShowFolder {
     fn play(&self, body: &str) -> Renderer {
         renderer(self.show(body), tenths())
     }
+
+    fn second(&self, body: &str) -> PathBuf {
+        self.write("show.toml", &format!("version = 2\ncanvas = '64x32'\n{body}"))
+    }
+
+    fn play_second(&self, body: &str) -> Renderer {
+        renderer(self.second(body), tenths())
+    }
+}
+
+#[track_caller]
+fn eventually(mut holds: impl FnMut() -> bool) {
+    assert!((0..1000).any(|_| {
+        std::thread::sleep(files::PATIENCE / 1000);
+        holds()
+    }));
 }
 
 fn tenths() -> Settings {

@@ -1,12 +1,16 @@
-use super::{Easing, Parameter, ParameterKind, State, Timeline};
+use super::{Easing, Navigation, Parameter, ParameterKind, State, Timeline};
 use crate::core::{Error, Result};
 use std::{
     fmt,
+    ops::RangeInclusive,
     time::{Duration, SystemTime},
 };
 
 /// An error lists no more names than this.
 const MOST_LISTED: usize = 40;
+const RATES: RangeInclusive<f64> = 0.1..=4.0;
+/// Of a seek, a fade or a glide: a year, in seconds.
+const LONGEST: f64 = 31_536_000.0;
 
 /// Something for a running show to do, given to [`Engine::send`](crate::Engine::send).
 ///
@@ -25,6 +29,10 @@ pub(crate) enum Action<Value = Vec<f64>> {
     Glide(String, Value, Duration, Easing),
     SetText(String, String),
     Cue(String),
+    Navigate(Navigation),
+    /// In seconds, until it has been checked.
+    Seek(f64),
+    Rate(f64),
     Cancel,
     Reload,
     Pause(bool),
@@ -43,6 +51,8 @@ pub enum CommandForm {
     NameAndValue(fn(&str, &str) -> Command),
     /// A name, or none.
     OptionalName(fn(Option<&str>) -> Command),
+    /// A number.
+    Number(fn(f64) -> Command),
     /// On or off.
     Switch(fn(bool) -> Command),
     /// Nothing.
@@ -53,6 +63,13 @@ pub enum CommandForm {
 const COMMANDS: &[(&str, CommandForm)] = &[
     ("set", CommandForm::NameAndValue(|name, value| Command::set(name, value))),
     ("cue", CommandForm::Name(|name| Command::cue(name))),
+    ("go", CommandForm::Name(|clip| Command::go(clip))),
+    ("next", CommandForm::Plain(Command::next)),
+    ("previous", CommandForm::Plain(Command::previous)),
+    ("standby", CommandForm::Name(|cue| Command::standby(cue))),
+    ("seek", CommandForm::Number(|seconds| Command::of(Action::Seek(seconds)))),
+    ("rate", CommandForm::Number(Command::rate)),
+    ("step", CommandForm::Number(|frames| Command::step(frames as i32))),
     ("focus", CommandForm::OptionalName(Command::focus)),
     ("pause", CommandForm::Switch(Command::pause)),
     ("blackout", CommandForm::Switch(Command::blackout)),
@@ -83,6 +100,41 @@ impl Command {
     /// Fires a timeline's cue.
     pub fn cue(name: impl Into<String>) -> Self {
         Self::of(Action::Cue(name.into()))
+    }
+
+    /// Goes to any of a timeline's clips, or to a playlist's item, even during a transition.
+    pub fn go(clip: impl Into<String>) -> Self {
+        Self::of(Action::Navigate(Navigation::Go(clip.into(), None)))
+    }
+
+    /// Fires the cue that stands by, or goes to a playlist's next item.
+    pub fn next() -> Self {
+        Self::of(Action::Navigate(Navigation::Next(None)))
+    }
+
+    /// Goes back by a cue or an item.
+    pub fn previous() -> Self {
+        Self::of(Action::Navigate(Navigation::Previous(None)))
+    }
+
+    /// Makes a cue of the cue list the one that [`next`](Self::next) fires.
+    pub fn standby(cue: impl Into<String>) -> Self {
+        Self::of(Action::Navigate(Navigation::Standby(cue.into())))
+    }
+
+    /// Goes to a time of the source, or of the clip on air.
+    pub fn seek(time: Duration) -> Self {
+        Self::of(Action::Seek(time.as_secs_f64()))
+    }
+
+    /// Has the show's time run at 0.1 to 4 times the clock's pace.
+    pub fn rate(rate: f64) -> Self {
+        Self::of(Action::Rate(rate))
+    }
+
+    /// Pauses, and moves on or back by so many frames.
+    pub fn step(frames: i32) -> Self {
+        Self::of(Action::Navigate(Navigation::Step(frames)))
     }
 
     /// Stops or resumes the show's time. Outputs keep their picture.
@@ -119,7 +171,8 @@ impl Command {
         Self { output: Some(name.into()), ..self }
     }
 
-    /// Makes a [`set`](Self::set) glide to its value in so much of the show's time.
+    /// Makes a [`set`](Self::set) glide to its value in so much of the show's time. For [`go`](Self::go),
+    /// [`next`](Self::next) and [`previous`](Self::previous) it is the fade.
     pub fn over(self, span: Duration, easing: Easing) -> Self {
         Self { glide: Some((span, easing)), ..self }
     }
@@ -143,8 +196,15 @@ impl Command {
         outputs: &[String],
     ) -> Result<(Action, Option<String>)> {
         let named = || self.output.as_deref().map_or(Ok(Vec::new()), |name| find_outputs(name, outputs));
-        if self.glide.is_some() && !matches!(self.action, Action::Set(..)) {
-            return Err(Error::invalid("only set takes a time to glide over"));
+        let fade = self.glide.map(|(span, _)| span);
+        let takes_time = matches!(
+            self.action,
+            Action::Set(..) | Action::Navigate(Navigation::Go(..) | Navigation::Next(_) | Navigation::Previous(_))
+        );
+        if fade.is_some_and(|fade| !takes_time || fade.as_secs_f64() > LONGEST) {
+            return Err(Error::invalid(
+                "only set, go, next and previous take a time to glide or fade over, of a year at most",
+            ));
         }
         let action = match &self.action {
             &Action::Blackout(black, _) => Action::Blackout(black, named()?),
@@ -156,6 +216,25 @@ impl Command {
             Action::Cue(name) => {
                 let cues = timeline.map(|timeline| &timeline.graph.cues[..]).unwrap_or_default();
                 Action::Cue(find("cue", name, cues, |cue| cue)?.clone())
+            }
+            &Action::Seek(seconds) if (0.0..=LONGEST).contains(&seconds) => {
+                Action::Navigate(Navigation::Seek(Duration::from_secs_f64(seconds)))
+            }
+            Action::Seek(_) => return Err(Error::invalid("seek takes seconds, from 0 up to a year")),
+            &Action::Rate(rate) if RATES.contains(&rate) => Action::Rate(rate),
+            Action::Rate(_) => {
+                return Err(Error::invalid(format!("the rate is from {} to {}", RATES.start(), RATES.end())));
+            }
+            Action::Navigate(navigation) => {
+                Action::Navigate(match (navigation, timeline.map(|timeline| &timeline.graph.clips[..])) {
+                    (Navigation::Go(name, _), Some(clips @ [_, ..])) => {
+                        Navigation::Go(find("clip", name, clips, |clip| clip)?.clone(), fade)
+                    }
+                    (Navigation::Go(name, _), _) => Navigation::Go(name.clone(), fade),
+                    (Navigation::Next(_), _) => Navigation::Next(fade),
+                    (Navigation::Previous(_), _) => Navigation::Previous(fade),
+                    (other, _) => other.clone(),
+                })
             }
             &Action::Pause(paused) => Action::Pause(paused),
             Action::Cancel => Action::Cancel,
@@ -195,10 +274,15 @@ impl Action {
 }
 
 impl State {
-    /// Carries out an action that changes only this. Returns false for any other.
+    /// Carries out an action that changes only this. Returns false if the source has a part in it.
     pub(crate) fn obey(&mut self, action: &Action) -> bool {
         match action {
             Action::Pause(paused) => self.paused = *paused,
+            &Action::Rate(rate) => self.rate = (rate != 1.0).then_some(rate),
+            Action::Navigate(Navigation::Step(_)) => {
+                self.paused = true;
+                return false;
+            }
             Action::Blackout(black, names) => switch(&mut self.blackout, &mut self.blackout_outputs, *black, names),
             Action::Freeze(frozen, names) => switch(&mut self.frozen, &mut self.frozen_outputs, *frozen, names),
             _ => return false,
@@ -215,6 +299,14 @@ impl fmt::Display for Command {
                 write!(f, "set '{name:.80}' to '{value:.80}'")
             }
             Action::Cue(name) => write!(f, "cue '{name:.200}'"),
+            Action::Navigate(Navigation::Go(clip, _)) => write!(f, "go to '{clip:.200}'"),
+            Action::Navigate(Navigation::Next(_)) => f.write_str("next"),
+            Action::Navigate(Navigation::Previous(_)) => f.write_str("previous"),
+            Action::Navigate(Navigation::Standby(cue)) => write!(f, "standby '{cue:.200}'"),
+            Action::Navigate(Navigation::Step(frames)) => write!(f, "step {frames}"),
+            Action::Navigate(Navigation::Seek(time)) => write!(f, "seek {}", time.as_secs_f64()),
+            Action::Seek(seconds) => write!(f, "seek {seconds}"),
+            Action::Rate(rate) => write!(f, "rate {rate}"),
             Action::Cancel => f.write_str("cancel"),
             Action::Reload => f.write_str("reload"),
             Action::Pause(on) => write!(f, "pause {}", switch(*on)),

@@ -3,6 +3,7 @@
 mod command;
 mod easing;
 mod health;
+mod navigation;
 mod outcome;
 mod parameter;
 mod state;
@@ -12,6 +13,7 @@ pub use {
     command::{Command, CommandForm},
     easing::Easing,
     health::{Health, HealthEntry, HealthState, Subject},
+    navigation::Navigation,
     outcome::{CommandHandle, Outcome, OutcomeState},
     parameter::{Parameter, ParameterKind},
     state::{Edge, Graph, Incident, OnAir, State, Timeline},

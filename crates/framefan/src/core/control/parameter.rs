@@ -21,6 +21,9 @@ pub struct Parameter {
     /// Whether it may be set with no value, which gives it [`PULSE`](Self::PULSE).
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_event: bool,
+    /// Whether a command or a cue has given it its value. Only a show tells.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_set: bool,
 }
 
 /// What a [`Parameter`]'s components are.
@@ -70,6 +73,7 @@ impl Parameter {
             labels: Vec::new(),
             range: None,
             is_event: false,
+            is_set: false,
         }
     }
 

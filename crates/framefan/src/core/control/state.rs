@@ -13,6 +13,8 @@ pub struct State {
     pub time: f64,
     /// Whether that stands still.
     pub paused: bool,
+    /// How fast it runs, once a command has changed that from 1.
+    pub rate: Option<f64>,
     /// Whether all outputs are black.
     pub blackout: bool,
     /// The outputs that are black by themselves.
@@ -50,6 +52,10 @@ pub struct Timeline {
     pub is_fallback: bool,
     /// The cues that wait, in their order.
     pub waiting: Vec<String>,
+    /// The latest cue of its cue list that has fired.
+    pub cue: Option<String>,
+    /// The one that `next` fires.
+    pub standby: Option<String>,
     /// All clips, links and cues.
     pub graph: Arc<Graph>,
 }

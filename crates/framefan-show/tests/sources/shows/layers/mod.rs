@@ -23,14 +23,6 @@ const SWAP: &str =
     "void mainImage(out vec4 colour, vec2 at) { colour = texture(iChannel0, at / iResolution.xy).bgra; }";
 
 impl ShowFolder {
-    fn second(&self, body: &str) -> PathBuf {
-        self.write("show.toml", &format!("version = 2\ncanvas = '64x32'\n{body}"))
-    }
-
-    fn play_second(&self, body: &str) -> Renderer {
-        renderer(self.second(body), tenths())
-    }
-
     fn stack(&self, layers: &str) -> Renderer {
         self.play_second(&format!("clips.a.layers = [{layers}]"))
     }

@@ -1,0 +1,154 @@
+//! Where a show stands in its cue list. It decides, and the player carries out.
+
+use super::plan::{CuePlan, Follow, LinkPlan, Plan};
+use framefan::{CommandHandle, Parameter};
+use std::{
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+/// A second press within this time is the same one.
+const DOUBLE_PRESS: Duration = Duration::from_millis(300);
+
+/// Cues go by their places in the list, and times are the show's milliseconds.
+#[derive(Default)]
+pub(super) struct CueList {
+    pub current: Option<usize>,
+    pub standby: usize,
+    /// The cue that waits, until when, and the fade that its command gave.
+    pub waiting: Option<(usize, u64, Option<u64>, CommandHandle)>,
+    /// When the current cue began, if the next is to follow by itself.
+    followed_from: Option<u64>,
+    /// By each cue, and by none for the time before the first: the clip and what had been set as it was left.
+    left: HashMap<Option<usize>, (String, Vec<Parameter>)>,
+    /// Whether it was `next`, and when.
+    pressed: Option<(bool, u64, Instant)>,
+}
+
+/// A change of clip, of state, or of both.
+pub(super) struct Change {
+    pub time: u64,
+    pub link: Option<Arc<LinkPlan>>,
+    /// Whether all state is first put back to what the file declares.
+    pub resets: bool,
+    pub state: Vec<Parameter>,
+}
+
+/// What is on air.
+pub(super) struct OnAir<'a> {
+    pub clip: usize,
+    pub state: &'a [Parameter],
+    /// The show's time at which the clip ends, if that is known.
+    pub end: Option<u64>,
+}
+
+impl CueList {
+    /// In a pause only the wall clock tells two presses apart.
+    pub(super) fn is_double_press(&mut self, is_next: bool, now: u64, wall: Option<Instant>) -> bool {
+        let is_near = |&(was_next, then, at): &(bool, u64, Instant)| {
+            let by_show = Duration::from_millis(now.saturating_sub(then));
+            was_next == is_next && wall.map_or(by_show, |wall| wall - at) < DOUBLE_PRESS
+        };
+        let is_double = self.pressed.as_ref().is_some_and(is_near);
+        self.pressed = self.pressed.filter(|_| is_double).or(Some((is_next, now, wall.unwrap_or_else(Instant::now))));
+        is_double
+    }
+
+    /// Sets the standby cue going. One that waits already begins at once instead.
+    pub(super) fn next(&mut self, plan: &Plan, now: u64, fade: Option<u64>, handle: CommandHandle) {
+        if let Some((_, at, ..)) = &mut self.waiting {
+            *at = now;
+            return handle.report_applied();
+        }
+        let Some(cue) = plan.cues.get(self.standby) else { return handle.report_refused("the cue list is at its end") };
+        if cue.wait > 0 {
+            handle.report_waiting(&format!("cue '{}' has a wait before it", cue.name));
+        }
+        self.waiting = Some((self.standby, now + cue.wait, fade, handle));
+        self.standby += 1;
+        self.followed_from = None;
+    }
+
+    /// The next that is due by `now`.
+    pub(super) fn take_due(&mut self, plan: &Plan, now: u64, on_air: &OnAir<'_>) -> Option<Change> {
+        let follows_at = self.followed_from.zip(self.current).and_then(|(began, cue)| match plan.cues[cue].follow? {
+            Follow::After(span) => Some(began + span),
+            Follow::End => Some(on_air.end?.max(began)),
+        });
+        if let Some(time) = follows_at.filter(|&time| time <= now) {
+            self.followed_from = None;
+            self.next(plan, time, None, CommandHandle::default());
+        }
+        let (index, time, fade, handle) = self.waiting.take_if(|(_, time, ..)| *time <= now)?;
+        handle.report_applied();
+        let set = on_air.state.iter().filter(|parameter| parameter.is_set).cloned().collect();
+        self.left.insert(self.current, (plan.clips[on_air.clip].name.clone(), set));
+        self.current = Some(index);
+        self.followed_from = Some(time);
+        let CuePlan { link, state, .. } = &plan.cues[index];
+        Some(Change { time, link: link.as_ref().map(|link| link.with_fade(fade)), resets: false, state: state.clone() })
+    }
+
+    /// Back to how the cue before was left, or else to how it begins. A cue that waits is only called off.
+    pub(super) fn previous(
+        &mut self,
+        plan: &Plan,
+        now: u64,
+        fade: Option<u64>,
+        on_air: usize,
+    ) -> Result<Option<Change>, &'static str> {
+        if self.waiting.is_some() {
+            self.cancel();
+            return Ok(None);
+        }
+        self.standby = self.current.ok_or("no cue has fired yet")?;
+        self.current = self.standby.checked_sub(1);
+        self.followed_from = None;
+        let so_far = &plan.cues[..self.standby];
+        let link = so_far.iter().rev().find_map(|cue| cue.link.clone()).unwrap_or_else(|| plan.way_to(plan.start));
+        let left = self.left.get(&self.current).and_then(|(clip, state)| Some((plan.clip_named(clip)?, state.clone())));
+        let (clip, state) =
+            left.unwrap_or_else(|| (link.passage.to, so_far.iter().flat_map(|cue| cue.state.clone()).collect()));
+        let link = if clip == link.passage.to { link } else { plan.way_to(clip) };
+        Ok(Some(Change { time: now, link: (clip != on_air).then(|| link.with_fade(fade)), resets: true, state }))
+    }
+
+    /// Calls off the cue that waits, which stands by again, and an automatic follow.
+    pub(super) fn cancel(&mut self) {
+        self.followed_from = None;
+        if let Some((cue, .., handle)) = self.waiting.take() {
+            self.standby = cue;
+            handle.report_refused("it was cancelled");
+        }
+    }
+
+    pub(super) fn stand_by(&mut self, plan: &Plan, name: &str) -> Option<()> {
+        let named = |is_same: fn(&str, &str) -> bool| plan.cues.iter().position(|cue| is_same(&cue.name, name));
+        self.standby = named(|a, b| a == b).or_else(|| named(|a, b| a.to_lowercase() == b.to_lowercase()))?;
+        self.pressed = None;
+        // So that `previous` works after a restart.
+        self.current = self.current.or(self.standby.checked_sub(1));
+        Some(())
+    }
+
+    /// Finds its cues again after an edit.
+    pub(super) fn renumber(&mut self, old: &Plan, new: &Plan) {
+        let places: HashMap<_, _> = new.cues.iter().map(|cue| &cue.name).zip(0..).collect();
+        let find = |cue: usize| places.get(&old.cues.get(cue)?.name).copied();
+        let was_in_turn =
+            self.standby == self.waiting.as_ref().map(|(cue, ..)| *cue).or(self.current).map_or(0, |cue| cue + 1);
+        self.followed_from.take_if(|_| self.current.and_then(find).is_none());
+        self.current = self.current.and_then(|current| (0..=current).rev().find_map(find));
+        self.left = self
+            .left
+            .drain()
+            .filter_map(|(cue, left)| Some((cue.map_or(Some(None), |cue| find(cue).map(Some))?, left)))
+            .collect();
+        if let Some((.., handle)) = self.waiting.take_if(|(cue, ..)| find(*cue).map(|new| *cue = new).is_none()) {
+            handle.report_refused("an edit has removed it");
+        }
+        let in_turn = self.waiting.as_ref().map(|(cue, ..)| *cue).or(self.current).map_or(0, |cue| cue + 1);
+        self.standby = find(self.standby).filter(|_| !was_in_turn).unwrap_or(in_turn);
+    }
+}

@@ -1,0 +1,177 @@
+//! What moves a show other than its links: commands, its cue list and its schedules.
+
+use super::Player;
+use crate::{
+    base::calendar,
+    timeline::{
+        cue_list::{Change, OnAir},
+        playing::Playing,
+        position::milliseconds,
+        state::State,
+    },
+};
+use framefan::{CommandHandle, Navigation, Step};
+use std::time::{Duration, Instant};
+
+/// Of cues that follow each other at once, no more fire in one step.
+const MOST_AT_ONCE: usize = 100;
+const NO_CUE: &str = "the cue list has no such cue";
+
+impl Player {
+    /// Before the first step there is no picture to leave, so the show simply starts elsewhere.
+    pub(super) fn take_navigation(&mut self, navigation: &Navigation, handle: CommandHandle) {
+        let plan = self.position.plan.clone();
+        let done = match navigation {
+            Navigation::Go(name, _) if self.generation.is_none() => {
+                plan.clip_named(name).ok_or("the show has no such clip").map(|clip| {
+                    self.start_in(clip, &Step::new(0, Duration::ZERO, Duration::ZERO));
+                    self.open_first_clip();
+                })
+            }
+            Navigation::Standby(name) if self.navigations.is_empty() => {
+                self.cue_list.stand_by(&plan, name).ok_or(NO_CUE)
+            }
+            _ => return self.navigations.push((navigation.clone(), handle)),
+        };
+        done.map_or_else(|cause| handle.report_refused(cause), |()| handle.report_applied());
+    }
+
+    fn start_in(&mut self, clip: usize, step: &Step) {
+        self.position.jump(&self.position.plan.way_to(clip).with_fade(Some(0)), milliseconds(step.time()), step);
+        let first = Playing::new(self.position.clip().clone(), self.position.sequencer.current());
+        std::mem::replace(&mut self.current, first).retire(&mut self.cache);
+    }
+
+    pub(super) fn steer(&mut self, step: &mut Step) {
+        for (navigation, handle) in std::mem::take(&mut self.navigations) {
+            match self.carry_out(&navigation, &handle, step) {
+                Ok(true) => handle.report_applied(),
+                Ok(false) => {}
+                Err(cause) => handle.report_refused(cause),
+            }
+            self.fire_cues(step);
+        }
+        self.fire_cues(step);
+    }
+
+    /// Returns false if another tells `handle`.
+    fn carry_out(
+        &mut self,
+        navigation: &Navigation,
+        handle: &CommandHandle,
+        step: &mut Step,
+    ) -> Result<bool, &'static str> {
+        let (plan, now) = (self.position.plan.clone(), milliseconds(step.time()));
+        let wall = (!step.is_offline()).then(Instant::now);
+        match *navigation {
+            Navigation::Go(ref name, fade) => {
+                let link = plan
+                    .way_to(plan.clip_named(name).ok_or("the show has no such clip")?)
+                    .with_fade(fade.map(milliseconds));
+                self.change(Change { time: now, link: Some(link), resets: false, state: Vec::new() }, step);
+            }
+            Navigation::Standby(ref name) => self.cue_list.stand_by(&plan, name).ok_or(NO_CUE)?,
+            Navigation::Next(_) | Navigation::Previous(_) if plan.cues.is_empty() => {
+                self.current.navigate(navigation, handle.clone());
+                return Ok(false);
+            }
+            Navigation::Next(_) | Navigation::Previous(_)
+                if self.cue_list.is_double_press(matches!(navigation, Navigation::Next(_)), now, wall) =>
+            {
+                return Err("it came so soon after the last that it counts as the same press");
+            }
+            Navigation::Next(fade) => {
+                self.cue_list.next(&plan, now, fade.map(milliseconds), handle.clone());
+                return Ok(false);
+            }
+            Navigation::Previous(fade) => {
+                let change = self.cue_list.previous(
+                    &plan,
+                    now,
+                    fade.map(milliseconds),
+                    self.position.sequencer.current().clip,
+                )?;
+                change.into_iter().for_each(|change| self.change(change, step));
+            }
+            _ => {
+                let rate = self.current.source().and_then(|nested| nested.info().rate);
+                let target = navigation
+                    .target(self.current.time(step.time()), rate, step.period())
+                    .ok_or("a show cannot do that")?;
+                self.current.seek(self.position.seek(target));
+            }
+        }
+        Ok(true)
+    }
+
+    fn fire_cues(&mut self, step: &mut Step) {
+        for _ in 0..MOST_AT_ONCE {
+            let position = &self.position;
+            let on_air = OnAir {
+                clip: position.sequencer.current().clip,
+                state: &position.state.parameters,
+                end: position.end(&self.cache.lengths),
+            };
+            let Some(change) = self.cue_list.take_due(&position.plan, milliseconds(step.time()), &on_air) else {
+                return;
+            };
+            self.change(change, step);
+        }
+    }
+
+    fn change(&mut self, Change { time, link, resets, state }: Change, step: &mut Step) {
+        if let Some(link) = &link {
+            let is_mixed = self.position.transition().is_some() || self.snapshot.is_some();
+            let snapshot = is_mixed.then(|| self.view.snapshot(self.position.plan.canvas, step)).flatten();
+            self.position.jump(link, time, step);
+            self.snapshot = snapshot.map(|snapshot| (snapshot, self.position.sequencer.current().entered));
+        }
+        if resets {
+            self.position.state = State::new(&self.position.clip().state);
+        }
+        self.position.state.assign(&state);
+        if self.current.is(self.position.clip(), self.position.sequencer.current()) {
+            self.current.apply(&self.position.state, |name| resets || state.iter().any(|given| given.name == name));
+        }
+        self.follow_links(step);
+    }
+
+    /// A clip takes over when it becomes due, and is left when it no longer is.
+    pub(super) fn follow_schedules(&mut self, step: &mut Step) {
+        let plan = self.position.plan.clone();
+        if plan.scheduled.is_empty() {
+            return self.position.barred.clear();
+        }
+        let now = calendar(step, step.time(), Duration::ZERO);
+        let second = now.timestamp().as_second();
+        if self.due.as_ref().is_some_and(|(known, _)| *known == second) {
+            return;
+        }
+        let is_due = |clip: &usize| plan.clips[*clip].schedule.as_ref().is_some_and(|schedule| schedule.is_due(&now));
+        let (due, barred): (Vec<_>, _) = plan.scheduled.iter().copied().partition(is_due);
+        self.position.barred = barred;
+        let before = self.due.replace((second, due.iter().map(|&clip| plan.clips[clip].name.clone()).collect()));
+        let was_due = |clip: usize| before.as_ref().is_some_and(|(_, names)| names.contains(&plan.clips[clip].name));
+
+        let on_air = self.position.sequencer.current().clip;
+        let has_ended = self.position.barred.contains(&on_air) && (before.is_none() || was_due(on_air));
+        let begun =
+            due.iter().copied().find(|&clip| !was_due(clip)).filter(|_| before.is_some() || !due.contains(&on_air));
+        let unscheduled =
+            || [plan.start].into_iter().chain(0..plan.written).find(|clip| !plan.scheduled.contains(clip));
+        let otherwise = || due.first().copied().or_else(unscheduled).filter(|_| has_ended);
+        match begun.or_else(otherwise).filter(|&clip| clip != on_air) {
+            Some(clip) if before.is_none() && self.previous.is_none() => self.start_in(clip, step),
+            Some(clip) => self.change(
+                Change {
+                    time: milliseconds(step.time()),
+                    link: Some(plan.way_to(clip)),
+                    resets: false,
+                    state: Vec::new(),
+                },
+                step,
+            ),
+            None => {}
+        }
+    }
+}
