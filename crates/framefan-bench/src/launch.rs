@@ -40,7 +40,7 @@ pub(super) fn start(
     let ours = std::env::current_exe()?;
     let framefan = |subcommand: &str| {
         let mut command = Command::new(&ours);
-        command.args([subcommand, "--supervised", "--warmup", "0"]);
+        command.args([subcommand, "--supervised", "--mute", "--warmup", "0"]);
         command.args(plan.args.adapter.iter().flat_map(|adapter| ["--adapter", adapter]));
         command
     };

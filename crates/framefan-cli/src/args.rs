@@ -122,6 +122,30 @@ pub(crate) struct SourceArgs {
     pub deep_color: bool,
     #[command(flatten)]
     pub smoothing: SmoothingArgs,
+    #[command(flatten)]
+    pub sound: SoundArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct SoundArgs {
+    /// Leave the sound out
+    #[arg(long)]
+    pub mute: bool,
+    /// The sound's amplitude, from 0 to 1
+    #[arg(long, value_name = "0..1")]
+    pub volume: Option<f64>,
+    /// Where it is played: a name in `framefan list`, or a part of one [default: the system's]
+    #[arg(long, value_name = "NAME")]
+    pub audio_device: Option<String>,
+    /// The device's channel for each speaker of mono, stereo, quad, 5.1 or 7.1, such as 3,4
+    #[arg(long, value_name = "N,N", value_delimiter = ',')]
+    pub audio_channels: Vec<usize>,
+    /// Play the sound this much later, from -2 to 2
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    pub audio_delay: Option<f64>,
+    /// Have a blackout fade the sound out in this time
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub blackout_fade: Option<Duration>,
 }
 
 #[derive(Args)]
@@ -237,6 +261,18 @@ pub(crate) struct RemoteArgs {
     /// Take OSC over UDP, with no authentication; a bare port means loopback
     #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     pub osc: Option<SocketAddr>,
+    /// Send the show's state there over OSC; may be repeated
+    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
+    pub osc_out: Vec<SocketAddr>,
+    /// The MIDI device for a show file's mappings and for timecode [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub midi: Option<String>,
+    /// Have the show's time chase midi, ltc, or ltc:NAME with a sound input's name
+    #[arg(long, value_name = "SOURCE")]
+    pub timecode: Option<String>,
+    /// The timecode at which the show starts [default: 00:00:00]
+    #[arg(long, value_name = "HH:MM:SS")]
+    pub timecode_start: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -24,6 +24,7 @@ struct Findings {
 
 pub(crate) fn run(args: &SourceArgs) -> Result<()> {
     let Opened { gpu, source, settings, .. } = args.open()?;
+    let settings = settings.sound(framefan::SoundSettings::new().mute(true));
     let own_rate = source.info().rate;
     let rate = args.fps.unwrap_or(Rate::DEFAULT);
     let started = Instant::now();

@@ -12,6 +12,19 @@ pub(crate) fn run() -> Result<()> {
     let monitors = framefan_show::monitors().unwrap_or_default();
     section("Monitors", monitors.iter().map(Monitor::to_string), "there is no display");
 
+    let (devices, lack) = framefan::sound_devices()
+        .map_or_else(|error| (Vec::new(), error.to_string()), |all| (all, "connect one".to_owned()));
+    for (title, is_input) in [("Sound outputs", false), ("Sound inputs", true)] {
+        let devices = devices.iter().filter(|device| device.is_input == is_input);
+        section(
+            title,
+            devices.map(|own| format!("{} ({}), {} channels", own.name, own.description, own.channels)),
+            &lack,
+        );
+    }
+
+    section("MIDI inputs", framefan_show::midi_inputs().into_iter(), "connect one");
+
     let senders = framefan::share::senders()?.into_iter().map(|sender| {
         let SenderInfo { name, size, rate, transport, process, receivers, .. } = sender;
         format!("share:{name}, {size} at {:.2} fps, {transport}, process {process}, receivers: {receivers}", rate.hz())

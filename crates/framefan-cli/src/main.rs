@@ -15,6 +15,7 @@ mod render;
 mod send;
 mod service;
 mod show;
+mod sound;
 mod summary;
 mod timer;
 

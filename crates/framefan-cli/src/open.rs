@@ -21,7 +21,7 @@ pub(crate) struct Opened {
 
 impl SourceArgs {
     pub(crate) fn open(&self) -> anyhow::Result<Opened> {
-        self.open_with(self.options())
+        self.open_with(self.options(), true)
     }
 
     fn options(&self) -> Options {
@@ -62,13 +62,13 @@ impl SourceArgs {
         }
     }
 
-    fn open_with(&self, options: Options) -> anyhow::Result<Opened> {
+    fn open_with(&self, options: Options, sounds: bool) -> anyhow::Result<Opened> {
         let SmoothingArgs { smooth, depth, quarter, blend_threshold, blend_filter, smooth_debug } = self.smoothing;
         let settings =
             Settings::new().canvas(self.canvas).fps(self.fps).epoch(self.epoch).smoothing(smooth).depth(depth);
         let settings =
             settings.quarter_candidates(quarter).blend(blend_threshold, blend_filter).smoothing_overlay(smooth_debug);
-        let settings = settings.deep_color(self.deep_color);
+        let settings = settings.deep_color(self.deep_color).sound(self.sound.settings(None, sounds));
         settings.check()?;
         // Both take a while, and neither needs the other.
         let (gpu, source) = std::thread::scope(|scope| {
@@ -80,13 +80,14 @@ impl SourceArgs {
             (gpu.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), source)
         });
         let (source, show_file) = source?;
+        let settings = settings.sound(self.sound.settings(show_file.as_ref(), sounds));
         Ok(Opened { gpu: gpu?, source, settings, show_file, resume: None })
     }
 }
 
 impl RunArgs {
-    /// `None` if the user gave up while it was opening.
-    pub(crate) fn open(&self, source: &SourceArgs) -> anyhow::Result<Option<Opened>> {
+    /// `None` if the user gave up while it was opening. `sounds` is whether a source that is no show does so unasked.
+    pub(crate) fn open(&self, source: &SourceArgs, sounds: bool) -> anyhow::Result<Option<Opened>> {
         self.stats
             .iter()
             .chain(&self.play_log)
@@ -105,7 +106,7 @@ impl RunArgs {
         );
         // Better to learn now than after the show that the file cannot be written.
         self.stats.as_ref().map(WholeFile::create).transpose()?;
-        match source.open_with(source.options().wait_for_streams(false)) {
+        match source.open_with(source.options().wait_for_streams(false), sounds) {
             Err(_) if crate::interrupt::requested() => Ok(None),
             opened => {
                 let mut opened = opened?;

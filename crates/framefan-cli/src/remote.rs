@@ -1,7 +1,8 @@
-//! `--web` and `--osc`.
+//! `--web`, OSC, MIDI and timecode.
 
 use crate::args::{RemoteArgs, SourceArgs, WrongCall};
 use framefan::Engine;
+use framefan_show::{Controls, RunningControls, timeline::ShowFile};
 use framefan_web::{Remote, Server};
 use std::sync::Arc;
 
@@ -11,6 +12,16 @@ impl RemoteArgs {
     /// Whether it is a reason to run with no window.
     pub(crate) fn is_wanted(&self) -> bool {
         self.web.is_some() || self.osc.is_some()
+    }
+
+    /// It listens until the result is dropped.
+    pub(crate) fn listen(
+        &self,
+        engine: &Arc<Engine>,
+        show_file: Option<ShowFile>,
+    ) -> framefan::Result<RunningControls> {
+        let controls = Controls::new().show_file(show_file).midi(self.midi.clone());
+        controls.timecode(self.timecode.clone()).timecode_start(self.timecode_start.clone()).start(engine)
     }
 
     /// It serves until the result is dropped.
@@ -24,6 +35,7 @@ impl RemoteArgs {
         let remote = Remote::new().web(self.web).osc(self.osc).token(token).source(source.title());
         remote.check().map_err(|error| WrongCall(format!("{error}{advice}")))?;
         let remote = self.web_host.iter().fold(remote, Remote::host);
+        let remote = self.osc_out.iter().copied().fold(remote, Remote::osc_out);
         let remote = source.set.iter().fold(remote, |remote, (name, value)| remote.source_setting(name, value));
 
         let server = remote.start(engine)?;

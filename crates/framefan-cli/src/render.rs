@@ -45,6 +45,7 @@ fn render(args: &RenderArgs) -> Result<()> {
             bail!("{cause}\n{} was left as it was", args.out.display());
         }
         recorder.push(&frame)?;
+        recorder.push_sound(renderer.sound(), renderer.sound_channels())?;
         progress.inc(1);
     }
     let written = progress.position();

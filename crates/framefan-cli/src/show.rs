@@ -27,12 +27,15 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
     {
         std::thread::spawn(framefan_show::monitors);
     }
-    let Some(Opened { gpu, source, settings, show_file, resume }) = args.run.open(&args.source)? else { return Ok(()) };
+    let Some(Opened { gpu, source, settings, show_file, resume }) = args.run.open(&args.source, true)? else {
+        return Ok(());
+    };
     let engine = Arc::new(Engine::start(&gpu, source, settings)?);
     // A lost device is replaced only once nothing holds it.
     drop(gpu);
     let _resume = resume.map(|resume| resume.keep(&engine)).transpose()?;
     records::begin(&engine, &args.run, &args.source)?;
+    let _controls = args.remote.listen(&engine, show_file.clone())?;
     let _remote = args.remote.start(&engine, &args.source)?;
     let runner = Runner::new()
         .show_file(show_file)

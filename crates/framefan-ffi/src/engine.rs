@@ -97,6 +97,8 @@ impl EngineOptions {
             }
             None => (input.source(), None),
         };
+        let sound = show_file.as_ref().and_then(ShowFile::sound).unwrap_or_default();
+        let playback = playback.sound(sound.mute(true));
         let gpu = adapter.map_or_else(Gpu::open, Gpu::open_named)?;
         Ok(Player {
             engine: Arc::new(framefan::Engine::start(&gpu, source, playback)?),

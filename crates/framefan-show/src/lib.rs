@@ -24,7 +24,7 @@ pub use {
     layers::Grid,
     media::{Recorder, StreamState, StreamStatus, stop_child_processes, streams},
     preflight::Preflight,
-    runner::{Monitor, PlayLog, Resume, Runner, RunningShow, monitors, run},
+    runner::{Controls, Monitor, PlayLog, Resume, Runner, RunningControls, RunningShow, midi_inputs, monitors, run},
     sources::{Multiviewer, Options, check, open, pack},
 };
 

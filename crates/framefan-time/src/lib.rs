@@ -8,6 +8,7 @@ mod backlog;
 mod backoff;
 mod budget;
 mod cadence;
+mod drift;
 mod figures;
 mod flights;
 mod follower;
@@ -35,6 +36,7 @@ pub use {
     backlog::Backlog,
     backoff::Backoff,
     cadence::Cadence,
+    drift::Drift,
     figures::Tally,
     flights::{Delays, Flights, FrameCost},
     follower::Follower,

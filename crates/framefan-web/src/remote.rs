@@ -9,6 +9,7 @@ const TOKEN_LENGTHS: RangeInclusive<usize> = 12..=256;
 pub struct Remote {
     pub(crate) web: Option<SocketAddr>,
     pub(crate) osc: Option<SocketAddr>,
+    pub(crate) osc_out: Vec<SocketAddr>,
     pub(crate) token: Option<String>,
     pub(crate) hosts: Vec<String>,
     pub(crate) source: OsString,
@@ -29,6 +30,12 @@ impl Remote {
     /// Takes OSC over UDP. OSC has no authentication: whoever reaches the address controls the show.
     pub fn osc(self, address: impl Into<Option<SocketAddr>>) -> Self {
         Self { osc: address.into(), ..self }
+    }
+
+    /// Sends the show's state to this address over OSC, so that a controller's buttons light. It may be repeated.
+    pub fn osc_out(mut self, address: SocketAddr) -> Self {
+        self.osc_out.push(address);
+        self
     }
 
     /// Makes every HTTP request need this secret: 12 to 256 letters, digits or any of `-._~`.
@@ -63,6 +70,14 @@ impl Remote {
         };
         if let Some(name) = self.hosts.iter().find(|name| !is_host(name)) {
             return Err(invalid(format!("'{name:.80}' is not a host name; write one like stage.local, with no port")));
+        }
+        let is_own = |to: &SocketAddr| {
+            self.osc.is_some_and(|own| {
+                own == *to || (own.port() == to.port() && own.ip().is_unspecified() && to.ip().is_loopback())
+            })
+        };
+        if self.osc_out.iter().any(is_own) {
+            return Err(invalid("the state would come back as commands; send OSC to the controller's own port"));
         }
         match (&self.token, self.web) {
             (Some(token), _) if !(TOKEN_LENGTHS.contains(&token.len()) && is_plain(token, "-._~")) => {

@@ -2,7 +2,7 @@ use crate::{base::spawn, http, osc, remote::Remote, traffic::Traffic};
 use framefan::{Engine, Error, ErrorKind, Result};
 use std::{
     io,
-    net::{SocketAddr, TcpListener, UdpSocket},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, UdpSocket},
     sync::Arc,
     thread::JoinHandle,
 };
@@ -37,6 +37,17 @@ impl Server {
             })?;
             server.osc = Some(address);
             server.run("framefan-osc", runtime, osc::serve(socket, engine.clone(), traffic.clone()))?;
+        }
+        if let Some(&first) = remote.osc_out.first() {
+            let connect = |to: &SocketAddr| {
+                let any: IpAddr =
+                    if to.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
+                let socket = UdpSocket::bind(if to.ip().is_loopback() { (to.ip(), 0) } else { (any, 0) })?;
+                socket.set_nonblocking(true)?;
+                Ok((tokio::net::UdpSocket::from_std(socket)?, *to))
+            };
+            let (runtime, sockets) = bind(first, |_| remote.osc_out.iter().map(connect).collect())?;
+            server.run("framefan-osc-out", runtime, osc::feedback::send(sockets, engine.clone()))?;
         }
         if let Some(address) = remote.web {
             let (runtime, (address, listener)) = bind(address, |address| {

@@ -16,6 +16,7 @@ mod gpu;
 pub mod share;
 mod sink;
 mod smooth;
+mod sound;
 mod source;
 
 /// The picture inside a window that belongs to another toolkit or process.
@@ -43,9 +44,10 @@ pub use {
     gpu::{Adapter, Gpu, PerDevice, render},
     sink::Route,
     smooth::{Smoothing, SmoothingStats},
+    sound::{SoundDevice, SoundSettings, sound_devices},
     source::{
-        AnySource, Frame, LiveInput, NestedSource, NestedTexture, Picture, Pointer, Source, SourceInfo, Step,
-        VideoFrame,
+        AnySource, Frame, LiveInput, NestedSource, NestedTexture, Picture, Pointer, Sound, SoundSample, SoundTrack,
+        Source, SourceInfo, Step, VideoFrame,
     },
 };
 pub use {raw_window_handle, wgpu};

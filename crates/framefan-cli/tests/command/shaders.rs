@@ -44,7 +44,7 @@ fn the_mouse_is_in_canvas_pixels_from_below() {
 }
 
 #[test]
-fn a_filter_takes_the_size_and_length_of_its_video_and_warns_once_of_silence() {
+fn a_filter_takes_the_size_and_length_of_its_video() {
     let folder = folder();
     video(folder.path(), 1);
     let inputs =
@@ -55,7 +55,7 @@ fn a_filter_takes_the_size_and_length_of_its_video_and_warns_once_of_silence() {
     )
     .unwrap();
     let printed = run(folder.path(), "render a.fs --set inputImage=clip.mp4 --out a.mp4", 0);
-    assert!(printed.contains("30 frames of 640x360") && printed.matches("silence").count() == 1, "{printed}");
+    assert!(printed.contains("30 frames of 640x360"), "{printed}");
     assert!(run(folder.path(), "render a.fs --set input=clip.mp4 --out a.png", 2).contains("it has inputImage"));
     assert!(run(folder.path(), "render clock --set speed=1 --out a.png", 2).contains("has no parameters"));
 }

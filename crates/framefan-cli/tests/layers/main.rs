@@ -19,7 +19,7 @@ const CRATES: Layers = &[
     &["framefan-cli"],
 ];
 const ENGINE: Layers =
-    &[&["core"], &["gpu"], &["source", "sink"], &["display", "share", "smooth", "compose"], &["engine"]];
+    &[&["core"], &["gpu"], &["source", "sink"], &["display", "share", "smooth", "compose", "sound"], &["engine"]];
 const SHOW: Layers = &[
     &["base"],
     &["media", "scenes", "hud"],

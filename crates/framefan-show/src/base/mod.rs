@@ -11,6 +11,7 @@ mod password;
 mod schedule;
 pub(crate) mod text;
 mod thread;
+pub(crate) mod timecode;
 pub(crate) mod watch;
 mod whole_file;
 

@@ -12,7 +12,7 @@ use crate::{
     shader::{Filter, Relay},
     text::{Facts, TextFile, TextPlayer, TextRequest},
 };
-use framefan::{Fit, HealthEntry, Layer, LayerSettings, NestedSource, Parameter, Pointer, Size, Step, Subject};
+use framefan::{Fit, HealthEntry, Layer, LayerSettings, NestedSource, Parameter, Pointer, Size, Sound, Step, Subject};
 use std::{sync::Arc, time::Duration};
 
 /// The picture of a source that has been replaced stays this long at most, while the new one opens.
@@ -243,7 +243,12 @@ impl PlayingLayer {
             input.lock().parameters().into_iter().map(move |parameter| prefixed(&own, parameter))
         });
         let inner = inner.filter(|parameter| self.plan.tracks.iter().all(|track| track.written.name != parameter.name));
-        self.values.parameters(time).chain(inner).map(|parameter| prefixed(&prefix, parameter)).collect()
+        self.values
+            .parameters(time)
+            .filter(|value| self.plan.offers(value))
+            .chain(inner)
+            .map(|parameter| prefixed(&prefix, parameter))
+            .collect()
     }
 
     pub(super) fn set(&mut self, name: &str, value: &[f64], text: Option<&str>) {
@@ -255,6 +260,30 @@ impl PlayingLayer {
         }
         let named = self.shaders().filter_map(|(prefix, input)| Some((name.strip_prefix(&prefix)?, input)));
         named.for_each(|(name, input)| input.lock().set(name, value, text));
+    }
+
+    /// Its source's, along the clip's time. A video has its sound even while it is not decoded.
+    pub(super) fn sounds(&self, time: Duration, shared: &SharedInputs, holds_end: Option<Duration>) -> Vec<Sound> {
+        let is_well = |input: &&InputHandle| input.lock().error().is_none();
+        let Some(input) = self.source.iter().chain(&self.fallback).find(is_well) else { return Vec::new() };
+        let (key, length, nested) = {
+            let input = input.lock();
+            (input.plan.key, input.length, input.nested.clone())
+        };
+        let carried = shared.carried_time(key);
+        let ends = carried.is_none() && holds_end.is_some() && holds_end == length;
+        let (own, gain) = (carried.unwrap_or(time), self.values.gain(time.as_secs_f64()));
+        nested
+            .iter()
+            .flat_map(|nested| nested.sounds())
+            .map(|sound| sound.once(ends).shifted(own, time).gain(gain))
+            .collect()
+    }
+
+    /// Whether its source moves from one sound to the next only as it is stepped.
+    pub(super) fn is_sequence(&self) -> bool {
+        let nested = self.source.as_ref().and_then(|source| source.lock().nested.clone());
+        nested.is_some_and(|nested| nested.with(|source| source.timeline()).is_some())
     }
 
     /// What is not seen is not listed.

@@ -65,10 +65,13 @@ impl StackPlan {
     /// The state that is its own: each named layer's values, and a grid's focus.
     pub(crate) fn own_state(&self) -> impl Iterator<Item = Parameter> {
         let of_layers = self.layers.iter().flat_map(|layer| {
-            layer
-                .prefix()
-                .into_iter()
-                .flat_map(|prefix| layer.tracks.iter().map(move |track| prefixed(&prefix, track.written.clone())))
+            layer.prefix().into_iter().flat_map(|prefix| {
+                layer
+                    .tracks
+                    .iter()
+                    .filter(|track| layer.offers(&track.written))
+                    .map(move |track| prefixed(&prefix, track.written.clone()))
+            })
         });
         self.tiling.iter().map(|tiling| tiling.focus.clone()).chain(of_layers)
     }
@@ -131,6 +134,11 @@ impl LayerPlan {
 
     pub(crate) fn text(&self) -> Option<&TextPlan> {
         if let Content::Text(text) = &self.content { Some(text) } else { None }
+    }
+
+    /// Text has no sound.
+    pub(super) fn offers(&self, value: &Parameter) -> bool {
+        self.text().is_none() || !["volume", "mute"].contains(&&*value.name)
     }
 
     pub(crate) fn state_names(&self) -> impl Iterator<Item = &str> {

@@ -4,7 +4,7 @@ use super::input::{Input, InputHandle, InputPlan};
 use crate::base::{Chain, is_cancelled, unplayable};
 use framefan::{
     AnySource, CommandHandle, Frame, Gpu, HealthEntry, Navigation, NestedSource, Parameter, PerDevice, Picture, Result,
-    Source, SourceInfo, Step,
+    Sound, Source, SourceInfo, Step,
 };
 use parking_lot::Mutex;
 use std::{
@@ -39,6 +39,8 @@ struct WholeInput {
     /// The latest that it has had open.
     nested: Arc<NestedSource>,
     passed_on: Option<u64>,
+    /// Its own time and its clip's, at the latest step.
+    times: [Duration; 2],
 }
 
 impl SharedInputs {
@@ -101,7 +103,7 @@ impl SharedInputs {
             std::thread::sleep(OPENING_POLL);
         }
         let nested = opened(&input.lock())?;
-        Ok(WholeInput { input, shared: self.clone(), nested, passed_on: None }.into())
+        Ok(WholeInput { input, shared: self.clone(), nested, passed_on: None, times: [at; 2] }.into())
     }
 }
 
@@ -125,6 +127,7 @@ impl Source for WholeInput {
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
         let mut input = self.input.lock();
         let time = self.shared.carried_time(input.plan.key).unwrap_or(step.time());
+        self.times = [time, step.time()];
         input.advance(time, step.shown_size().unwrap_or(self.nested.info().size), step);
         input.error().cloned().map_or(Ok(()), Err)?;
         let Some(nested) = input.picture() else { return Ok(Picture::Unchanged) };
@@ -151,6 +154,10 @@ impl Source for WholeInput {
 
     fn navigate(&mut self, navigation: &Navigation, time: Duration, handle: CommandHandle) {
         self.nested.with(|source| source.navigate(navigation, time, handle)).ok();
+    }
+
+    fn sounds(&self) -> Vec<Sound> {
+        self.nested.sounds().into_iter().map(|sound| sound.shifted(self.times[0], self.times[1])).collect()
     }
 
     fn health(&self) -> Vec<HealthEntry> {

@@ -14,7 +14,7 @@ use crate::{
 };
 use framefan::{
     CommandHandle, Compositor, Frame, Gpu, HealthEntry, Layer, Navigation, Parameter, PerDevice, Picture, Result,
-    Source, SourceInfo, Step,
+    Sound, Source, SourceInfo, Step,
 };
 use parking_lot::Mutex;
 use std::{
@@ -50,6 +50,8 @@ struct State {
     presses: Option<u32>,
     /// Of its latest step, in seconds.
     time: Option<f64>,
+    /// That exactly, or where it stands ready.
+    exact_time: Duration,
     /// The time of its first step, until it has had a picture.
     waiting_since: Option<Duration>,
     has_picture: bool,
@@ -70,6 +72,7 @@ impl Stack {
             focus: None,
             presses: None,
             time: None,
+            exact_time: at,
             waiting_since: None,
             has_picture: false,
             holds_end: false,
@@ -167,6 +170,12 @@ impl State {
         }
     }
 
+    /// Of tiles, only the one in focus is. What is merely covered is heard.
+    fn is_audible(&self, layer: &PlayingLayer, time: f64) -> bool {
+        let is_up = layer.values.opacity(time) > 0.0 || layer.plan.keeps_running;
+        is_up && (layer.plan.tile.is_none() || layer.plan.tile == self.focus) && layer.values.gain(time) > 0.0
+    }
+
     fn source_infos(&self) -> impl Iterator<Item = Option<SourceInfo>> {
         self.layers.iter().map(|layer| Some(layer.source.as_ref()?.lock().nested.clone()?.info()))
     }
@@ -242,8 +251,10 @@ impl State {
             let stays = layer.plan.tracks.iter().all(|track| track.keys.is_empty())
                 || ahead(STREAM_LEAD).all(|later| layer.values.settings(later) == layer.values.settings(time));
 
+            let is_heard = !is_seen && step.has_sound() && self.is_audible(layer, time) && layer.is_sequence();
+
             let layer = &mut self.layers[index];
-            if !is_seen && !is_near && !layer.plan.keeps_running {
+            if !is_seen && !is_near && !is_heard && !layer.plan.keeps_running {
                 layer.rest(moment, step);
                 continue;
             }
@@ -266,6 +277,7 @@ impl State {
 
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
         let time = *self.time.insert(step.time().as_secs_f64());
+        self.exact_time = step.time();
         for (nested, error) in self.compositor.take_faults() {
             self.layers.iter_mut().for_each(|layer| layer.blame(&nested, &error));
         }
@@ -344,6 +356,13 @@ impl Source for Stack {
             Some(nested) => _ = nested.with(|source| source.navigate(navigation, time, handle)),
             None => handle.report_refused("there is no cue list, and no layer is a playlist"),
         }
+    }
+
+    fn sounds(&self) -> Vec<Sound> {
+        let state = self.0.lock();
+        let (time, holds_end) = (state.exact_time, state.length().filter(|_| state.holds_end));
+        let heard = state.layers.iter().filter(|layer| state.is_audible(layer, time.as_secs_f64()));
+        heard.flat_map(|layer| layer.sounds(time, &state.shared, holds_end)).collect()
     }
 
     fn health(&self) -> Vec<HealthEntry> {

@@ -21,6 +21,8 @@ pub(crate) enum Property {
     Rotate,
     Fit,
     Mode,
+    Volume,
+    Mute,
     Text,
     Size,
     Colour,
@@ -67,6 +69,8 @@ pub(crate) fn tracks(settings: &LayerSettings, text: Option<(&str, &TextStyle)>)
         number("rotate", &[settings.rotate], Some((-360.0, 360.0))),
         menu("fit", FITS.map(|(name, _)| name), FITS.iter().position(|(_, fit)| *fit == settings.fit)),
         menu("mode", MODES.map(|(name, _)| name), MODES.iter().position(|(_, mode)| *mode == settings.mode)),
+        number("volume", &[1.0], Some((0.0, 1.0))),
+        Parameter::new("mute", ParameterKind::Toggle, [0.0]),
     ];
     if let Some((text, style)) = text {
         all.extend([
@@ -130,6 +134,14 @@ impl Values {
 
     pub(super) fn opacity(&self, time: f64) -> f64 {
         self.get::<1>(Property::Opacity, time)[0]
+    }
+
+    pub(super) fn gain(&self, time: f64) -> f64 {
+        if self.get(Property::Mute, time) == [0.0] {
+            self.get::<1>(Property::Volume, time)[0].clamp(0.0, 1.0)
+        } else {
+            0.0
+        }
     }
 
     pub(super) fn settings(&self, time: f64) -> LayerSettings {

@@ -1,5 +1,6 @@
 //! What a folder or an `.m3u` file holds, in the order in which it plays.
 
+use super::sound::AUDIO;
 use crate::base::{Schedule, check_source, has_extension, is_url, unplayable, without_secrets};
 use framefan::Result;
 use std::{ffi::OsString, io::Read, path::Path, time::Duration};
@@ -51,7 +52,7 @@ fn of_folder(folder: &Path) -> std::result::Result<Vec<Item>, String> {
     let item = |entry: std::fs::DirEntry| {
         let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
         let is_media =
-            !name.starts_with(['.', '~']) && (has_extension(&path, PICTURES) || has_extension(&path, OTHERS));
+            !name.starts_with(['.', '~']) && [PICTURES, OTHERS, AUDIO].iter().any(|known| has_extension(&path, known));
         (is_media && !entry.file_type().ok()?.is_dir()).then(|| Item::new(path.into(), natural_order(&name), name))
     };
     let mut items: Vec<_> =

@@ -1,11 +1,14 @@
 //! Images, video and streams, in and out.
 
+mod audio_file;
 mod clip;
 mod colour;
 mod ffmpeg;
 mod image;
+mod keyboard;
 pub(crate) mod listing;
 mod recorder;
+mod sound;
 mod stream;
 mod video;
 mod watched;
@@ -15,6 +18,8 @@ pub(crate) use {
     clip::{ENDS, PLAY},
     colour::{colour_in, open_colour, parse_colour},
     ffmpeg::Input,
+    keyboard::Keyboard,
+    sound::{AUDIO, Analysis, Capture, SOUND},
     stream::{open_url, stream_state},
     video::open_video,
     watched::watched,

@@ -1,15 +1,18 @@
 use super::ffmpeg::{ChildProcess, Input};
-use crate::base::WholeFile;
-use framefan::{Error, ErrorKind, Pixels, Rate, Result, Size};
+use crate::base::{WholeFile, has_extension};
+use framefan::{Error, ErrorKind, Pixels, Rate, Result, Size, Sound};
 use image::ImageEncoder;
 use std::{
-    io::Write,
-    path::Path,
+    fs::File,
+    io::{Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
     process::{ChildStdin, Stdio},
 };
 
 /// Containers whose players expect YUV. Any other gets what FFmpeg picks for it.
 const YUV_CONTAINERS: [&str; 9] = ["avi", "flv", "m4v", "mov", "mp4", "mpg", "ts", "webm", "y4m"];
+
+const SOUND_CONTAINERS: [&str; 11] = ["avi", "flv", "m4v", "mkv", "mov", "mp4", "mpg", "nut", "ogv", "ts", "webm"];
 
 /// Writes frames to a `.png` (one frame), a `.mkv` (lossless, with alpha), or any other video
 /// format that FFmpeg knows. An existing file is replaced only by [`finish`](Self::finish).
@@ -18,6 +21,11 @@ pub struct Recorder {
     format: Format,
     file: WholeFile,
     size: Size,
+    path: PathBuf,
+    /// The bytes of sound so far, and its channels.
+    sound_length: (u64, usize),
+    /// The samples wait in a draft of their own, once any is not silent.
+    sound: Option<(File, WholeFile)>,
 }
 
 enum Format {
@@ -28,10 +36,11 @@ enum Format {
 impl Recorder {
     /// Starts a file of frames of `size` at `rate`, in the format that its extension names.
     pub fn create(path: impl AsRef<Path>, size: Size, rate: Rate) -> Result<Self> {
-        let file = WholeFile::create(path)?;
+        let (file, path) = (WholeFile::create(&path)?, path.as_ref().to_owned());
+        let with = |format, file| Self { format, file, size, path, sound_length: (0, 0), sound: None };
         let extension = file.draft().extension().unwrap_or_default().to_string_lossy().into_owned();
         if extension == "png" {
-            return Ok(Self { format: Format::Png(None), file, size });
+            return Ok(with(Format::Png(None), file));
         }
         let keeps_alpha = extension == "mkv";
         let mut command = ChildProcess::command("ffmpeg");
@@ -50,7 +59,7 @@ impl Recorder {
         command.stdin(Stdio::piped());
         let mut ffmpeg = ChildProcess::start(command, drop).map_err(|cause| file.error(cause))?;
         let pipe = ffmpeg.take_stdin();
-        Ok(Self { format: Format::Video { ffmpeg, pipe, keeps_alpha }, file, size })
+        Ok(with(Format::Video { ffmpeg, pipe, keeps_alpha }, file))
     }
 
     /// Whether the format holds one frame only.
@@ -80,6 +89,23 @@ impl Recorder {
         }
     }
 
+    /// Adds interleaved samples at [`Sound::RATE`], as a [`Renderer`](framefan::Renderer::sound) gives them. A `.mkv` keeps
+    /// them exactly. A file that has only silence, or whose format has no sound, gets no track.
+    pub fn push_sound(&mut self, samples: &[f32], channels: usize) -> Result<()> {
+        let (before, bytes) = (self.sound_length.0, bytemuck::cast_slice::<_, u8>(samples));
+        self.sound_length = (before + bytes.len() as u64, channels);
+        if self.sound.is_none()
+            && samples.iter().any(|&value| value != 0.0)
+            && has_extension(&self.path, &SOUND_CONTAINERS)
+        {
+            let draft = WholeFile::create(&self.path)?;
+            let mut file = File::options().write(true).open(draft.draft()).map_err(|cause| draft.error(cause))?;
+            file.seek(SeekFrom::Start(before)).map_err(|cause| draft.error(cause))?;
+            self.sound = Some((file, draft));
+        }
+        self.sound.iter_mut().try_for_each(|(file, draft)| file.write_all(bytes).map_err(|cause| draft.error(cause)))
+    }
+
     /// Completes the file and puts it in place.
     pub fn finish(self) -> Result<()> {
         match self.format {
@@ -92,10 +118,29 @@ impl Recorder {
                 encoded.map_err(|cause| self.file.error(cause))?;
                 self.file.write(png)
             }
-            Format::Video { mut ffmpeg, pipe, .. } => {
+            Format::Video { mut ffmpeg, pipe, keeps_alpha } => {
                 drop(pipe);
                 ffmpeg.finish_without_error().map_err(|cause| self.file.error(advice(cause)))?;
-                self.file.finish()
+                let Some((_, sound)) = &self.sound else { return self.file.finish() };
+                let both = WholeFile::create(&self.path)?;
+                let [pictures, sound, out] =
+                    [&self.file, sound, &both].map(|file| Input::File(file.draft().to_owned()).argument());
+                let mut command = ChildProcess::command("ffmpeg");
+                command.args(["-nostdin", "-y", "-i"]).arg(pictures).args([
+                    "-f",
+                    "f32le",
+                    "-ar",
+                    &Sound::RATE.to_string(),
+                ]);
+                let layouts = [(1, "mono"), (4, "quad"), (6, "5.1"), (8, "7.1")];
+                let layout =
+                    layouts.iter().find(|(count, _)| *count == self.sound_length.1).map_or("stereo", |(_, name)| name);
+                command.args(["-ch_layout", layout, "-i"]).arg(sound).args(["-c:v", "copy"]);
+                command.args(keeps_alpha.then_some(["-c:a", "pcm_f32le"]).iter().flatten());
+                command.args(["-fflags", "+bitexact", "-flags:a", "+bitexact"]).arg(out);
+                let joined = ChildProcess::start(command, drop).and_then(|mut ffmpeg| ffmpeg.finish_without_error());
+                joined.map_err(|cause| both.error(advice(cause)))?;
+                both.finish()
             }
         }
     }

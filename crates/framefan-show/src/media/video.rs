@@ -1,9 +1,11 @@
 //! Video files, here or on a server.
 
 use super::{
+    audio_file::open_audio,
     clip::{self, Clip, Facts, Frames},
-    ffmpeg::{Input, Job, Load, Next, POLL, Probe, Run, Seeking, best_variant, is_ending, is_tiny},
+    ffmpeg::{Input, Job, Load, NO_VIDEO, Next, POLL, Probe, Run, Seeking, best_variant, is_ending, is_tiny},
     image::Still,
+    sound::{Origin, Track},
 };
 use crate::base::watch::Stamps;
 use framefan::{AnySource, Pixels, Result, Size};
@@ -62,7 +64,10 @@ struct Playthrough {
 }
 
 pub(crate) fn open_video(input: Input) -> Result<AnySource> {
-    play(Probe::new(input)?)
+    match Probe::new(input.clone()) {
+        Err(error) if error.to_string().ends_with(NO_VIDEO) => open_audio(&input).ok_or(error),
+        probe => play(probe?),
+    }
 }
 
 pub(super) fn play(probe: Probe) -> Result<AnySource> {
@@ -110,6 +115,16 @@ impl Clip for Video {
         let Probe { ref job, size, rate, length, is_measured, .. } = *self.probe;
         let frame_bytes = size.width as usize * size.height as usize * if job.to_bgra.is_some() { 4 } else { 2 };
         Facts { name: job.input.to_string(), size, rate, length, is_measured, frame_bytes }
+    }
+
+    fn sound(&self) -> Option<Arc<Track>> {
+        let [first, file] = self.probe.starts?;
+        let origin = match self.probe.seeking {
+            Seeking::Impossible => Origin::AfterStart(first - file),
+            _ => Origin::Stamp(first),
+        };
+        let video = self.clone();
+        Some(Track::new(move || video.input(), origin))
     }
 
     fn read(&self, from: Duration, shown: Option<Size>) -> Box<dyn Frames> {

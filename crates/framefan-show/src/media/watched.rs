@@ -2,7 +2,7 @@ use crate::base::{
     check_file,
     watch::{Polling, Stamps, Watch},
 };
-use framefan::{AnySource, Gpu, HealthEntry, Parameter, Picture, Result, Source, SourceInfo, Step};
+use framefan::{AnySource, Gpu, HealthEntry, Parameter, Picture, Result, Sound, Source, SourceInfo, Step};
 use std::path::Path;
 
 /// An image or a video that follows its file. Those give pixels, so there is nothing to draw.
@@ -46,6 +46,10 @@ impl Source for Watched {
 
     fn set(&mut self, name: &str, value: &[f64]) {
         self.source.set(name, value).ok();
+    }
+
+    fn sounds(&self) -> Vec<Sound> {
+        self.source.sounds()
     }
 
     fn health(&self) -> Vec<HealthEntry> {

@@ -67,6 +67,11 @@ impl PageShader {
         let mut texels_left = MOST_TEXELS;
         for (index, &(image, sampling)) in pass.images.iter().enumerate() {
             let (size, format, bytes, has_mipmaps) = match image {
+                // A page has no sound.
+                Image::Input(input) if let Some(row) = program.inputs[input].sound_row => {
+                    let level = if row == "wave" { 128 } else { 0 };
+                    (Size::new(1, 1), "plain", vec![level, level, level, 255], false)
+                }
                 Image::Input(input) => {
                     let input = &program.inputs[input];
                     let source = still(&self.path, input, &self.settings)?;

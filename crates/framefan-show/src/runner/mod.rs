@@ -1,6 +1,8 @@
 //! Runs a show with its outputs: windows, monitors that come and go, senders, keys and edits.
 
+mod action;
 mod builder;
+mod controls;
 mod desktop;
 mod outputs;
 mod overlay;
@@ -16,6 +18,7 @@ pub use play_log::PlayLog;
 pub use resume::Resume;
 pub use {
     builder::{Runner, run},
+    controls::{Controls, RunningControls, midi_inputs},
     desktop::{Monitor, monitors},
     running::RunningShow,
 };

@@ -3,8 +3,8 @@
 use super::{loader::Loader, player::Shader, relay::Relay};
 use crate::base::Openers;
 use framefan::{
-    AnySource, CommandHandle, Frame, Gpu, HealthEntry, Navigation, NestedSource, Parameter, Picture, Result, Source,
-    SourceInfo, Step, Timeline,
+    AnySource, CommandHandle, Frame, Gpu, HealthEntry, Navigation, NestedSource, Parameter, Picture, Result, Sound,
+    Source, SourceInfo, Step, Timeline,
 };
 use std::{ffi::OsString, path::PathBuf, sync::Arc, time::Duration};
 
@@ -119,6 +119,10 @@ impl Source for Filtered {
 
     fn cancel_cues(&mut self) {
         self.input.with(AnySource::cancel_cues).ok();
+    }
+
+    fn sounds(&self) -> Vec<Sound> {
+        self.parts().flat_map(|(_, part)| part.sounds()).collect()
     }
 
     fn health(&self) -> Vec<HealthEntry> {

@@ -9,7 +9,8 @@ use super::{
 use crate::{
     base::compiler::on_compiler_thread,
     base::watch::{Polling, Stamps, Watch},
-    base::{Openers, Waiting},
+    base::{Openers, Waiting, has_extension},
+    media::{AUDIO, SOUND},
     scenes::Testcard,
 };
 use framefan::{Error, ErrorKind, Gpu, NestedSource, Parameter, PerDevice, Result};
@@ -44,7 +45,7 @@ pub(super) struct Loader {
     path: PathBuf,
     settings: Vec<(String, OsString)>,
     /// By source, so that a video plays on through a reload.
-    opened: HashMap<OsString, Weak<NestedSource>>,
+    opened: HashMap<(OsString, Option<&'static str>), Weak<NestedSource>>,
     stamps: Stamps,
     /// The two clips, if it is a show's transition.
     ends: Option<[Arc<NestedSource>; 2]>,
@@ -123,7 +124,9 @@ impl Loader {
         let explain = |problem| Error::new(ErrorKind::Source, files.explain(&path, problem));
         let mut program = compiled.map_err(explain)?;
         let is_free = |input: &Input| {
-            input.file.is_none() && !self.settings.iter().any(|(name, _)| name.eq_ignore_ascii_case(&input.name))
+            input.file.is_none()
+                && input.sound_row.is_none()
+                && !self.settings.iter().any(|(name, _)| name.eq_ignore_ascii_case(&input.name))
         };
         let main = program.inputs.iter().position(|input| input.name == "inputImage" && is_free(input));
         let main = main.or_else(|| program.inputs.iter().position(is_free)).filter(|_| self.filtered.is_some());
@@ -179,19 +182,17 @@ impl Loader {
                 continue;
             }
             let nested = match (chosen.get(&input.name), &input.file) {
-                (Some(source), _) => self.open(source.clone())?,
+                (Some(source), _) => self.open(source.clone(), input)?,
                 (None, Some((file, place))) => self
-                    .open(named_source(&path, file, self.openers))
+                    .open(named_source(&path, file, self.openers), input)
                     .map_err(|error| explain(Problem::at(*place, error.to_string())))?,
-                (None, None) if input.fitted => self.open("testcard".into())?,
+                (None, None) if input.fitted => self.open("testcard".into(), input)?,
+                (None, None) if input.sound_row.is_some() => self.open(SOUND.into(), input)?,
                 (None, None) => Arc::new(NestedSource::new(Testcard.into()).frozen()),
             };
             sources.push((nested, chosen.contains_key(&input.name)));
         }
 
-        if previous.is_none() && program.takes_audio {
-            tracing::warn!("{}: Framefan has no sound, so the audio inputs get silence", path.display());
-        }
         let sweeps_progress =
             program.is_transition && !self.settings.iter().any(|(name, _)| name.eq_ignore_ascii_case("progress"));
         let version = Version { program, parameters, sources, sweeps_progress, pipelines: PerDevice::default() };
@@ -202,8 +203,9 @@ impl Loader {
         Ok(version)
     }
 
-    fn open(&mut self, source: OsString) -> Result<Arc<NestedSource>> {
-        if let Some(nested) = self.opened.get(&source).and_then(Weak::upgrade) {
+    fn open(&mut self, source: OsString, input: &Input) -> Result<Arc<NestedSource>> {
+        let key = (source.clone(), input.sound_row);
+        if let Some(nested) = self.opened.get(&key).and_then(Weak::upgrade) {
             return Ok(nested);
         }
         let depth = DEPTH.get();
@@ -213,11 +215,16 @@ impl Loader {
                 format!("shaders are inputs of each other past the limit of {DEEPEST}; does one name itself?"),
             ));
         }
+        // An audio file is played, and the shader sees its sound.
+        let file = has_extension(source.as_ref(), AUDIO).then(|| ("file".to_owned(), source.clone()));
+        let source = if file.is_some() { SOUND.into() } else { source };
+        let row = input.sound_row.filter(|_| source.to_string_lossy().to_lowercase().starts_with(SOUND));
+        let settings: Vec<_> = file.into_iter().chain(row.map(|row| ("row".to_owned(), row.into()))).collect();
         DEPTH.set(depth + 1);
-        let opened = self.openers.open(&source, &[], Default::default(), Waiting::Briefly);
+        let opened = self.openers.open(&source, &settings, Default::default(), Waiting::Briefly);
         DEPTH.set(depth);
         let nested = Arc::new(NestedSource::new(opened?));
-        self.opened.insert(source, Arc::downgrade(&nested));
+        self.opened.insert(key, Arc::downgrade(&nested));
         Ok(nested)
     }
 

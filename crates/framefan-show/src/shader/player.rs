@@ -1,12 +1,17 @@
 use super::{
     loader::{Loader, Version},
     parameter,
-    program::STANDARD_ROWS,
+    program::{Input, STANDARD_ROWS},
     relay::Relay,
     resources::ShaderResources,
 };
-use crate::base::{OFFLINE_DATE, Openers, watch::Watch};
-use framefan::{Frame, Gpu, HealthEntry, NestedSource, Parameter, Picture, Playhead, Result, Source, SourceInfo, Step};
+use crate::{
+    base::{OFFLINE_DATE, Openers, has_extension, watch::Watch},
+    media::AUDIO,
+};
+use framefan::{
+    Frame, Gpu, HealthEntry, NestedSource, Parameter, Picture, Playhead, Result, Sound, Source, SourceInfo, Step,
+};
 use jiff::civil::DateTime;
 use std::{collections::HashMap, ffi::OsString, path::Path, sync::Arc, time::Duration};
 
@@ -197,6 +202,16 @@ impl Source for Shader {
     fn set(&mut self, name: &str, value: &[f64]) {
         self.pulses.retain(|pulse| pulse != name);
         self.values.insert(name.to_owned(), value.to_vec());
+    }
+
+    fn sounds(&self) -> Vec<Sound> {
+        // A video that the shader names by itself is only a texture.
+        let is_heard = |input: &Input| input.file.as_ref().is_some_and(|(file, _)| has_extension(file, AUDIO));
+        let inputs = self.version.program.inputs.iter().zip(&self.version.sources);
+        inputs
+            .filter(|(input, (_, is_set))| *is_set || is_heard(input))
+            .flat_map(|(_, (nested, _))| nested.sounds())
+            .collect()
     }
 
     fn health(&self) -> Vec<HealthEntry> {

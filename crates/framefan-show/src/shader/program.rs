@@ -28,7 +28,6 @@ pub(crate) struct Program {
     pub parameters: Vec<Parameter>,
     /// Its `progress` runs to and fro by itself, unless that is set.
     pub is_transition: bool,
-    pub takes_audio: bool,
     /// Whether its origin is at the bottom left.
     pub is_opengl: bool,
 }
@@ -79,6 +78,8 @@ pub(crate) struct Input {
     pub fitted: bool,
     /// Whether the shader sees it as OpenGL would: encoded, with straight alpha, bottom up.
     pub as_opengl: bool,
+    /// For ISF's audio inputs: `wave` or `spectrum`.
+    pub sound_row: Option<&'static str>,
 }
 
 impl Program {

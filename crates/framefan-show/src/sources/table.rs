@@ -19,6 +19,8 @@ pub(super) const OPENERS: Openers = Openers(&[
     }),
     plain(Claim::Scheme("color:"), |request| media::open_colour(&request.name.to_string_lossy())),
     plain(Claim::Scheme("colour:"), |request| media::open_colour(&request.name.to_string_lossy())),
+    with_settings(Claim::Scheme(media::SOUND), |request| Ok(media::Analysis::open(request)?.into())),
+    plain(Claim::Scheme("keyboard:"), |_| Ok(media::Keyboard::new().into())),
     plain(Claim::Url, |request| media::open_url(&request.name.to_string_lossy(), request.waiting)),
     with_settings(Claim::Folder, |request| Ok(Playlist::open(request)?.into())),
     with_settings(Claim::Extension(&["m3u"]), |request| Ok(Playlist::open(request)?.into())),

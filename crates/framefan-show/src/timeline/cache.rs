@@ -9,7 +9,7 @@ use crate::{
     layers::{SharedInputs, Stack},
     shader::{Relay, Shader},
 };
-use framefan::{Error, ErrorKind, Gpu, NestedSource, Parameter, PerDevice, Result, Step};
+use framefan::{Error, ErrorKind, Gpu, NestedSource, Parameter, PerDevice, Result, Sound, Step};
 use std::{
     collections::{HashMap, HashSet},
     sync::{
@@ -142,6 +142,17 @@ impl ClipCache {
             }
         }
         arrived.into_iter().for_each(|(key, loaded)| self.insert(key, loaded));
+    }
+
+    /// Those of the clips that stand ready.
+    pub(super) fn upcoming_sounds(&self) -> impl Iterator<Item = Sound> {
+        let ready = self.entries.iter().filter_map(|pair| match pair {
+            (&LoadKey::Clip(_, at), CacheEntry::Done(loaded)) => {
+                Some((Duration::from_millis(at), loaded.nested.sounds()))
+            }
+            _ => None,
+        });
+        ready.flat_map(|(at, sounds)| sounds.into_iter().map(move |sound| sound.upcoming(at)))
     }
 
     /// Holds `near` and nothing else. The first are loaded first.

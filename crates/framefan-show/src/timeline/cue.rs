@@ -1,6 +1,6 @@
 //! A cue of a show's cue list, as it is written.
 
-use super::Value;
+use super::{OscMessage, Value};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -29,6 +29,9 @@ pub struct Cue {
     /// The state that it sets.
     #[serde(default)]
     pub state: BTreeMap<String, Value>,
+    /// The messages that it sends as it begins.
+    #[serde(default)]
+    pub osc: Vec<OscMessage>,
 }
 
 impl Cue {

@@ -49,7 +49,7 @@ pub(crate) enum KeyAction {
 const COMMANDS: [&str; 8] = ["next", "previous", "go", "blackout", "freeze", "pause", "cancel", "reload"];
 
 /// A cue of the same name comes first.
-fn action(text: &str, show: &Show, cues: &[String], outputs: &[Placement]) -> Result<KeyAction, String> {
+pub(super) fn action(text: &str, show: &Show, cues: &[String], outputs: &[Placement]) -> Result<KeyAction, String> {
     let (command, output) =
         text.split_once(' ').map_or((text, None), |(command, output)| (command, Some(output.trim())));
     let named = || match output.filter(|name| !outputs.iter().any(|output| covers(name, &output.name))) {

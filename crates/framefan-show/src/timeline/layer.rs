@@ -34,6 +34,11 @@ pub struct Layer {
     pub transition: Option<String>,
     /// Plays a playlist in a new random order each round.
     pub shuffle: Option<bool>,
+    /// Its sound's amplitude, from 0 to 1.
+    pub volume: Option<f64>,
+    /// Silences it.
+    #[serde(default)]
+    pub mute: bool,
     /// Left, top, width and height in canvas pixels. The default is the canvas, or a grid's next cell.
     pub rect: Option<[f64; 4]>,
     /// The part of the source that is used: left, top, width and height in its own pixels.
@@ -144,6 +149,8 @@ pub struct Keyframe {
     pub crop: Option<[f64; 4]>,
     /// As the layer's.
     pub rotate: Option<f64>,
+    /// As the layer's.
+    pub volume: Option<f64>,
     /// As a text layer's.
     pub size: Option<f64>,
     /// As a text layer's.

@@ -36,6 +36,7 @@ fn fault(property: Property, value: &[f64]) -> Option<String> {
     let is_within = |least: f64, most: f64| value.iter().all(|part| (least..=most).contains(part));
     let rule = match property {
         Property::Opacity if !is_within(0.0, 1.0) => "opacity is from 0 to 1".to_owned(),
+        Property::Volume if !is_within(0.0, 1.0) => "volume is from 0 to 1".to_owned(),
         Property::Rect if !is_within(-FURTHEST, FURTHEST) || value[2] < 0.0 || value[3] < 0.0 => {
             "rect is [left, top, width, height] in pixels, up to a million, and no width or height is negative"
                 .to_owned()
@@ -179,7 +180,11 @@ impl StackPlanner<'_> {
         settings.mode = layer.mode.unwrap_or_default();
         let mut tracks =
             tracks(&settings, text.as_ref().map(|text| (layer.text.as_deref().unwrap_or_default(), &text.style)));
-        for property in [Property::Opacity, Property::Rect, Property::Crop, Property::Rotate, Property::Size] {
+        tracks[Property::Volume as usize].written.value = vec![layer.volume.unwrap_or(1.0)];
+        tracks[Property::Mute as usize].written.value = vec![layer.mute.into()];
+        for property in
+            [Property::Opacity, Property::Volume, Property::Rect, Property::Crop, Property::Rotate, Property::Size]
+        {
             let written = tracks
                 .get(property as usize)
                 .map(|track| &track.written)
@@ -267,6 +272,7 @@ impl StackPlanner<'_> {
             let Some(time) = self.problems.keep(at.and("at"), time) else { continue };
             let values = [
                 ("opacity", Property::Opacity, keyframe.opacity.map(|value| vec![value])),
+                ("volume", Property::Volume, keyframe.volume.map(|value| vec![value])),
                 ("rect", Property::Rect, keyframe.rect.map(Vec::from)),
                 ("crop", Property::Crop, keyframe.crop.map(Vec::from)),
                 ("rotate", Property::Rotate, keyframe.rotate.map(|value| vec![value])),

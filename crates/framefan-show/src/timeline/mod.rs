@@ -27,9 +27,11 @@ mod layer_plan;
 mod layer_text;
 mod logic;
 mod media_check;
+mod midi;
 mod mixer;
 mod model;
 mod nesting;
+mod osc;
 mod outputs;
 pub(crate) mod plan;
 mod playback;
@@ -44,6 +46,7 @@ mod recipe;
 pub(crate) mod references;
 pub(crate) mod review;
 mod show_file;
+mod sound;
 mod state;
 mod transition;
 mod value;
@@ -53,9 +56,12 @@ mod warnings;
 pub use {
     cue::Cue,
     layer::{Effect, Keyframe, Layer},
+    midi::MidiMapping,
     model::{Clip, Inherit, Link, Show},
+    osc::{OscMessage, OscValue},
     outputs::{Blend, Destination, Output, Placement},
     show_file::ShowFile,
+    sound::SoundOutput,
     value::Value,
 };
 

@@ -58,6 +58,17 @@ pub struct Show {
     /// The windows, monitors and senders that show it.
     #[serde(default)]
     pub outputs: Vec<Output>,
+    /// What MIDI notes and controllers do.
+    #[serde(default)]
+    pub midi: Vec<super::MidiMapping>,
+    /// The MIDI device: a part of its name in `framefan list`. The default is the first.
+    pub midi_input: Option<String>,
+    /// What the show's time chases: `midi`, `ltc` from the default sound input, or `ltc:NAME`.
+    pub timecode: Option<String>,
+    /// The timecode at which the show starts, such as `01:00:00`.
+    pub timecode_start: Option<String>,
+    /// Where and how loud it sounds. A file of version 1 is silent without it.
+    pub sound: Option<super::SoundOutput>,
     /// What relative paths start from.
     #[serde(skip)]
     pub folder: PathBuf,
@@ -112,6 +123,11 @@ pub struct Clip {
     pub transition: Option<String>,
     /// Plays a playlist in a new random order each round.
     pub shuffle: Option<bool>,
+    /// Its sound's amplitude, from 0 to 1.
+    pub volume: Option<f64>,
+    /// Silences it.
+    #[serde(default)]
+    pub mute: bool,
     /// When it is due, in local time, such as `mon-fri 08:00-18:00`.
     pub schedule: Option<String>,
     /// Gives it back what had been set in it, whenever it is entered again.

@@ -1,19 +1,23 @@
 //! A show with its names looked up and its conditions compiled, ready to play.
 
+mod cues;
+
 use super::{
-    Clip, Cue, Inherit, Link, Placement, Show, VERSION, Value,
+    Clip, Inherit, Link, Placement, Show, VERSION, Value,
     condition::{BUILT_IN, Condition},
     graph,
     keys::{self, KeyAction},
     layer_plan::StackPlanner,
+    midi::{self, MidiMapping},
+    osc::Datagram,
     outputs,
     playback::Playback,
     problems::{At, Problems, unknown},
     recipe::Recipe,
-    state::{converted, declare},
+    state::declare,
 };
-use crate::base::{Openers, Schedule};
-use framefan::{Graph, Parameter, Rate, Settings, Size};
+use crate::base::{Openers, Schedule, timecode};
+use framefan::{Graph, Parameter, Rate, Settings, Size, SoundSettings};
 use framefan_time::Passage;
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -37,6 +41,8 @@ pub(crate) struct Plan {
     pub fps: Option<Rate>,
     pub deep_color: bool,
     pub lock: bool,
+    /// `None` if it is silent unless asked.
+    pub sound: Option<SoundSettings>,
     /// Equal for shows that play alike.
     pub fingerprint: u64,
     pub start: usize,
@@ -52,6 +58,9 @@ pub(crate) struct Plan {
     /// The clips that have a schedule, in the file's order.
     pub(super) scheduled: Vec<usize>,
     pub keys: HashMap<String, KeyAction>,
+    pub midi: Arc<[(MidiMapping, Option<KeyAction>)]>,
+    /// The MIDI device, the timecode and its start, as they are written.
+    pub controls: [Option<String>; 3],
     pub placements: Vec<Placement>,
     pub graph: Arc<Graph>,
 }
@@ -69,6 +78,7 @@ pub(super) struct ClipPlan {
     pub shared: Vec<u64>,
     pub schedule: Option<Schedule>,
     pub keeps: bool,
+    pub gain: f64,
 }
 
 #[derive(Clone)]
@@ -78,6 +88,7 @@ pub(super) struct CuePlan {
     /// In milliseconds.
     pub wait: u64,
     pub follow: Option<Follow>,
+    pub osc: Vec<Datagram>,
     pub state: Vec<Parameter>,
 }
 
@@ -159,12 +170,18 @@ impl Plan {
             outputs::place(&show.outputs, canvas, &mut planner, |planner, at, name| planner.source(at, name));
         let Planner { clips, cues, problems, .. } = planner;
         let keys = keys::bind(show, &cues, &placements, problems);
+        let midi = midi::bind(&show.midi, |text| keys::action(text, show, &cues, &placements), problems).into();
+        problems.keep(At::of("timecode"), show.timecode.as_deref().map(timecode::parse_source).transpose());
+        problems.keep(At::of("timecode_start"), show.timecode_start.as_deref().map(timecode::parse_start).transpose());
+        let sound = show.sound.clone().or((show.version != Some(1)).then(Default::default));
+        let sound = sound.and_then(|sound| problems.keep(At::of("sound"), sound.settings()));
         let graph = Arc::new(graph::of(show, cues));
         Self {
             canvas,
             fps: show.fps,
             deep_color: show.deep_color,
             lock: show.lock,
+            sound,
             fingerprint: BuildHasherDefault::<DefaultHasher>::new()
                 .hash_one(format!("{:?}", (&show.clips, &show.links, &show.state, &show.start))),
             written: clips.len(),
@@ -176,6 +193,8 @@ impl Plan {
             fade,
             scheduled,
             keys,
+            midi,
+            controls: [&show.midi_input, &show.timecode, &show.timecode_start].map(Clone::clone),
             placements,
             graph,
         }
@@ -281,6 +300,8 @@ impl Planner<'_> {
         let schedule = clip.schedule.as_ref().and_then(|text| self.problems.keep(at.and("schedule"), text.parse()));
         let own = self.state(&at.and("state"), &clip.state);
         let duration = clip.duration.map(|seconds| self.milliseconds(at.and("duration"), seconds));
+        let volume = Some(clip.volume.unwrap_or(1.0)).filter(|volume| (0.0..=1.0).contains(volume));
+        let volume = self.problems.keep(at.and("volume"), volume.ok_or("volume is from 0 to 1"));
         let mut plan = ClipPlan {
             name: name.to_owned(),
             recipe,
@@ -290,6 +311,7 @@ impl Planner<'_> {
             shared: Vec::new(),
             schedule,
             keeps: clip.keep,
+            gain: volume.filter(|_| !clip.mute).unwrap_or(0.0),
         };
         if !clip.state.is_empty() || !clip.set.is_empty() {
             let state =
@@ -397,58 +419,6 @@ impl Planner<'_> {
             _ => {}
         }
         transition
-    }
-
-    fn cue_list(&mut self, start: usize) -> Vec<CuePlan> {
-        let (show, mut names) = (self.show, HashSet::new());
-        let mut on_air = Some(start).filter(|_| !self.clips.is_empty());
-        let mut plan = |(index, cue): (usize, &Cue)| {
-            let at = At::of("cues").and(index);
-            let name = cue.name.clone().unwrap_or_else(|| (index + 1).to_string());
-            self.problems.check_name(at.and("name"), &name);
-            if !names.insert(name.clone()) {
-                self.problems.error(at.and("name"), format!("another cue is called '{name:.80}'"));
-            }
-            on_air = cue.clip.as_ref().map_or(on_air, |name| self.find(at.and("clip"), name));
-            self.cue(&at, name, cue, on_air)
-        };
-        show.cues.iter().enumerate().map(&mut plan).collect()
-    }
-
-    /// `on_air` is its clip, or that of the cues before it.
-    fn cue(&mut self, at: &At, name: String, cue: &Cue, on_air: Option<usize>) -> CuePlan {
-        let fade = cue.fade.or(cue.transition.is_some().then_some(1.0)).or(self.show.fade).unwrap_or(0.0);
-        let link = on_air.filter(|_| cue.clip.is_some()).map(|to| {
-            let passage = Passage {
-                to,
-                at: self.milliseconds(at.and("at"), cue.at),
-                fade: self.milliseconds(at.and("fade"), fade),
-                ..Passage::default()
-            };
-            let transition = self.transition(at, &Link { transition: cue.transition.clone(), ..Link::default() });
-            Arc::new(LinkPlan { passage, condition: None, transition, inherit: Inherit::All(true) })
-        });
-        if cue.clip.is_none() && (cue.fade.is_some() || cue.transition.is_some() || cue.at != 0.0) {
-            self.problems.error(at.clone(), "`fade`, `transition` and `at` are for a cue with a `clip`");
-        }
-        let follow = cue.follow.as_ref().and_then(|follow| match follow {
-            &Value::Number(seconds) => Some(Follow::After(self.milliseconds(at.and("follow"), seconds))),
-            Value::Text(word) if word.eq_ignore_ascii_case("end") => Some(Follow::End),
-            _ => self.problems.keep(at.and("follow"), Err("follow is seconds, or \"end\"")),
-        });
-        let mut state = Vec::new();
-        for (name, value) in &cue.state {
-            let known = on_air.map_or(Ok(None), |clip| self.state_of(clip, name));
-            let parameter = known.and_then(|known| {
-                let given = match &known {
-                    Some(known) if known.text.is_some() => Parameter::of_text(name, value.to_string()),
-                    _ => declare(name, value, true)?,
-                };
-                known.map_or(Ok(given.clone()), |known| converted(&known, &given).map_err(|error| error.to_string()))
-            });
-            state.extend(self.problems.keep(at.and("state").and(name), parameter));
-        }
-        CuePlan { name, link, wait: self.milliseconds(at.and("wait"), cue.wait), follow, state }
     }
 
     fn condition(&mut self, text: &str, passage: &Passage) -> Result<Condition, String> {

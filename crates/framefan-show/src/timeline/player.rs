@@ -11,12 +11,12 @@ use super::{
     position::Position,
     show_file::{Edits, Reloader, ShowFile},
     transition::TransitionShader,
-    view::View,
+    view::{View, crossfade},
 };
 use crate::base::{Chain, Openers, discard, is_url};
 use framefan::{
-    CommandHandle, Frame, Gpu, HealthEntry, Navigation, NestedSource, Parameter, Picture, Result, Source, SourceInfo,
-    Step, Timeline,
+    CommandHandle, Frame, Gpu, HealthEntry, Navigation, NestedSource, Parameter, Picture, Result, Sound, Source,
+    SourceInfo, Step, Timeline,
 };
 
 use std::{collections::HashSet, path::Path, sync::Arc, time::Duration};
@@ -34,6 +34,10 @@ pub(crate) struct Player {
     view: View,
     /// What goes out in place of `previous`, where a transition has taken over from another. With the show's time of that.
     snapshot: Option<(Arc<NestedSource>, u64)>,
+    /// What was heard then.
+    snapshot_sounds: Vec<Sound>,
+    /// Whether it is part of another show, which cannot be asked for the sound of this one alone.
+    is_inner: bool,
     cue_list: CueList,
     /// What the next step carries out.
     navigations: Vec<(Navigation, CommandHandle)>,
@@ -70,6 +74,8 @@ impl Player {
             shader: TransitionShader::default(),
             view: View::default(),
             snapshot: None,
+            snapshot_sounds: Vec::new(),
+            is_inner: Chain::here().0.len() > 1,
             cue_list: CueList::default(),
             navigations: Vec::new(),
             due: None,
@@ -198,6 +204,7 @@ impl Player {
             .take_if(|(_, entered)| is_over || *entered != self.position.sequencer.current().entered)
             .into_iter()
             .for_each(discard);
+        self.snapshot_sounds.retain(|_| self.snapshot.is_some());
         let outgoing =
             self.snapshot.as_ref().map(|(snapshot, _)| snapshot).or(self.previous.as_ref().and_then(Playing::picture));
         let pictures = (outgoing.cloned(), self.current.picture().cloned());
@@ -212,6 +219,12 @@ impl Player {
             ((_, Some(only)) | (Some(only), None), _) => self.view.show(&only, None),
             ((None, None), _) => Picture::Unchanged,
         }
+    }
+
+    fn sounds_on_air(&self) -> Vec<Sound> {
+        let previous = self.previous.iter().filter(|_| self.snapshot.is_none()).flat_map(Playing::sounds);
+        let progress = self.current.picture().map_or(0.0, |_| self.progress().map_or(1.0, |(_, share)| share));
+        crossfade(previous.chain(self.snapshot_sounds.iter().cloned()), self.current.sounds(), progress)
     }
 
     fn act_on_fault(&mut self, step: &Step) {
@@ -327,6 +340,13 @@ impl Source for Player {
     fn cancel_cues(&mut self) {
         self.cue_list.cancel();
         self.position.cancel_cues();
+    }
+
+    fn sounds(&self) -> Vec<Sound> {
+        if self.is_inner && self.position.plan.sound.is_none() {
+            return Vec::new();
+        }
+        self.sounds_on_air().into_iter().chain(self.cache.upcoming_sounds()).collect()
     }
 
     fn health(&self) -> Vec<HealthEntry> {

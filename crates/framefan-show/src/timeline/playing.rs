@@ -8,7 +8,9 @@ use super::{
     state::State,
 };
 use crate::base::discard;
-use framefan::{CommandHandle, Error, HealthEntry, HealthState, Navigation, NestedSource, Parameter, Step, Subject};
+use framefan::{
+    CommandHandle, Error, HealthEntry, HealthState, Navigation, NestedSource, Parameter, Sound, Step, Subject,
+};
 use framefan_time::Visit;
 use std::{sync::Arc, time::Duration};
 
@@ -27,6 +29,8 @@ pub(super) struct Playing {
     is_fallback_broken: bool,
     /// The time that its source was last given.
     shown: Duration,
+    /// Whether its source stops at its end.
+    stops: bool,
     /// Whether its layers have been told to hold at their end.
     holds_end: bool,
     /// The show's times of its first step and of its latest.
@@ -52,6 +56,7 @@ impl Playing {
             trouble: None,
             is_fallback_broken: false,
             shown: Duration::ZERO,
+            stops: false,
             holds_end: false,
             waited: None,
         }
@@ -164,6 +169,14 @@ impl Playing {
         self.trouble.is_some() || self.source().is_some_and(|nested| nested.health("").into_iter().any(fails))
     }
 
+    /// Along the show's time.
+    pub(super) fn sounds(&self) -> impl Iterator<Item = Sound> {
+        let at = Duration::from_millis(self.visit.at);
+        let (own, gain) = (self.stops && self.trouble.is_none(), self.clip.gain);
+        let sounds = self.picture().into_iter().flat_map(|nested| nested.sounds());
+        sounds.map(move |sound| sound.once(own).shifted(at, self.entered()).gain(gain))
+    }
+
     /// The clip's, and that of what it plays.
     pub(super) fn health(&self) -> Vec<HealthEntry> {
         let name = &self.clip.name;
@@ -200,7 +213,8 @@ impl Playing {
                 Some(last) if self.shown <= last => time.min(last).max(Duration::from_millis(self.visit.at)),
                 _ => time,
             };
-            match loaded.nested.advance_to(self.shown, step, last.is_some_and(|last| self.shown <= last)) {
+            self.stops = last.is_some_and(|last| self.shown <= last);
+            match loaded.nested.advance_to(self.shown, step, self.stops) {
                 Ok(()) => drop(self.trouble.take_if(|trouble| trouble.last_picture != loaded.nested.serial())),
                 Err(error) => {
                     cache.failed.insert(self.clip.recipe.clone());

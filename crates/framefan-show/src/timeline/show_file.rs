@@ -88,6 +88,19 @@ impl ShowFile {
         }
     }
 
+    /// Its `[sound]`, for [`Settings::sound`](framefan::Settings::sound). `None` for a file of version 1 that has none.
+    pub fn sound(&self) -> Option<framefan::SoundSettings> {
+        self.0.lock().sound.clone()
+    }
+
+    pub(crate) fn midi(&self) -> Arc<[(super::MidiMapping, Option<KeyAction>)]> {
+        self.0.lock().midi.clone()
+    }
+
+    pub(crate) fn controls(&self) -> [Option<String>; 3] {
+        self.0.lock().controls.clone()
+    }
+
     pub(crate) fn action_for(&self, key: &str) -> Option<KeyAction> {
         self.0.lock().keys.get(key).cloned()
     }

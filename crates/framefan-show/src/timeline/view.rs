@@ -2,7 +2,8 @@
 
 use super::mixer::{Fault, Mixer};
 use framefan::{
-    Dissolve, Error, Frame, Gpu, NestedSource, PerDevice, Picture, Pixels, Result, Size, Source, SourceInfo, Step,
+    Dissolve, Error, Frame, Gpu, NestedSource, PerDevice, Picture, Pixels, Result, Size, Sound, Source, SourceInfo,
+    Step,
 };
 use parking_lot::Mutex;
 use std::sync::{
@@ -42,6 +43,17 @@ struct Snapshot {
     pixels: Option<Pixels>,
     size: Size,
     mixers: Arc<PerDevice<Mixer>>,
+}
+
+/// Both sides of a transition, at equal power.
+pub(super) fn crossfade(
+    from: impl IntoIterator<Item = Sound>,
+    to: impl IntoIterator<Item = Sound>,
+    progress: f64,
+) -> Vec<Sound> {
+    let (rising, falling) = (progress.clamp(0.0, 1.0) * std::f64::consts::FRAC_PI_2).sin_cos();
+    let from = from.into_iter().filter(|_| progress < 1.0).map(|sound| sound.gain(falling));
+    from.chain(to.into_iter().map(|sound| sound.gain(rising))).collect()
 }
 
 impl View {

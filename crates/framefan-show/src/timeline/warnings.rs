@@ -77,7 +77,8 @@ fn unreached(show: &Show, plan: &Plan, problems: &mut Problems) {
     waiting.extend(
         plan.scheduled.iter().copied().chain(plan.cues.iter().filter_map(|cue| Some(cue.link.as_ref()?.passage.to))),
     );
-    waiting.extend(show.keys.values().filter_map(|action| plan.clip_named(action.split_once(' ')?.1.trim())));
+    let actions = show.keys.values().chain(show.midi.iter().flat_map(|mapping| &mapping.fires));
+    waiting.extend(actions.filter_map(|action| plan.clip_named(action.split_once(' ')?.1.trim())));
     for link in &plan.links {
         match &link.passage.from {
             Some(from) => from.iter().for_each(|&from| onward[from].push(link.passage.to)),

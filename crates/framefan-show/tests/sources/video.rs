@@ -161,7 +161,7 @@ fn film_on_sixty_hertz_runs_in_three_two_despite_jitter() {
 }
 
 #[test]
-fn cut_off_files_and_sound_alone_are_refused() {
+fn cut_off_files_and_subtitles_alone_are_refused() {
     let folder = folder();
     for (name, options) in [("a.mp4", "-g 25"), ("b.mp4", "-movflags faststart"), ("c.mkv", "-g 25")] {
         let clip = ffmpeg(folder.path(), name, &format!("-f lavfi -i testsrc2=s=160x90:d=6 {options}"));
@@ -169,7 +169,8 @@ fn cut_off_files_and_sound_alone_are_refused() {
         std::fs::write(&clip, &whole[..whole.len() / 2]).unwrap();
         assert!(refusal(&clip).contains("cut off"), "{}", refusal(&clip));
     }
-    assert!(refusal(ffmpeg(folder.path(), "tone.wav", "-f lavfi -i sine=d=0.1")).contains("no video"));
+    std::fs::write(folder.path().join("a.srt"), "1\n00:00:01,000 --> 00:00:02,000\nHello\n").unwrap();
+    assert!(refusal(folder.path().join("a.srt")).contains("no video"));
 }
 
 #[test]

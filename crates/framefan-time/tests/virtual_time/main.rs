@@ -1,6 +1,7 @@
 //! Timing logic, run against scripted workloads in virtual time.
 
 mod cadence;
+mod drift;
 mod follower;
 mod meter;
 mod pacer;

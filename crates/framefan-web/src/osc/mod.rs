@@ -1,5 +1,6 @@
 //! Open Sound Control over UDP.
 
+pub(crate) mod feedback;
 mod packet;
 
 use crate::{allowance::Allowances, traffic::Traffic};

@@ -82,6 +82,7 @@ impl Engine {
         let registry = Arc::new(OutputRegistry::new(gpu, clock));
         let status = Arc::new(Mutex::new(Status::new(notes)));
         status.lock().has_epoch = settings.epoch.is_some();
+        status.lock().show.volume = if settings.sound.is_muted { 0.0 } else { settings.sound.volume };
         let monitor = Arc::new(Monitor::new(status.clone(), registry.clone()));
         let engine = Self { messages: inbox.sender.clone(), threads: Vec::new(), monitor, status, registry, settings };
         let render_loop = RenderLoop::new(gpu, &engine.registry, &engine.settings, inbox, engine.status.clone())?;
@@ -228,6 +229,18 @@ impl Engine {
         }
         self.status.lock().time_holds += 1;
         TimeHold(self.status.clone())
+    }
+
+    /// Says that an outside clock, such as timecode, now reads `time`. From the first call on, the show's time
+    /// follows that: it jumps to what is far off, and else is slewed. It fails under an [epoch](Settings::epoch).
+    pub fn chase(&self, time: std::time::Duration, is_running: bool) -> Result<()> {
+        if self.settings.epoch.is_some() {
+            return Err(Error::invalid("a show follows an epoch or timecode, and not both"));
+        }
+        let mut chased = crate::core::Playhead::new(self.registry.clock.now(), time);
+        chased.set_rate(is_running.into());
+        self.status.lock().chased = Some(chased);
+        Ok(())
     }
 
     /// A way to add to its [`health`](Self::health).

@@ -8,6 +8,7 @@ use super::{
 use crate::{
     core::{Error, Playhead, Rate, Result, Size, clock::Clock},
     gpu::{Gpu, contain},
+    sound::SoundOutput,
     source::{Live, Step, Timing},
 };
 use framefan_time::{Delays, Flights, Pacer, Tick};
@@ -21,6 +22,8 @@ use std::{
 
 /// While a live source sends nothing, windows are still repainted this often.
 const IDLE_TICK: Duration = Duration::from_millis(50);
+/// Timecode that is further off than this has jumped.
+const LARGEST_CHASED: Duration = Duration::from_millis(250);
 /// What a source that nobody sees is told, so that it takes little work.
 const UNSEEN_SIZE: Size = Size::new(64, 64);
 /// On a tick, a live picture is taken this long before it would have to be.
@@ -32,6 +35,7 @@ pub(super) struct RenderLoop {
     clock: Arc<dyn Clock>,
     distributor: Distributor,
     players: BTreeMap<CanvasId, Player>,
+    sound: SoundOutput,
     pacer: Pacer,
     inbox: Inbox,
     /// Each with its step's number.
@@ -66,6 +70,7 @@ impl RenderLoop {
             clock: registry.clock.clone(),
             distributor: Distributor::new(gpu, registry, inbox.waker(|| Message::Deliver))?,
             players: BTreeMap::new(),
+            sound: SoundOutput::new(&settings.sound),
             pacer: Pacer::new(settings.fps, None),
             inbox,
             flights: Flights::new(gpu.adapter().software),
@@ -176,7 +181,8 @@ impl RenderLoop {
         let mut status = self.status.lock();
         let due = status.take_due(wall);
         let is_paused = status.show.paused || status.time_holds > 0;
-        let rate = status.show.rate.unwrap_or(1.0);
+        let chased = status.chased.filter(|_| !is_paused);
+        let rate = chased.map_or(status.show.rate.unwrap_or(1.0), |chased| chased.rate());
         self.distributor.black_out(&status.show);
         if self.reloaded_at.as_mut().is_some_and(|known| std::mem::replace(known, status.reloaded_at) != *known) {
             self.players.values_mut().for_each(Player::make_stale);
@@ -195,6 +201,14 @@ impl RenderLoop {
                 playhead.seek(wanted)
             } else {
                 playhead.correct(wanted)
+            }
+        }
+        if let Some(wanted) = chased.map(|chased| chased.position_at(tick.time)) {
+            if wanted.abs_diff(playhead.position()) > LARGEST_CHASED {
+                playhead.seek(wanted);
+                self.players.values_mut().for_each(Player::make_stale);
+            } else {
+                playhead.correct(framefan_time::slew(before, playhead.position() - before, wanted));
             }
         }
         for Waiting { at, canvas, action, handle } in due {
@@ -260,6 +274,7 @@ impl RenderLoop {
                 epoch: self.epoch,
                 reloaded_at: self.reloaded_at,
                 live: asked,
+                sound: self.sound.recent(),
                 ..Step::new(number, playhead.position(), period)
             };
             is_any_new |= player.step(canvas, batch, &mut step, started);
@@ -290,11 +305,18 @@ impl RenderLoop {
         prepared
     }
 
-    fn publish(&self) {
+    fn publish(&mut self) {
         for (id, Player { source, .. }) in &self.players {
             let parameters = source.parameters();
             let timeline = source.timeline();
-            let health = source.health();
+            let mut health = source.health();
+            if *id == CanvasId::MAIN {
+                let (volume, is_black) = {
+                    let show = &self.status.lock().show;
+                    (show.volume, show.blackout)
+                };
+                health.extend(self.sound.update(|| source.sounds(), self.playhead, volume, is_black));
+            }
             let mut status = self.status.lock();
             status.playhead = self.playhead;
             if let Some(own) = status.canvases.get_mut(id) {

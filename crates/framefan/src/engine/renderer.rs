@@ -3,7 +3,8 @@ use crate::{
     core::{Action, Command, Pixels, Playhead, Rate, Result, Size, State, unix_time},
     engine::Settings,
     gpu::{CommandBatch, Gpu},
-    source::{AnySource, Canvas, Step},
+    sound::{Mixer, Routing},
+    source::{AnySource, Canvas, Step, nanos, sample_at},
 };
 use std::time::{Duration, SystemTime};
 
@@ -20,6 +21,10 @@ pub struct Renderer {
     epoch: Option<SystemTime>,
     state: State,
     tracker: HealthTracker,
+    /// Unless it is muted.
+    mixer: Option<Mixer>,
+    routing: Routing,
+    sound: Vec<f32>,
 }
 
 impl Renderer {
@@ -34,7 +39,7 @@ impl Renderer {
         let canvas = Canvas::new(&batch.gpu, settings.canvas.unwrap_or(info.size))?;
         let rate = settings.fps.or(info.rate).unwrap_or(Rate::DEFAULT);
         let epoch = settings.epoch;
-        let state = State::default();
+        let state = State { volume: settings.sound.volume, ..State::default() };
         Ok(Self {
             batch,
             canvas,
@@ -46,6 +51,9 @@ impl Renderer {
             epoch,
             state,
             tracker: HealthTracker::default(),
+            mixer: (!settings.sound.is_muted).then(Mixer::default),
+            routing: Routing::of_file(&settings.sound.channels),
+            sound: Vec::new(),
         })
     }
 
@@ -105,6 +113,7 @@ impl Renderer {
             playhead,
             shown: Some(self.size()),
             epoch: self.epoch,
+            sound: self.mixer.as_ref().map(|mixer| mixer.recent.clone()),
             ..Step::new(number, self.next_time(), self.rate.period()).offline()
         };
         self.canvas.update(&mut self.batch, &mut self.source, &mut step)?;
@@ -120,8 +129,30 @@ impl Renderer {
         }
         self.frames_done += 1;
         self.past_end = step.ended;
+        self.mix(step.time())?;
         let bytes = self.batch.gpu.clone().checked(|| self.canvas.in_memory(&mut self.batch, |rows| rows.to_bgra()))?;
         Pixels::premultiplied(self.size(), bytes)
+    }
+
+    fn mix(&mut self, from: Duration) -> Result<()> {
+        let [from, to] = [from, self.next_time()].map(|time| sample_at(nanos(time)));
+        let Some(mixer) = &mut self.mixer else { return Ok(()) };
+        let count = (to - from) as usize;
+        let mut mix = vec![[0.0; 8]; count];
+        mixer.mix(&self.source.sounds(), from, &mut mix, count, true);
+        self.sound = self.routing.apply(&mix).map(|value| value * self.state.volume as f32).collect();
+        mixer.error.take().map_or(Ok(()), Err)
+    }
+
+    /// What is heard from the latest frame to the next, at [`Sound::RATE`](crate::Sound::RATE) with its
+    /// [channels](Self::sound_channels) interleaved. It is empty unless the [settings](Settings::sound) ask for sound.
+    pub fn sound(&self) -> &[f32] {
+        &self.sound
+    }
+
+    /// Two, or as many as the [settings](crate::SoundSettings::channels) name.
+    pub fn sound_channels(&self) -> usize {
+        self.routing.len()
     }
 
     /// Whether the latest frame lay at or past the source's end, as when a video has looped.

@@ -2,6 +2,7 @@ use crate::{
     core::{Error, Rate, Result, Size},
     gpu::Gpu,
     smooth::{Smoothing, SmoothingSettings},
+    sound::SoundSettings,
     source::AnySource,
 };
 use std::time::SystemTime;
@@ -13,6 +14,7 @@ pub struct Settings {
     pub(crate) fps: Option<Rate>,
     pub(crate) epoch: Option<SystemTime>,
     pub(crate) smoothing: SmoothingSettings,
+    pub(super) sound: SoundSettings,
     deep_color: bool,
     pub(super) manual_reload: bool,
 }
@@ -23,6 +25,7 @@ impl Default for Settings {
             canvas: None,
             fps: None,
             epoch: None,
+            sound: SoundSettings::new().mute(true),
             deep_color: false,
             manual_reload: false,
             smoothing: SmoothingSettings {
@@ -65,6 +68,11 @@ impl Settings {
     /// show no bands. It does not go with smoothing.
     pub fn deep_color(self, deep_color: bool) -> Self {
         Self { deep_color, ..self }
+    }
+
+    /// Lets the main source be heard. Otherwise it is silent until a [`volume`](crate::Command::volume) command.
+    pub fn sound(self, sound: SoundSettings) -> Self {
+        Self { sound, ..self }
     }
 
     /// Keeps the saves of show files, shaders and media back until a [`reload`](crate::Command::reload).
@@ -119,6 +127,7 @@ impl Settings {
     /// Refuses values past their limits. Starting an engine or a renderer does this too.
     pub fn check(&self) -> Result<()> {
         self.canvas.map(|size| size.within(Size::MAX_SIDE)).transpose()?;
+        self.sound.check()?;
         let SmoothingSettings { depth, main_every, blend: (threshold, retained), .. } = self.smoothing;
         match self.fps {
             Some(rate) if !(1.0..=1000.0).contains(&rate.hz()) => {

@@ -25,6 +25,8 @@ pub(super) struct Status {
     pub canvases: BTreeMap<CanvasId, CanvasStatus>,
     pub progress: Progress,
     pub has_epoch: bool,
+    /// Another's time, which the show's follows.
+    pub chased: Option<Playhead>,
     /// While there are any, the time stands still.
     pub time_holds: usize,
     /// Of the latest `reload`.
@@ -83,6 +85,7 @@ impl Status {
             canvases: BTreeMap::new(),
             progress: Progress::default(),
             has_epoch: false,
+            chased: None,
             time_holds: 0,
             reloaded_at: SystemTime::UNIX_EPOCH,
             waiting: Vec::new(),
@@ -122,10 +125,10 @@ impl Status {
             own.and_then(|own| own.timeline.as_ref()),
             &outputs,
         )?;
-        if self.has_epoch
+        if (self.has_epoch || self.chased.is_some())
             && matches!(action, Action::Rate(_) | Action::Navigate(Navigation::Seek(_) | Navigation::Step(_)))
         {
-            return Err(Error::invalid("the show's time is tied to the wall clock by its epoch"));
+            return Err(Error::invalid("the show's time is tied to an epoch or to timecode"));
         }
         let at = command.at;
         if at.is_some_and(|at| at > wall + FURTHEST_AHEAD) {
@@ -159,7 +162,7 @@ impl Status {
         let is_remarked =
             remark.is_some() && wall.duration_since(self.remarked_at).is_ok_and(|since| since >= REMARK_INTERVAL);
         self.remarked_at = if is_remarked { wall } else { self.remarked_at };
-        let is_logged = is_remarked || action.parameter().is_none();
+        let is_logged = is_remarked || (action.parameter().is_none() && !matches!(action, Action::Volume(_)));
         let notes = is_logged.then(|| self.notes.clone());
         let listener =
             move |outcome: &Outcome| notes.iter().for_each(|notes| _ = notes.send(Note::Command(outcome.clone())));

@@ -25,11 +25,17 @@ pub(super) struct Controls {
     pub parameters: Vec<Parameter>,
     pub timeline: Option<Timeline>,
     pub health: Vec<HealthEntry>,
+    pub sounds: Vec<crate::source::Sound>,
 }
 
 impl Controls {
     pub(super) fn of(source: &AnySource) -> Self {
-        Self { parameters: source.parameters(), timeline: source.timeline(), health: source.health() }
+        Self {
+            parameters: source.parameters(),
+            timeline: source.timeline(),
+            health: source.health(),
+            sounds: source.sounds(),
+        }
     }
 }
 

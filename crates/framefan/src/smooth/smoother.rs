@@ -11,7 +11,7 @@ use super::{
 use crate::{
     core::{Action, CommandHandle, HealthEntry, Navigation, Parameter, Rate, Result, Size, Timeline, clock},
     gpu::{Gpu, PerDevice},
-    source::{AnySource, Frame, FrameKind, Picture, SmoothingReport, Source, SourceInfo, Step},
+    source::{AnySource, Frame, FrameKind, Picture, SmoothingReport, Sound, Source, SourceInfo, Step},
 };
 use parking_lot::Mutex;
 use std::{collections::VecDeque, sync::Arc, time::Duration};
@@ -231,6 +231,7 @@ impl Source for Smoother {
         {
             self.controls.timeline = controls.timeline;
             self.controls.health = controls.health;
+            self.controls.sounds = controls.sounds;
             // A frame from before a command would take its value back.
             if obeyed >= self.commands.0 {
                 self.controls.parameters = controls.parameters;
@@ -349,6 +350,10 @@ impl Source for Smoother {
 
     fn cancel_cues(&mut self) {
         self.commands.0 = self.renderer.source.send(Action::Cancel, Duration::ZERO, CommandHandle::default());
+    }
+
+    fn sounds(&self) -> Vec<Sound> {
+        self.controls.sounds.clone()
     }
 
     fn health(&self) -> Vec<HealthEntry> {

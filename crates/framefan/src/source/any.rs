@@ -1,4 +1,4 @@
-use super::{Frame, Picture, Source, SourceInfo, Step, glide::Glide};
+use super::{Frame, Picture, Sound, Source, SourceInfo, Step, glide::Glide};
 use crate::{
     core::{Action, Command, CommandHandle, Error, ErrorKind, HealthEntry, Navigation, Parameter, Result, Timeline},
     gpu::{Gpu, PerDevice},
@@ -94,6 +94,11 @@ impl AnySource {
         self.obey(&action, time, CommandHandle::default())
     }
 
+    /// See [`Source::sounds`].
+    pub fn sounds(&self) -> Vec<Sound> {
+        contain(|| Ok(self.source.sounds())).unwrap_or_default()
+    }
+
     /// See [`Source::health`].
     pub fn health(&self) -> Vec<HealthEntry> {
         contain(|| Ok(self.source.health())).unwrap_or_default()
@@ -145,6 +150,7 @@ trait Erased: Send {
     fn draw(&mut self, frame: &mut Frame<'_>) -> Result<()>;
     fn parameters(&self) -> Vec<Parameter>;
     fn timeline(&self) -> Option<Timeline>;
+    fn sounds(&self) -> Vec<Sound>;
     fn health(&self) -> Vec<HealthEntry>;
     fn obey(&mut self, action: &Action, time: Duration, handle: &CommandHandle) -> Result<()>;
 }
@@ -185,6 +191,10 @@ impl<S: Source> Erased for Prepared<S> {
         self.source.timeline()
     }
 
+    fn sounds(&self) -> Vec<Sound> {
+        self.source.sounds()
+    }
+
     fn health(&self) -> Vec<HealthEntry> {
         self.source.health()
     }
@@ -202,7 +212,11 @@ impl<S: Source> Erased for Prepared<S> {
                 return Ok(());
             }
             Action::Cancel => self.source.cancel_cues(),
-            _ => return Err(Error::invalid("only an engine pauses, changes its rate, blacks out, freezes or reloads")),
+            _ => {
+                return Err(Error::invalid(
+                    "only an engine pauses, changes its rate or volume, blacks out, freezes or reloads",
+                ));
+            }
         }
         handle.report_applied();
         Ok(())

@@ -10,6 +10,7 @@ mod live_input;
 mod live_queue;
 mod nested;
 mod pointer;
+mod sound;
 mod step;
 mod video_frame;
 
@@ -20,6 +21,7 @@ pub use {
     live_input::LiveInput,
     nested::{NestedSource, NestedTexture},
     pointer::Pointer,
+    sound::{Sound, SoundSample, SoundTrack},
     step::Step,
     video_frame::VideoFrame,
 };
@@ -27,6 +29,7 @@ pub(crate) use {
     canvas::Canvas,
     live::{FrameKind, Live, SmoothingReport},
     live_queue::{Arrival, LiveQueue},
+    sound::{RecentSound, nanos, sample_at},
     video_frame::Content,
 };
 
@@ -100,6 +103,11 @@ pub trait Source: Send + 'static {
 
     /// Drops the cues that wait.
     fn cancel_cues(&mut self) {}
+
+    /// What is to be heard, as of the latest step. It is asked on every tick, unless sound is muted.
+    fn sounds(&self) -> Vec<Sound> {
+        Vec::new()
+    }
 
     /// How its parts are doing, such as a clip or the latest save of its file. It is asked on every
     /// tick, also in a pause. A problem is open for as long as it is listed.

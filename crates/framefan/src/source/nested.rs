@@ -3,7 +3,7 @@
 use crate::{
     core::{Error, HealthEntry, Pixels, Result, Size, Subject},
     gpu::{CommandBatch, Gpu, render::Target},
-    source::{AnySource, Canvas, Frame, Picture, SourceInfo, Step},
+    source::{AnySource, Canvas, Frame, Picture, Sound, SourceInfo, Step},
 };
 use parking_lot::Mutex;
 use std::{
@@ -94,6 +94,11 @@ impl NestedSource {
         let state = self.state.lock();
         let own = state.failure.as_ref().map(|error| HealthEntry::new(Subject::Source, name).failing(Some(error)));
         own.into_iter().chain(state.source.health()).collect()
+    }
+
+    /// The source's [`sounds`](crate::Source::sounds), along its own time.
+    pub fn sounds(&self) -> Vec<Sound> {
+        self.state.lock().source.sounds()
     }
 
     /// Says that its own time jumps before its next step, so that a video seeks and does not catch up.

@@ -1,4 +1,4 @@
-use super::{Live, Pointer};
+use super::{Live, Pointer, RecentSound};
 use crate::{
     core::{Error, Playhead, Size},
     source::SmoothingReport,
@@ -22,6 +22,7 @@ pub struct Step {
     pub(crate) pointer: Option<Pointer>,
     pub(crate) shown: Option<Size>,
     pub(crate) epoch: Option<SystemTime>,
+    pub(crate) sound: Option<RecentSound>,
     pub(crate) errors: Vec<Error>,
     /// While edits are kept back, the time of the latest reload.
     pub(crate) reloaded_at: Option<SystemTime>,
@@ -45,6 +46,7 @@ impl Step {
             is_candidate: false,
             smoothing: None,
             epoch: None,
+            sound: None,
             errors: Vec::new(),
             reloaded_at: None,
         }
@@ -59,6 +61,7 @@ impl Step {
             offline: self.offline,
             pointer: self.pointer,
             epoch: self.epoch,
+            sound: self.sound.clone(),
             reloaded_at: self.reloaded_at,
             ..Self::new(number, time, period)
         }
@@ -145,6 +148,17 @@ impl Step {
     /// Asks for another step even if the show is paused, since the picture for this one is still to come.
     pub fn report_pending(&mut self) {
         self.live.is_pending = true;
+    }
+
+    /// Whether the show's sound is being mixed.
+    pub fn has_sound(&self) -> bool {
+        self.sound.is_some()
+    }
+
+    /// The latest of the show's mix, in mono at [`Sound::RATE`](crate::Sound::RATE) and before its volume. 4,096 samples are kept.
+    pub fn recent_sound(&self, samples: &mut [f32]) {
+        samples.fill(0.0);
+        self.sound.iter().for_each(|recent| recent.read(samples));
     }
 
     /// Where the mouse was last seen, if it has been.

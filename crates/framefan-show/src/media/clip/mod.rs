@@ -4,12 +4,12 @@ mod decoder;
 mod player;
 mod trim;
 
-pub(super) use player::play;
 pub(crate) use trim::{ENDS, PLAY};
+pub(super) use {player::play, trim::Trim};
 
-use super::ffmpeg::Next;
+use super::{ffmpeg::Next, sound::Track};
 use framefan::{Pixels, Rate, Size};
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 /// What is known of a clip before it plays.
 #[derive(Clone)]
@@ -27,6 +27,16 @@ pub(super) struct Facts {
 
 pub(super) trait Clip: Send + Sync + 'static {
     fn facts(&self) -> Facts;
+
+    /// A new track of its sound, if it may have any.
+    fn sound(&self) -> Option<Arc<Track>> {
+        None
+    }
+
+    /// Where it begins in that.
+    fn start(&self) -> Duration {
+        Duration::ZERO
+    }
 
     /// Its frames in order, from the one that covers `from` or an earlier one. They may be made
     /// smaller to suit the size at which they are `shown`.

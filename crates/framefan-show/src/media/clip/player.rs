@@ -5,10 +5,10 @@ use super::{
 };
 use crate::{
     base::{expected_size, is_cancelled, unplayable},
-    media::ffmpeg::POLL,
+    media::{ffmpeg::POLL, sound::Track},
 };
 use framefan::{
-    AnySource, Gpu, HealthEntry, Parameter, Picture, Pixels, Result, Size, Source, SourceInfo, Step, Subject,
+    AnySource, Gpu, HealthEntry, Parameter, Picture, Pixels, Result, Size, Sound, Source, SourceInfo, Step, Subject,
 };
 use framefan_time::Cadence;
 use std::{
@@ -30,6 +30,7 @@ const OFFLINE_SLACK: Duration = Duration::from_micros(600);
 
 struct Player {
     whole: Arc<dyn Clip>,
+    track: Option<Arc<Track>>,
     trim: Trim,
     /// Whether the decoder has other points than the `trim`.
     is_retrimmed: bool,
@@ -68,6 +69,7 @@ pub(in crate::media) fn play(clip: impl Clip) -> Result<AnySource> {
         is_reduced: expected_size().is_some(),
         is_behind: false,
         whole: clip.clone(),
+        track: clip.sound(),
         trim: Trim::default(),
         is_retrimmed: false,
         is_cleared: false,
@@ -108,10 +110,14 @@ impl Player {
         length.map_or(time, |length| time.min(length.saturating_sub(self.facts.rate.period() * 3 / 4)))
     }
 
+    /// What is heard, or tied to the wall clock, cannot wait for the decoder, which starts anew instead.
+    fn keeps_time(&self, step: &Step) -> bool {
+        step.epoch().is_some() || self.track.as_ref().is_some_and(|track| track.is_heard())
+    }
+
     fn follow_jump(&mut self, step: &Step, shown: Option<Size>) -> Result<()> {
         let last = std::mem::replace(&mut self.last_step, step.time());
-        // A show that is tied to the wall clock cannot wait for the decoder, which starts anew.
-        let is_left_behind = step.epoch().is_some() && self.lag > JUMP && self.catch_up_until.is_none();
+        let is_left_behind = self.keeps_time(step) && self.lag > JUMP && self.catch_up_until.is_none();
         let generation = Some(step.playhead().generation()).filter(|_| !step.is_offline());
         let is_seek = std::mem::replace(&mut self.generation, generation).is_some_and(|last| Some(last) != generation);
         let reach = (step.period() * 2).max(if is_seek { NEAR } else { JUMP });
@@ -160,6 +166,12 @@ impl Source for Player {
         }
     }
 
+    fn sounds(&self) -> Vec<Sound> {
+        let length = self.facts.length.map(|length| on_grid(length, self.facts.rate));
+        let part = |track: &Arc<Track>| Sound::new(track.clone()).part(self.clip.start(), length).looping();
+        self.track.iter().map(|track| part(track).once(!self.trim.loops()).shifted(Duration::ZERO, self.slip)).collect()
+    }
+
     fn health(&self) -> Vec<HealthEntry> {
         let is_hung = self.starved_since.is_some_and(|since| self.last_step > since + STARVED_AFTER);
         let name = &self.facts.name;
@@ -197,7 +209,7 @@ impl Source for Player {
 
         let seeking = self.catch_up_until.is_some();
         // A decoder that cannot keep up gives its frames in bursts. To rush through those would waste them.
-        let spreads = self.is_behind && !seeking && !stands_still && !step.is_offline() && step.epoch().is_none();
+        let spreads = self.is_behind && !seeking && !stands_still && !step.is_offline() && !self.keeps_time(step);
         let furthest = self.shown.as_ref().filter(|_| spreads).map(|shown| shown.time() + elapsed);
         let mut taken = 0u64;
         loop {
@@ -226,7 +238,7 @@ impl Source for Player {
         // After a seek the decoder starts out behind, and gets a while to catch up.
         self.catch_up_until.take_if(|until| time > *until || self.next.is_some());
         self.lag = if self.next.is_none() && self.catch_up_until.is_none() { lag } else { Duration::ZERO };
-        if self.lag > MOST_LAG && step.epoch().is_none() && !stands_still {
+        if self.lag > MOST_LAG && !self.keeps_time(step) && !stands_still {
             self.slip += std::mem::take(&mut self.lag);
         }
         if !seeking {

@@ -19,10 +19,10 @@ pub(super) enum End {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Trim {
+pub(crate) struct Trim {
     /// In seconds. An out point of 0 is the clip's end.
     points: [f64; 2],
-    pub end: End,
+    pub(super) end: End,
 }
 
 /// A part of a clip, as a clip of its own.
@@ -36,14 +36,14 @@ struct Part {
 struct PartFrames(Part, Box<dyn Frames>);
 
 impl Trim {
-    pub(super) fn parameters(self) -> Vec<Parameter> {
+    pub(crate) fn parameters(self) -> Vec<Parameter> {
         let mut end = Parameter::new(format!("{PLAY}end"), ParameterKind::Integer, [f64::from(self.end as u8)]);
         end.labels = ENDS.into_iter().map(str::to_owned).zip((0..).map(f64::from)).collect();
         let point = |name: &str, seconds| Parameter::new(format!("{PLAY}{name}"), ParameterKind::Number, [seconds]);
         vec![point("in", self.points[0]), point("out", self.points[1]), end]
     }
 
-    pub(super) fn set(&mut self, name: &str, value: &[f64]) {
+    pub(crate) fn set(&mut self, name: &str, value: &[f64]) {
         match (name.strip_prefix(PLAY), value) {
             (Some("in"), &[seconds]) => self.points[0] = seconds,
             (Some("out"), &[seconds]) => self.points[1] = seconds,
@@ -52,6 +52,17 @@ impl Trim {
             }
             _ => {}
         }
+    }
+
+    pub(crate) fn loops(self) -> bool {
+        self.end == End::Loop
+    }
+
+    /// The start and the length of what plays, of something that has no frames.
+    pub(crate) fn part(self, whole: Duration) -> (Duration, Duration) {
+        let [start, end] =
+            self.points.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or_default().min(whole));
+        (start, if end.is_zero() { whole } else { end }.saturating_sub(start).max(Duration::from_millis(1)))
     }
 
     /// The points are moved onto frames, and leave one at least.
@@ -76,6 +87,10 @@ impl Trim {
 impl Clip for Part {
     fn facts(&self) -> Facts {
         self.facts.clone()
+    }
+
+    fn start(&self) -> Duration {
+        self.start
     }
 
     fn read(&self, from: Duration, shown: Option<Size>) -> Box<dyn Frames> {

@@ -12,7 +12,7 @@ mod threads;
 pub(crate) use input::Input;
 pub use process::stop_child_processes;
 pub(super) use {
-    probe::{Probe, Seeking, best_variant, ffprobe},
+    probe::{NO_VIDEO, Probe, Seeking, best_variant, ffprobe},
     process::{ChildProcess, is_ending},
     run::{Decoded, Job, Next, POLL, Run, is_tiny},
     threads::Load,

@@ -11,6 +11,7 @@ use serde_json::Value;
 use std::time::Duration;
 
 const PATIENCE: Duration = Duration::from_secs(15);
+pub(crate) const NO_VIDEO: &str = "it holds no video";
 const AGAIN: &str = "Copy or export it again";
 /// A file up to this size is read whole at once, and of a larger one only the end.
 const SMALL_FILE: u64 = 4 << 20;
@@ -33,6 +34,8 @@ pub(crate) struct Probe {
     pub is_measured: bool,
     pub seeking: Seeking,
     pub is_one_picture: bool,
+    /// If it has other streams, which may be sound: its first frame's timestamp, and the file's, in seconds.
+    pub starts: Option<[f64; 2]>,
     /// An HLS playlist's, by stream.
     pub variants: Vec<(u64, Size)>,
 }
@@ -86,7 +89,7 @@ impl Probe {
             Some(_) if stream["codec_name"].is_null() => format!("this FFmpeg has no decoder for its codec '{}'. Install FFmpeg 9 or later, or convert it to H.264", text(&stream["codec_tag_string"])),
             Some(size) if text(&report["format"]["format_name"]) != "tty" => return Ok(Self::describe(input, &report, size, is_whole)),
             _ if matches!(input, Input::Url(_)) && !outcome.succeeded => format!("{said}. Check the address and the sender"),
-            _ if outcome.succeeded && stream.is_null() => "it holds no video".to_owned(),
+            _ if outcome.succeeded && stream.is_null() => NO_VIDEO.to_owned(),
             _ => "it is damaged, or not a video or image that this FFmpeg knows. Convert it to MP4 or PNG, or try FFmpeg 9".to_owned(),
         };
         Err(input.unplayable(cause))
@@ -151,6 +154,8 @@ impl Probe {
             },
             is_one_picture: ["_pipe", "image2"].iter().any(|end| text(&format["format_name"]).ends_with(end))
                 && span.is_none_or(|span| span.count == 1),
+            starts: (format["nb_streams"].as_u64() > report["streams"].as_array().map(|own| own.len() as u64))
+                .then_some([first, file_start.unwrap_or(0.0)]),
             variants,
         }
     }

@@ -102,7 +102,7 @@ impl ChildProcess {
     }
 
     /// Runs a command to its end and gives what it printed, or `None` if that takes too long or is cancelled.
-    pub(super) fn output(command: Command, patience: Duration) -> Result<Option<(Vec<u8>, Outcome)>, String> {
+    pub(crate) fn output(command: Command, patience: Duration) -> Result<Option<(Vec<u8>, Outcome)>, String> {
         let mut process = Self::start(command, drop)?;
         let mut stdout = process.take_stdout();
         let (done, printed) = std::sync::mpsc::channel();
@@ -135,7 +135,7 @@ impl ChildProcess {
         self.child.lock().stdin.take().expect("piped, and taken once")
     }
 
-    fn take_stdout(&mut self) -> ChildStdout {
+    pub(crate) fn take_stdout(&mut self) -> ChildStdout {
         self.child.lock().stdout.take().expect("piped, and taken once")
     }
 

@@ -10,7 +10,8 @@ use crate::{
     },
 };
 use framefan::{
-    AnySource, Error, ErrorKind, Gpu, HealthEntry, Picture, Rate, Result, Size, Source, SourceInfo, Step, VideoFrame,
+    AnySource, Error, ErrorKind, Gpu, HealthEntry, Picture, Rate, Result, Size, Sound, Source, SourceInfo, Step,
+    VideoFrame,
 };
 use std::{
     sync::Arc,
@@ -126,6 +127,10 @@ impl Source for StreamSource {
 
     fn prepare(&self, _gpu: &Gpu) -> Result<()> {
         Ok(())
+    }
+
+    fn sounds(&self) -> Vec<Sound> {
+        self.video.iter().flat_map(AnySource::sounds).collect()
     }
 
     fn health(&self) -> Vec<HealthEntry> {

@@ -1,7 +1,10 @@
 //! What the windows' events do to their shows. Nothing here draws.
 
-use super::{keys::press, window_set::WindowSet};
-use crate::runner::{session::Session, spec::WindowSpec};
+use super::{key_codes::key_code, keys::press, window_set::WindowSet};
+use crate::{
+    media::Keyboard,
+    runner::{session::Session, spec::WindowSpec},
+};
 use framefan::{Error, Result};
 use std::{
     sync::Arc,
@@ -67,6 +70,13 @@ impl Desktop {
             .find_map(|show| Some((show.open.iter().position(|own| own.window.id() == id)?, show)));
         let Some((index, show)) = found else { return };
         let window = &mut show.open[index];
+        match &event {
+            WindowEvent::KeyboardInput { event, .. } => key_code(&event.logical_key)
+                .into_iter()
+                .for_each(|code| Keyboard::report(code, event.state.is_pressed())),
+            WindowEvent::Focused(false) => Keyboard::release_all(),
+            _ => {}
+        }
         match event {
             WindowEvent::CloseRequested if show.session.is_locked() => {}
             WindowEvent::Destroyed if window.spec.is_from_file || show.session.is_locked() => {

@@ -3,8 +3,9 @@
 use super::window_set::WindowSet;
 use crate::{
     layers::FOCUS,
-    runner::session::Session,
-    timeline::keys::{KeyAction, covers},
+    media::Keyboard,
+    runner::{action::act, session::Session},
+    timeline::keys::KeyAction,
 };
 use framefan::{Command, Engine, Parameter, State};
 use std::{sync::atomic::Ordering::SeqCst, time::Duration};
@@ -22,6 +23,7 @@ pub(super) fn press(show: &mut WindowSet, window: usize, key: &Key) {
         return act(engine, action);
     }
     match name.as_str() {
+        name if Keyboard::is_read() && !["f11", "escape"].contains(&name) => {}
         "f" | "f11" => show.open[window].toggle_fullscreen(&show.monitors),
         "q" | "escape" if show.session.is_locked() => {}
         "q" | "escape" => show.session.end(Ok(())),
@@ -54,6 +56,8 @@ fn transport(key: &str, state: &State) -> Option<Command> {
         "{" => rate(0.5),
         "}" => rate(2.0),
         "backspace" => Command::rate(1.0),
+        "/" | "*" => Command::volume((state.volume + if key == "*" { 0.05 } else { -0.05 }).clamp(0.0, 1.0)),
+        "m" => Command::volume((state.volume == 0.0).into()),
         "," => Command::step(-1),
         "." => Command::step(1),
         ">" | "enter" | "pagedown" => Command::next(),
@@ -73,22 +77,4 @@ fn focus(engine: &Engine, tile: u8) {
         let tile = if now.value == [f64::from(tile)] { 0 } else { tile };
         engine.send(Command::set(FOCUS, tile)).unwrap_or_else(|error| tracing::warn!("{error}"));
     }
-}
-
-fn act(engine: &Engine, action: KeyAction) {
-    let state = engine.state();
-    let toggle = |make: fn(bool) -> Command, all: bool, each: &[String], output: Option<String>| match output {
-        Some(name) => make(!each.iter().any(|known| covers(&name, known))).output(name),
-        None => make(!all),
-    };
-    let command = match action {
-        KeyAction::Cue(name) => Command::cue(name),
-        KeyAction::Send(command) => command,
-        KeyAction::Pause => Command::pause(!state.paused),
-        KeyAction::Cancel => Command::cancel(),
-        KeyAction::Reload => Command::reload(),
-        KeyAction::Blackout(output) => toggle(Command::blackout, state.blackout, &state.blackout_outputs, output),
-        KeyAction::Freeze(output) => toggle(Command::freeze, state.frozen, &state.frozen_outputs, output),
-    };
-    engine.send(command).unwrap_or_else(|error| tracing::warn!("{error}"));
 }

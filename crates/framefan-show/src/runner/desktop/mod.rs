@@ -3,6 +3,7 @@
 mod arrange;
 mod event_loop;
 mod events;
+mod key_codes;
 mod keys;
 mod monitors;
 mod tiling;

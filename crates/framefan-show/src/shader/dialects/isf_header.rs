@@ -50,7 +50,13 @@ pub(super) fn read(files: &Files) -> Checked<Header> {
     for (name, imported) in entries(&json["IMPORTED"]) {
         let path = imported["PATH"].as_str().ok_or_else(|| reader.fail(name, "this import needs one PATH"))?;
         let file = Some((path.into(), reader.place_of(path)));
-        reader.image_input(Input { name: reader.identifier(name)?, file, fitted: false, as_opengl: true });
+        reader.image_input(Input {
+            name: reader.identifier(name)?,
+            file,
+            fitted: false,
+            as_opengl: true,
+            sound_row: None,
+        });
     }
     for (name, buffer) in entries(&json["PERSISTENT_BUFFERS"]) {
         let index = reader.buffer(name, buffer)?;
@@ -122,12 +128,12 @@ impl Reader<'_> {
             "point2D" => "vec2",
             "color" => "vec4",
             "image" => {
-                self.image_input(Input { name, file: None, fitted: true, as_opengl: true });
+                self.image_input(Input { name, file: None, fitted: true, as_opengl: true, sound_row: None });
                 return Ok(());
             }
             "audio" | "audioFFT" => {
-                self.program.takes_audio = true;
-                self.images.push((name, Image::Flat(if kind == "audio" { 128 } else { 0 })));
+                let sound_row = Some(if kind == "audio" { "wave" } else { "spectrum" });
+                self.image_input(Input { name, file: None, fitted: false, as_opengl: true, sound_row });
                 return Ok(());
             }
             "float" => "float",

@@ -136,7 +136,7 @@ fn input(program: &mut Program, name: &str, file: Option<(PathBuf, Option<Place>
     let path = |file: &Option<(PathBuf, _)>| file.as_ref().map(|(path, _)| path.clone());
     let known = program.inputs.iter().position(|input| input.name == name && path(&input.file) == path(&file));
     let index = known.unwrap_or_else(|| {
-        program.inputs.push(Input { name: name.to_owned(), file, fitted: false, as_opengl: true });
+        program.inputs.push(Input { name: name.to_owned(), file, fitted: false, as_opengl: true, sound_row: None });
         program.inputs.len() - 1
     });
     (Image::Input(index), Sampling { repeat: true, nearest: false, mipmap: true })

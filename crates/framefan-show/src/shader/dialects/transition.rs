@@ -25,8 +25,10 @@ pub(super) fn compile(files: &Files) -> Checked<Program> {
         }
     }
     let images = (0..names.len()).map(|input| (Image::Input(input), Sampling::default())).collect();
-    let inputs =
-        names.iter().map(|name| Input { name: name.clone(), file: None, fitted: true, as_opengl: true }).collect();
+    let inputs = names
+        .iter()
+        .map(|name| Input { name: name.clone(), file: None, fitted: true, as_opengl: true, sound_row: None })
+        .collect();
     let passes = vec![Pass { stage: 0, target: None, images }];
     let mut program = Program { passes, inputs, parameters, is_transition: true, ..Program::default() };
     program.check_limits()?;

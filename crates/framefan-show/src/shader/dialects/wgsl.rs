@@ -52,7 +52,7 @@ pub(super) fn compile(files: &Files) -> Checked<Program> {
             let name = name_in(name)?;
             let binding = 1 + 2 * program.inputs.len();
             writeln!(prelude, "@group(0) @binding({binding}) var {name}: texture_2d<f32>;").ok();
-            program.inputs.push(Input { name, file: None, fitted: false, as_opengl: false });
+            program.inputs.push(Input { name, file: None, fitted: false, as_opengl: false, sound_row: None });
         }
         offset += line.len();
     }

@@ -5,6 +5,7 @@ use crate::{
     base::calendar,
     timeline::{
         cue_list::{Change, OnAir},
+        osc::Datagram,
         playing::Playing,
         position::milliseconds,
         state::State,
@@ -115,6 +116,15 @@ impl Player {
             let Some(change) = self.cue_list.take_due(&position.plan, milliseconds(step.time()), &on_air) else {
                 return;
             };
+            let messages = self
+                .cue_list
+                .current
+                .filter(|_| !step.is_offline())
+                .iter()
+                .flat_map(|&cue| &position.plan.cues[cue].osc)
+                .map(Datagram::send)
+                .collect::<Vec<_>>();
+            messages.into_iter().filter_map(Result::err).for_each(|error| step.report_error(error));
             self.change(change, step);
         }
     }
@@ -123,6 +133,7 @@ impl Player {
         if let Some(link) = &link {
             let is_mixed = self.position.transition().is_some() || self.snapshot.is_some();
             let snapshot = is_mixed.then(|| self.view.snapshot(self.position.plan.canvas, step)).flatten();
+            self.snapshot_sounds = if snapshot.is_some() { self.sounds_on_air() } else { Vec::new() };
             self.position.jump(link, time, step);
             self.snapshot = snapshot.map(|snapshot| (snapshot, self.position.sequencer.current().entered));
         }

@@ -6,11 +6,14 @@ use crate::{
     base::{Chain, Opening, Request, Waiting, calendar, discard, make_ready},
     media::listing::items,
     shader::{Relay, Shader},
-    timeline::{mixer::Mixer, view::View},
+    timeline::{
+        mixer::Mixer,
+        view::{View, crossfade},
+    },
 };
 use framefan::{
-    CommandHandle, Error, Frame, Gpu, HealthEntry, Navigation, NestedSource, Picture, Result, Source, SourceInfo, Step,
-    Subject, Timeline,
+    CommandHandle, Error, Frame, Gpu, HealthEntry, Navigation, NestedSource, Picture, Result, Sound, Source,
+    SourceInfo, Step, Subject, Timeline,
 };
 use std::{
     hash::{BuildHasher, RandomState},
@@ -224,6 +227,10 @@ impl Playing {
         show.saturating_sub(self.entered) + self.at
     }
 
+    fn sounds(&self) -> impl Iterator<Item = Sound> {
+        self.nested.sounds().into_iter().map(|sound| sound.once(self.length().is_some()).shifted(self.at, self.entered))
+    }
+
     /// A video stops on its last picture.
     fn advance(&mut self, finder: &Finder, step: &mut Step) {
         let last =
@@ -341,6 +348,15 @@ impl Source for Playlist {
             self.search_anew();
         }
         before.inspect(|(.., handle)| handle.report_refused("another command came before it was carried out"));
+    }
+
+    fn sounds(&self) -> Vec<Sound> {
+        let progress = self.progress(self.time.unwrap_or_default()).unwrap_or(1.0);
+        let previous = self.previous.iter().flat_map(|(_, playing)| playing).flat_map(Playing::sounds);
+        let mut sounds = crossfade(previous, self.current.iter().flat_map(Playing::sounds), progress);
+        let ready = self.ready.iter().flat_map(|(_, nested)| nested.sounds());
+        sounds.extend(ready.map(|sound| sound.upcoming(Duration::ZERO)));
+        sounds
     }
 
     fn health(&self) -> Vec<HealthEntry> {

@@ -33,6 +33,7 @@ pub(crate) enum Action<Value = Vec<f64>> {
     /// In seconds, until it has been checked.
     Seek(f64),
     Rate(f64),
+    Volume(f64),
     Cancel,
     Reload,
     Pause(bool),
@@ -69,6 +70,7 @@ const COMMANDS: &[(&str, CommandForm)] = &[
     ("standby", CommandForm::Name(|cue| Command::standby(cue))),
     ("seek", CommandForm::Number(|seconds| Command::of(Action::Seek(seconds)))),
     ("rate", CommandForm::Number(Command::rate)),
+    ("volume", CommandForm::Number(Command::volume)),
     ("step", CommandForm::Number(|frames| Command::step(frames as i32))),
     ("focus", CommandForm::OptionalName(Command::focus)),
     ("pause", CommandForm::Switch(Command::pause)),
@@ -130,6 +132,11 @@ impl Command {
     /// Has the show's time run at 0.1 to 4 times the clock's pace.
     pub fn rate(rate: f64) -> Self {
         Self::of(Action::Rate(rate))
+    }
+
+    /// Sets the sound's amplitude, from 0 to 1. An engine that was muted begins to sound.
+    pub fn volume(volume: f64) -> Self {
+        Self::of(Action::Volume(volume))
     }
 
     /// Pauses, and moves on or back by so many frames.
@@ -222,6 +229,8 @@ impl Command {
             }
             Action::Seek(_) => return Err(Error::invalid("seek takes seconds, from 0 up to a year")),
             &Action::Rate(rate) if RATES.contains(&rate) => Action::Rate(rate),
+            &Action::Volume(volume) if (0.0..=1.0).contains(&volume) => Action::Volume(volume),
+            Action::Volume(_) => return Err(Error::invalid("the volume is from 0 to 1")),
             Action::Rate(_) => {
                 return Err(Error::invalid(format!("the rate is from {} to {}", RATES.start(), RATES.end())));
             }
@@ -278,6 +287,7 @@ impl State {
     pub(crate) fn obey(&mut self, action: &Action) -> bool {
         match action {
             Action::Pause(paused) => self.paused = *paused,
+            Action::Volume(volume) => self.volume = *volume,
             &Action::Rate(rate) => self.rate = (rate != 1.0).then_some(rate),
             Action::Navigate(Navigation::Step(_)) => {
                 self.paused = true;
@@ -306,6 +316,7 @@ impl fmt::Display for Command {
             Action::Navigate(Navigation::Step(frames)) => write!(f, "step {frames}"),
             Action::Navigate(Navigation::Seek(time)) => write!(f, "seek {}", time.as_secs_f64()),
             Action::Seek(seconds) => write!(f, "seek {seconds}"),
+            Action::Volume(volume) => write!(f, "volume {volume}"),
             Action::Rate(rate) => write!(f, "rate {rate}"),
             Action::Cancel => f.write_str("cancel"),
             Action::Reload => f.write_str("reload"),

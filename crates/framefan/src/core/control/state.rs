@@ -15,6 +15,8 @@ pub struct State {
     pub paused: bool,
     /// How fast it runs, once a command has changed that from 1.
     pub rate: Option<f64>,
+    /// Of the sound, from 0 to 1.
+    pub volume: f64,
     /// Whether all outputs are black.
     pub blackout: bool,
     /// The outputs that are black by themselves.
