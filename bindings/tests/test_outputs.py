@@ -86,3 +86,18 @@ def test_layers_glide_and_take_text_and_focus(screen: Screen):
         assert engine.state()["parameters"][0]["text"] == "幕 {clock}"
         with pytest.raises(FramefanError, match="no easing"):
             engine.set("gate.opacity", 0, over=1, ease="bounce")
+
+
+def test_transport_and_the_cue_list(screen: Screen):
+    clips = "clips = { a.source = 'color:#ff0000', b.source = 'color:#0000ff' }"
+    Path("show.toml").write_text(f"version = 2\ncanvas = '160x90'\n{clips}\ncues = [{{ clip = 'b' }}]")
+    with Engine("show.toml") as engine, engine.open_outputs():
+        engine.command("next")
+        shows(screen, 0, 160 * 90)
+        engine.command("go", "a", 0.1)
+        shows(screen, 160 * 90, 0)
+        assert engine.state()["volume"] == 0
+        for command, value in [("rate", 0.5), ("volume", 0.25), ("seek", 100), ("step", 1)]:
+            assert engine.outcome(engine.command(command, value=value))["state"] == "applied"
+        eventually(lambda: engine.state()["timeline"]["clip_time"] >= 100)
+        assert [engine.state()[key] for key in ("rate", "volume", "paused")] == [0.5, 0.25, True]

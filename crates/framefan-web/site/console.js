@@ -23,7 +23,10 @@ function setAlert(text) {
 async function send(command) {
   try {
     // A slider must not wait for each frame.
-    const outcome = await request("commands", { ...command, wait: ["cue", "next", "previous"].includes(command.command) });
+    const outcome = await request("commands", {
+      ...command,
+      wait: ["cue", "next", "previous"].includes(command.command),
+    });
     if (outcome?.state === "refused") throw new Error(outcome.reason);
   } catch (error) {
     setAlert(`Not done: ${/** @type {Error} */ (error).message}.`);
@@ -96,7 +99,8 @@ async function poll() {
 
 /** @param {KeyboardEvent} event */
 function pressShortcut(event) {
-  const isTyping = event.target instanceof Element && event.target.matches("input[type=number], input[type=text], select");
+  const isTyping =
+    event.target instanceof Element && event.target.matches("input[type=number], input[type=text], select");
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   const buttons = [...document.querySelectorAll("button")];
   buttons.find((button) => button.getAttribute("aria-keyshortcuts") === event.key.toUpperCase())?.click();

@@ -163,6 +163,29 @@ fn a_file_of_version_1_is_silent_until_it_is_asked_and_a_slow_picture_leaves_no_
 }
 
 #[test]
+fn a_decoder_that_is_killed_is_started_again_and_one_that_cannot_work_is_told_of_once() {
+    let folder = folder();
+    let folder = folder.path();
+    ffmpeg(folder, "-f lavfi -i aevalsrc=0.5|0.2:s=48000:d=130 a.flac");
+    let server = SoundServer::start(folder);
+    let (show, _) = serve(folder, "a.flac");
+    server.listen("hall").hears([50, 20, 0, 0], MOMENT);
+    let [decoder] = &show.children()[..] else { panic!("{:?}", show.children()) };
+    super::process::signal_child(decoder, rustix::process::Signal::KILL).unwrap();
+    eventually(|| show.children().iter().any(|child| child != decoder));
+    server.listen("hall").hears([50, 20, 0, 0], MOMENT * 5);
+    show.interrupt();
+
+    ffmpeg(folder, "-f lavfi -i testsrc2=s=64x48:d=1 -i a.flac -shortest -c:a flac b.mkv");
+    let mut bytes = std::fs::read(folder.join("b.mkv")).unwrap();
+    let codec = bytes.windows(6).position(|name| name == b"A_FLAC").unwrap();
+    bytes[codec + 2] = b'X';
+    std::fs::write(folder.join("b.mkv"), bytes).unwrap();
+    let printed = run(folder, "render b.mkv --out c.mkv", 0);
+    assert!(printed.matches("cannot be decoded").count() == 1 && printed.contains("25 frames"), "{printed}");
+}
+
+#[test]
 fn a_flash_and_its_beep_come_within_40_ms() {
     let x = Xvfb::start();
     let flash = "color=black:s=64x48:r=30:d=1,geq=if(lt(mod(N\\,15)\\,6)\\,235\\,16):128:128";

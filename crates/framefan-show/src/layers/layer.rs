@@ -272,12 +272,8 @@ impl PlayingLayer {
         };
         let carried = shared.carried_time(key);
         let ends = carried.is_none() && holds_end.is_some() && holds_end == length;
-        let (own, gain) = (carried.unwrap_or(time), self.values.gain(time.as_secs_f64()));
-        nested
-            .iter()
-            .flat_map(|nested| nested.sounds())
-            .map(|sound| sound.once(ends).shifted(own, time).gain(gain))
-            .collect()
+        let own = carried.unwrap_or(time);
+        nested.iter().flat_map(|nested| nested.sounds()).map(|sound| sound.once(ends).shifted(own, time)).collect()
     }
 
     /// Whether its source moves from one sound to the next only as it is stepped.

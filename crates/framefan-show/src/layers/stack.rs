@@ -31,6 +31,7 @@ const START_PATIENCE: Duration = Duration::from_millis(500);
 /// Seconds before a layer fades in or its page comes up, at which it starts to play. A stream waits for a key frame.
 const LEAD: f64 = 1.0;
 const STREAM_LEAD: f64 = 4.0;
+const SOUND_LEAD: f64 = 0.7;
 
 /// Clones share it, so that a timeline can hand it an edit.
 #[derive(Clone)]
@@ -361,8 +362,15 @@ impl Source for Stack {
     fn sounds(&self) -> Vec<Sound> {
         let state = self.0.lock();
         let (time, holds_end) = (state.exact_time, state.length().filter(|_| state.holds_end));
-        let heard = state.layers.iter().filter(|layer| state.is_audible(layer, time.as_secs_f64()));
-        heard.flat_map(|layer| layer.sounds(time, &state.shared, holds_end)).collect()
+        let of_layer = |layer: &PlayingLayer| {
+            let sounds = || layer.sounds(time, &state.shared, holds_end).into_iter();
+            match [0.0, SOUND_LEAD].map(|lead| state.is_audible(layer, time.as_secs_f64() + lead)) {
+                [true, _] => sounds().map(|sound| sound.gain(layer.values.gain(time.as_secs_f64()))).collect(),
+                [false, true] => sounds().map(|sound| sound.upcoming(time)).collect(),
+                [false, false] => Vec::new(),
+            }
+        };
+        state.layers.iter().flat_map(of_layer).collect()
     }
 
     fn health(&self) -> Vec<HealthEntry> {

@@ -1,5 +1,5 @@
 use crate::base::{WholeFile, spawn};
-use framefan::{AnySource, Command, Engine, Error, ErrorKind, HealthEntry, Result, State, Subject};
+use framefan::{AnySource, Command, Engine, Error, ErrorKind, HealthEntry, Navigation, Result, State, Subject};
 use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
@@ -33,6 +33,7 @@ struct Saved {
     /// The version, under a name that tells the file from others.
     framefan_resume: u32,
     clip: Option<String>,
+    cue: Option<String>,
     standby: Option<String>,
     /// As text for `set`.
     state: BTreeMap<String, String>,
@@ -63,6 +64,9 @@ impl Resume {
             return Err(fail("it needs a newer Framefan"));
         }
         WholeFile::create(path)?;
+        if let Some(cue) = saved.cue.clone() {
+            source.navigate(&Navigation::After(cue), Duration::ZERO, Default::default())?;
+        }
         let places = saved.clip.iter().map(Command::go).chain(saved.standby.iter().map(Command::standby));
         for command in places.chain(saved.state.iter().map(|(name, value)| Command::set(name, value))) {
             source
@@ -106,7 +110,12 @@ impl Saved {
         Self {
             framefan_resume: VERSION,
             clip: timeline.map(|timeline| timeline.clip.clone()),
-            standby: timeline.and_then(|timeline| timeline.standby.clone()),
+            cue: timeline.and_then(|timeline| timeline.cue.clone()),
+            // One that waits has yet to fire.
+            standby: timeline.and_then(|timeline| {
+                let waiting = timeline.waiting.iter().find(|cue| !timeline.graph.cues.contains(cue));
+                waiting.or(timeline.standby.as_ref()).cloned()
+            }),
             state: set.map(|own| (own.name.clone(), own.text.clone().unwrap_or_else(|| text(&own.value)))).collect(),
             blackout: state.blackout,
         }

@@ -20,6 +20,8 @@ pub(super) struct CueList {
     pub waiting: Option<(usize, u64, Option<u64>, CommandHandle)>,
     /// When the current cue began, if the next is to follow by itself.
     followed_from: Option<u64>,
+    /// The clip whose end that waits for.
+    followed_clip: Option<String>,
     /// By each cue, and by none for the time before the first: the clip and what had been set as it was left.
     left: HashMap<Option<usize>, (String, Vec<Parameter>)>,
     /// Whether it was `next`, and when.
@@ -72,20 +74,27 @@ impl CueList {
 
     /// The next that is due by `now`.
     pub(super) fn take_due(&mut self, plan: &Plan, now: u64, on_air: &OnAir<'_>) -> Option<Change> {
+        let clip = &plan.clips[on_air.clip].name;
         let follows_at = self.followed_from.zip(self.current).and_then(|(began, cue)| match plan.cues[cue].follow? {
             Follow::After(span) => Some(began + span),
+            // A link has left it.
+            Follow::End if *self.followed_clip.get_or_insert_with(|| clip.clone()) != *clip => Some(now),
             Follow::End => Some(on_air.end?.max(began)),
         });
         if let Some(time) = follows_at.filter(|&time| time <= now) {
             self.followed_from = None;
+            // It fires the cue after it, whichever the operator has put on standby.
+            let after = self.current.map_or(0, |cue| cue + 1);
+            let chosen = Some(std::mem::replace(&mut self.standby, after)).filter(|&chosen| chosen != after);
             self.next(plan, time, None, CommandHandle::default());
+            self.standby = chosen.unwrap_or(self.standby);
         }
         let (index, time, fade, handle) = self.waiting.take_if(|(_, time, ..)| *time <= now)?;
         handle.report_applied();
         let set = on_air.state.iter().filter(|parameter| parameter.is_set).cloned().collect();
-        self.left.insert(self.current, (plan.clips[on_air.clip].name.clone(), set));
+        self.left.insert(self.current, (clip.clone(), set));
         self.current = Some(index);
-        self.followed_from = Some(time);
+        (self.followed_from, self.followed_clip) = (Some(time), None);
         let CuePlan { link, state, .. } = &plan.cues[index];
         Some(Change { time, link: link.as_ref().map(|link| link.with_fade(fade)), resets: false, state: state.clone() })
     }
@@ -127,9 +136,20 @@ impl CueList {
         let named = |is_same: fn(&str, &str) -> bool| plan.cues.iter().position(|cue| is_same(&cue.name, name));
         self.standby = named(|a, b| a == b).or_else(|| named(|a, b| a.to_lowercase() == b.to_lowercase()))?;
         self.pressed = None;
-        // So that `previous` works after a restart.
-        self.current = self.current.or(self.standby.checked_sub(1));
         Some(())
+    }
+
+    /// As if that cue had begun at `now`.
+    pub(super) fn stand_after(&mut self, plan: &Plan, name: &str, now: u64) -> Option<()> {
+        self.stand_by(plan, name)?;
+        (self.current, self.standby) = (Some(self.standby), self.standby + 1);
+        (self.followed_from, self.followed_clip) = (Some(now), None);
+        Some(())
+    }
+
+    /// For when something else than the list or a link has changed the clip.
+    pub(super) fn stop_following(&mut self) {
+        self.followed_from = None;
     }
 
     /// Finds its cues again after an edit.

@@ -216,6 +216,10 @@ impl RenderLoop {
             if let Some(target) =
                 self.players.get(&canvas).and_then(|player| player.seek_target(&action, now, tick.period))
             {
+                if self.players.values().any(|player| player.source.timeline().is_some()) {
+                    handle.report_refused("all canvases have one time, and a show on another would be moved too");
+                    continue;
+                }
                 playhead.seek(target);
                 self.players.values_mut().for_each(Player::make_stale);
                 handle.report_applied();

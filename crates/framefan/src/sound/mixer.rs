@@ -52,7 +52,7 @@ impl Mixer {
         }
         self.follow(sounds, from, ramp, goes_on);
         if !waits {
-            expect(sounds, from);
+            expect(sounds, from, false);
         }
         mix.fill(SILENCE);
         self.error = None;
@@ -121,11 +121,12 @@ fn round_at(sound: &Sound, sample: i64) -> Round {
     Round { number, start: sample_at(number * length), end: sample_at((number + 1) * length) }
 }
 
-fn expect(sounds: &[Sound], from: i64) {
+/// Has tracks get ready for what comes after the show's sample `from`. If it `stands_still`, none is being read.
+pub(super) fn expect(sounds: &[Sound], from: i64, stands_still: bool) {
     for sound in sounds.iter().filter(|sound| sound.gain > 0.0) {
         let at = sound.upcoming.map_or(from + sample_at(sound.lead), sample_at).max(0);
         let round = round_at(sound, at);
-        if sound.upcoming.is_some() && at < round.end {
+        if (stands_still || sound.upcoming.is_some()) && at < round.end {
             sound.track.expect(sound.start + (at - round.start).cast_unsigned());
         } else if sound.loops && round.end - at < LOOP_LEAD {
             sound.track.expect(sound.start);

@@ -73,13 +73,10 @@ impl SoundOutput {
 }
 
 fn keep_up(exchange: &Weak<Mutex<Exchange>>, settings: &SoundSettings) {
-    let open = |rate, speakers: &[_]| {
-        let playback = Playback::new(exchange, settings, rate, speakers)?;
-        exchange.upgrade().inspect(|exchange| exchange.lock().device_error = None);
-        Ok(playback)
-    };
+    let open = |rate, speakers: &[_]| Playback::new(exchange, settings, rate, speakers);
     // It goes on mixing, for shaders that listen, and to learn whether anything is being missed.
     let Ok(mut idle) = Playback::new(exchange, &SoundSettings::new(), Sound::RATE, &usual_speakers(1)) else { return };
+    idle.is_idle = true;
     let mut samples = [0.0; (Sound::RATE / IDLE_BLOCKS) as usize];
     while let Err(cause) = device::play(settings, &open) {
         let failed_at = clock::now();

@@ -1,7 +1,7 @@
 //! Gives a device the mix for the time at which it will be heard. It reads no clock.
 
 use super::{
-    mixer::Mixer,
+    mixer::{Mixer, expect},
     routing::{Routing, Speaker},
     settings::SoundSettings,
 };
@@ -56,9 +56,13 @@ pub(super) struct Playback {
     gains: Option<[f64; 2]>,
     /// For the device's channels, interleaved.
     pending: VecDeque<f32>,
+    /// How many of those are kept back, so that cuts and fades are delayed too.
+    delayed: usize,
     mix: Vec<SoundSample>,
     routed: Vec<f32>,
     resampled: Vec<f32>,
+    /// Whether it stands in for a device.
+    pub is_idle: bool,
     /// Whether the mix has been other than silent.
     pub has_sounded: bool,
 }
@@ -84,6 +88,7 @@ impl Playback {
         let routing = Routing::of_device(speakers, &settings.channels)?;
         let mut mixer = Mixer::default();
         exchange.upgrade().inspect(|exchange| mixer.recent = exchange.lock().recent.clone());
+        let delayed = (settings.delay.max(0.0) * f64::from(rate)) as usize * speakers.len();
         Ok(Self {
             exchange: exchange.clone(),
             settings: settings.clone(),
@@ -92,7 +97,9 @@ impl Playback {
             mixer,
             stretch: None,
             gains: None,
-            pending: VecDeque::new(),
+            pending: vec![0.0; delayed].into(),
+            delayed,
+            is_idle: false,
             mix: Vec::new(),
             routed: Vec::new(),
             resampled: vec![0.0; BLOCK * routing.len()],
@@ -105,13 +112,15 @@ impl Playback {
     pub(super) fn fill(&mut self, samples: &mut [f32], at: Duration) -> bool {
         let Some(exchange) = self.exchange.upgrade() else { return false };
         let now = exchange.lock().clone();
-        while self.pending.len() < samples.len() {
+        while self.pending.len() < samples.len() + self.delayed {
             let later = (self.pending.len() / self.channels) as f64 / self.rate;
             self.add_block(&now, Duration::from_secs_f64((at.as_secs_f64() + later - self.settings.delay).max(0.0)));
         }
         let ready = self.pending.drain(..samples.len());
         samples.iter_mut().zip(ready).for_each(|(sample, ready)| *sample = ready);
-        exchange.lock().track_error = self.mixer.error.clone();
+        let mut exchange = exchange.lock();
+        exchange.track_error = self.mixer.error.clone();
+        exchange.device_error.take_if(|_| !self.is_idle);
         true
     }
 
@@ -143,6 +152,9 @@ impl Playback {
         let show_rate = f64::from(Sound::RATE);
         let wanted = playhead.position_at(at).as_secs_f64() * show_rate;
         let is_new = self.stretch.is_none();
+        if is_new {
+            expect(&now.sounds, wanted as i64, true);
+        }
         if is_new && pace.0 > 0.0 && wanted > 0.0 {
             let filter = SincInterpolationParameters::new(FILTER_LENGTH, WindowFunction::BlackmanHarris2);
             let ratio = self.rate / (show_rate * pace.0);

@@ -9,6 +9,8 @@ use std::{
     time::Duration,
 };
 
+/// The cause of a failure of which FFmpeg has said nothing.
+pub(crate) const STOPPED: &str = "it was stopped";
 const CROWD_PER_CORE: usize = 4;
 const ERRORS_KEPT: usize = 20;
 const WAIT_SLICE: Duration = Duration::from_millis(50);
@@ -147,14 +149,14 @@ impl ChildProcess {
     pub(crate) fn finish(&mut self) -> Result<(), String> {
         match self.wait() {
             outcome if outcome.succeeded && !outcome.is_cut_off() => Ok(()),
-            Outcome { errors, .. } => Err(errors.into_iter().next().unwrap_or_else(|| "it was stopped".to_owned())),
+            Outcome { errors, .. } => Err(errors.into_iter().next().unwrap_or_else(|| STOPPED.to_owned())),
         }
     }
 
     /// As [`finish`](Self::finish), but any error counts. FFmpeg succeeds even when it could not write its file's end.
     pub(crate) fn finish_without_error(&mut self) -> Result<(), String> {
         let Outcome { succeeded, errors } = self.wait();
-        errors.into_iter().next().or((!succeeded).then(|| "it was stopped".to_owned())).map_or(Ok(()), Err)
+        errors.into_iter().next().or((!succeeded).then(|| STOPPED.to_owned())).map_or(Ok(()), Err)
     }
 
     /// Polls, so that a `Stopper` can still get at the child.

@@ -1,8 +1,8 @@
 //! A file's sound, decoded a little ahead of wherever it is read.
 
 use crate::{
-    base::spawn,
-    media::ffmpeg::{ChildProcess, Input, POLL, ffprobe},
+    base::{discard, spawn},
+    media::ffmpeg::{ChildProcess, Input, POLL, STOPPED, ffprobe},
 };
 use framefan::{Result, Sound, SoundSample, SoundTrack};
 use parking_lot::{Condvar, Mutex};
@@ -21,6 +21,8 @@ const KEPT: u64 = 10 * SECOND;
 const MOST_RUNS: usize = 3;
 /// Seconds that a decoder needs to settle after a seek.
 const PREROLL: f64 = 0.5;
+const MOST_TRIES: u32 = 3;
+const RETRY_AFTER: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(20);
 
 /// Where a track's time zero lies, in seconds.
@@ -33,6 +35,7 @@ pub(crate) enum Origin {
 }
 
 pub(crate) struct Track {
+    name: String,
     input: Arc<dyn Fn() -> Input + Send + Sync>,
     origin: Origin,
     state: Mutex<State>,
@@ -41,17 +44,28 @@ pub(crate) struct Track {
 #[derive(Default)]
 struct State {
     /// The latest used first.
-    runs: Vec<Arc<Run>>,
+    runs: Vec<OwnRun>,
     is_absent: bool,
     heard_at: Option<Instant>,
-    has_warned: bool,
+    /// The latest cause and its time, with how many have come in a row.
+    failure: Option<(String, Instant, u32)>,
 }
 
-/// One FFmpeg's samples. It ends when the track lets go of this.
+/// One FFmpeg's samples.
 #[derive(Default)]
 struct Run {
     buffer: Mutex<Buffer>,
     changed: Condvar,
+    process: Mutex<Option<ChildProcess>>,
+}
+
+/// Dropping it ends the run, even one that hangs.
+struct OwnRun(Arc<Run>);
+
+impl Drop for OwnRun {
+    fn drop(&mut self) {
+        self.0.process.lock().take().into_iter().for_each(discard);
+    }
 }
 
 #[derive(Default)]
@@ -95,7 +109,7 @@ impl Buffer {
 impl Track {
     /// `input` is called away from the sound's thread.
     pub(crate) fn new(input: impl Fn() -> Input + Send + Sync + 'static, origin: Origin) -> Arc<Self> {
-        Arc::new(Self { input: Arc::new(input), origin, state: Mutex::default() })
+        Arc::new(Self { name: input().to_string(), input: Arc::new(input), origin, state: Mutex::default() })
     }
 
     /// Whether a live show has lately played it.
@@ -103,74 +117,100 @@ impl Track {
         self.state.lock().heard_at.is_some_and(|at| at.elapsed() < Duration::from_secs(1))
     }
 
-    fn run(&self, from: u64, suits: impl Fn(&Buffer) -> bool) -> Option<Arc<Run>> {
+    /// `None` if there is no sound, or a failure is not to be tried again now.
+    fn run(&self, from: u64, waits: bool, suits: impl Fn(&Buffer) -> bool) -> Option<Arc<Run>> {
         let mut state = self.state.lock();
-        state.is_absent |= state.runs.iter().any(|run| run.buffer.lock().end == Some(End::Absent));
-        if state.is_absent {
+        state.is_absent |= state.runs.iter().any(|run| run.0.buffer.lock().end == Some(End::Absent));
+        let known = state.runs.iter().position(|run| suits(&run.0.buffer.lock()));
+        let rests = |&(_, at, count): &(String, Instant, u32)| match waits {
+            true => count >= MOST_TRIES,
+            false => at.elapsed() < RETRY_AFTER * count.min(30).saturating_sub(1),
+        };
+        if state.is_absent || (known.is_none() && state.failure.as_ref().is_some_and(rests)) {
             return None;
         }
-        let known = state.runs.iter().position(|run| suits(&run.buffer.lock()));
         let run = known.map_or_else(|| self.start(from), |index| state.runs.remove(index));
-        state.runs.insert(0, run.clone());
-        state.runs.truncate(MOST_RUNS);
-        Some(run)
+        state.runs.truncate(MOST_RUNS - 1);
+        Some(state.runs.insert_mut(0, run).0.clone())
     }
 
-    fn start(&self, from: u64) -> Arc<Run> {
-        let run = Arc::new(Run {
-            buffer: Mutex::new(Buffer { first: from, wanted: from, ..Buffer::default() }),
-            ..Run::default()
-        });
+    fn start(&self, from: u64) -> OwnRun {
+        let buffer = Mutex::new(Buffer { first: from, wanted: from, ..Buffer::default() });
+        let run = Arc::new(Run { buffer, ..Run::default() });
         let (own, input, origin) = (run.clone(), self.input.clone(), self.origin);
         let work = move || {
             let end = decode(&input(), origin, from, &own);
             own.buffer.lock().end = Some(end);
             own.changed.notify_all();
         };
-        run.buffer.lock().end = spawn("framefan-audio", work).err().map(|error| End::Failed(error.to_string()));
-        run
+        if let Err(error) = spawn("framefan-audio", work) {
+            run.buffer.lock().end = Some(End::Failed(error.to_string()));
+        }
+        OwnRun(run)
+    }
+}
+
+impl Run {
+    /// Whether it has the samples, or else why it never will.
+    fn read(&self, from: u64, samples: &mut [SoundSample], waits: bool) -> Result<bool, String> {
+        let mut buffer = self.buffer.lock();
+        let to = from + samples.len() as u64;
+        buffer.wanted = buffer.wanted.max(to);
+        let spent = from.min(buffer.past_last()).saturating_sub(KEPT).saturating_sub(buffer.first);
+        buffer.first += spent;
+        let values = spent as usize * buffer.channels;
+        buffer.values.drain(..values);
+        if waits {
+            self.changed.notify_all();
+            self.changed.wait_while_for(
+                &mut buffer,
+                |buffer| buffer.end.is_none() && buffer.past_last() < to,
+                PATIENCE,
+            );
+        }
+        match buffer.end.as_ref().filter(|_| buffer.past_last() < to) {
+            Some(End::Failed(cause)) => return Err(cause.clone()),
+            None if buffer.past_last() + if waits { 0 } else { KEPT } < to => {
+                return Err("its decoder hangs".to_owned());
+            }
+            None if buffer.past_last() < to => return Ok(false),
+            _ => buffer.copy(from, samples),
+        }
+        Ok(true)
     }
 }
 
 impl SoundTrack for Track {
     fn read(&self, from: u64, samples: &mut [SoundSample], waits: bool) -> Result<bool> {
-        let Some(run) = self.run(from, |buffer| buffer.serves(from)) else { return Ok(true) };
-        let mut buffer = run.buffer.lock();
-        let to = from + samples.len() as u64;
-        // One that has failed is left behind, and so another is tried.
-        if !matches!(buffer.end, Some(End::Failed(_))) {
-            buffer.wanted = buffer.wanted.max(to);
-        }
-        let is_pending = |buffer: &mut Buffer| buffer.end.is_none() && buffer.past_last() < to;
-        if waits {
-            run.changed.notify_all();
-            if run.changed.wait_while_for(&mut buffer, is_pending, PATIENCE).timed_out() {
-                buffer.end = Some(End::Failed("its decoder hangs".to_owned()));
+        while let Some(run) = self.run(from, waits, |buffer| buffer.serves(from)) {
+            let outcome = run.read(from, samples, waits);
+            let has_samples = run.buffer.lock().channels > 0;
+            let mut state = self.state.lock();
+            let cause = match outcome {
+                Ok(false) => break,
+                Ok(true) => {
+                    state.heard_at = (has_samples && !waits).then(Instant::now);
+                    state.failure = None;
+                    return Ok(true);
+                }
+                Err(cause) => format!("the sound of {} cannot be decoded: {cause}", self.name),
+            };
+            state.runs.retain(|own| !Arc::ptr_eq(&own.0, &run));
+            let count = state.failure.as_ref().map_or(0, |(.., count)| *count) + 1;
+            // A render goes on, since its picture is still worth having.
+            if waits && count == MOST_TRIES {
+                tracing::warn!("{cause}");
             }
-        } else if is_pending(&mut buffer) {
-            return Ok(false);
+            state.failure = Some((cause, Instant::now(), count));
         }
-        buffer.copy(from, samples);
-        let spent = from.min(buffer.past_last()).saturating_sub(KEPT).saturating_sub(buffer.first);
-        buffer.first += spent;
-        let values = spent as usize * buffer.channels;
-        buffer.values.drain(..values);
-        let (end, has_samples) = (buffer.end.clone(), buffer.channels > 0);
-        drop(buffer);
-
-        let mut state = self.state.lock();
-        state.heard_at = (has_samples && !waits).then(Instant::now);
-        match end {
-            Some(End::Failed(cause)) if !waits => return Err(framefan::Error::new(framefan::ErrorKind::Source, cause)),
-            // The picture is still worth having.
-            Some(End::Failed(cause)) if !std::mem::replace(&mut state.has_warned, true) => tracing::warn!("{cause}"),
-            _ => {}
+        match &self.state.lock().failure {
+            Some((cause, _, 2..)) if !waits => Err(framefan::Error::new(framefan::ErrorKind::Source, cause)),
+            _ => Ok(false),
         }
-        Ok(true)
     }
 
     fn expect(&self, from: u64) {
-        self.run(from, |buffer| buffer.serves(from) && buffer.wanted < from + KEPT - AHEAD);
+        self.run(from, false, |buffer| buffer.serves(from) && buffer.wanted < from + KEPT - AHEAD);
     }
 }
 
@@ -199,8 +239,11 @@ fn decode(input: &Input, origin: Origin, from: u64, run: &Arc<Run>) -> End {
     command.args(input.arguments()).args(["-map", "0:a:0", "-af", &filters]);
     command.args(["-map_metadata", "-1", "-c:a", "pcm_f32be", "-f", "au", "pipe:1"]);
     let outcome = ChildProcess::start(command, drop).and_then(|mut process| {
-        let is_wanted = fill(process.take_stdout(), run).is_err();
-        if is_wanted { process.finish() } else { Ok(()) }
+        let pipe = process.take_stdout();
+        *run.process.lock() = Some(process);
+        let has_ended = fill(pipe, run).is_err();
+        let process = run.process.lock().take();
+        process.filter(|_| has_ended).map_or(Ok(()), |mut process| process.finish())
     });
     let has_none = || {
         ffprobe(input, &["-select_streams", "a", "-show_streams"])
@@ -209,9 +252,8 @@ fn decode(input: &Input, origin: Origin, from: u64, run: &Arc<Run>) -> End {
     let has_samples = run.buffer.lock().channels > 0;
     match outcome {
         Err(_) if !has_samples && has_none() => End::Absent,
-        Err(said) if !has_samples => {
-            End::Failed(format!("the sound of {input} cannot be decoded: {}", input.scrub(&said)))
-        }
+        // A file that is damaged or cut off ends there.
+        Err(said) if !has_samples || said == STOPPED => End::Failed(input.scrub(&said)),
         _ => End::Whole,
     }
 }

@@ -32,6 +32,7 @@ impl Player {
             Navigation::Standby(name) if self.navigations.is_empty() => {
                 self.cue_list.stand_by(&plan, name).ok_or(NO_CUE)
             }
+            Navigation::After(name) => self.cue_list.stand_after(&plan, name, milliseconds(self.time)).ok_or(NO_CUE),
             _ => return self.navigations.push((navigation.clone(), handle)),
         };
         done.map_or_else(|cause| handle.report_refused(cause), |()| handle.report_applied());
@@ -69,6 +70,7 @@ impl Player {
                 let link = plan
                     .way_to(plan.clip_named(name).ok_or("the show has no such clip")?)
                     .with_fade(fade.map(milliseconds));
+                self.cue_list.stop_following();
                 self.change(Change { time: now, link: Some(link), resets: false, state: Vec::new() }, step);
             }
             Navigation::Standby(ref name) => self.cue_list.stand_by(&plan, name).ok_or(NO_CUE)?,
@@ -171,7 +173,7 @@ impl Player {
         let unscheduled =
             || [plan.start].into_iter().chain(0..plan.written).find(|clip| !plan.scheduled.contains(clip));
         let otherwise = || due.first().copied().or_else(unscheduled).filter(|_| has_ended);
-        match begun.or_else(otherwise).filter(|&clip| clip != on_air) {
+        match begun.or_else(otherwise).filter(|&clip| clip != on_air).inspect(|_| self.cue_list.stop_following()) {
             Some(clip) if before.is_none() && self.previous.is_none() => self.start_in(clip, step),
             Some(clip) => self.change(
                 Change {

@@ -172,12 +172,14 @@ fn in_turn<'a>(all: &'a [Item], query: &Query) -> Vec<(&'a Item, i64)> {
     let Some(from) = query.from.as_ref().map(|from| &from.item) else { return items };
     // An edit of a list moves its lines.
     let distance = |item: &Item| item.place.parse::<i64>().unwrap_or(0).abs_diff(from.place.parse().unwrap_or(0));
-    let from = all.iter().filter(|item| item.source == from.source).min_by_key(|item| distance(item)).unwrap_or(from);
-    let from = order.rank(from);
+    let found = all.iter().filter(|item| item.source == from.source).min_by_key(|item| distance(item));
+    let (source, from) = (&from.source, order.rank(found.unwrap_or(from)));
     match &query.direction {
         Direction::Forward => {
-            items.retain(|(item, _)| order.rank(item) > from);
+            items.retain(|(item, _)| order.rank(item) > from || (found.is_none() && order.rank(item) == from));
             items.extend(of_round(round + 1).items(all));
+            // Those between may be broken or not due.
+            items.sort_by_key(|(item, _)| query.seed.is_some() && item.source == *source);
         }
         Direction::Back => {
             items.retain(|(item, _)| order.rank(item) < from);

@@ -18,7 +18,7 @@ use framefan::{
 use std::{
     hash::{BuildHasher, RandomState},
     sync::Arc,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 /// How often the list is read again.
@@ -38,7 +38,8 @@ pub(crate) struct Playlist {
     /// The item that is to follow.
     ready: Option<Opened>,
     search: Option<Opening<Option<Opened>>>,
-    searched_at: Option<Duration>,
+    /// By the wall clock, which goes on in a pause.
+    searched_at: Option<Instant>,
     /// Why the latest search found nothing.
     lack: Option<Error>,
     /// A command to leave the item now, with its fade.
@@ -131,7 +132,7 @@ impl Playlist {
     fn look_ahead(&mut self, step: &mut Step) {
         let is_due = match step.is_offline() {
             true => self.request.is_some() || step.time() >= self.due(),
-            false => self.searched_at.is_none_or(|at| at.abs_diff(step.time()) >= LOOK_EVERY),
+            false => self.searched_at.is_none_or(|at| at.elapsed() >= LOOK_EVERY),
         };
         if self.search.is_none() && is_due {
             let (finder, query) = (self.finder.clone(), self.query(step));
@@ -139,7 +140,7 @@ impl Playlist {
         }
         let Some(found) = self.search.as_ref().and_then(|search| search.take(step.is_offline())) else { return };
         self.search = None;
-        self.searched_at = Some(step.time());
+        self.searched_at = Some(Instant::now());
         self.lack = found.as_ref().err().cloned();
         match found {
             Ok(None) => {}
@@ -272,8 +273,13 @@ impl Source for Playlist {
     }
 
     fn advance(&mut self, step: &mut Step) -> Result<Picture> {
-        // A render has a calendar and a shuffle of its own, and may go back.
-        if self.time.replace(step.time()).map_or(step.is_offline(), |before| step.time() < before) {
+        let before = self.time.replace(step.time());
+        let went_back = before.is_some_and(|before| step.time() < before);
+        if went_back && !step.is_offline() && step.time() > MOST_LATE {
+            // The clip around it has been moved, and the item stays.
+            self.sought = self.current.as_ref().map(|current| current.time(step.time()));
+        } else if went_back || (before.is_none() && step.is_offline()) {
+            // A render has a calendar and a shuffle of its own.
             self.search_anew();
             self.current = None;
             if step.is_offline() {
@@ -344,7 +350,8 @@ impl Source for Playlist {
             }
         };
         let before = self.request.replace((direction.clone(), fade, handle));
-        if before.as_ref().map_or(&Direction::Forward, |(direction, ..)| direction) != &direction {
+        let is_stale = self.searched_at.is_some_and(|at| at.elapsed() > 2 * LOOK_EVERY);
+        if is_stale || before.as_ref().map_or(&Direction::Forward, |(direction, ..)| direction) != &direction {
             self.search_anew();
         }
         before.inspect(|(.., handle)| handle.report_refused("another command came before it was carried out"));

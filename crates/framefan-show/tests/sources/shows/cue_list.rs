@@ -64,6 +64,36 @@ fn a_cue_follows_its_clips_end_and_cancel_calls_off_a_wait() {
 }
 
 #[test]
+fn a_follow_fires_its_own_next_cue_also_when_a_link_leaves_the_clip_and_go_calls_it_off() {
+    let folder = ShowFolder::new();
+    let body = "links = [{ from = 'blue', to = 'gauge', when = 'time >= 0.3' }]
+        cues = [{ clip = 'blue', follow = 'end' }, { clip = 'white' }, { clip = 'red' }, { clip = 'black' }]";
+    let mut show = play(&folder, body);
+    assert_eq!(after(&mut show, Command::next(), 1), "b");
+    assert_eq!(after(&mut show, Command::standby("4"), 4), "bbww");
+    assert_eq!(place(&show), "2 4");
+    let mut show = play(&folder, body);
+    assert_eq!(after(&mut show, Command::next(), 1), "b");
+    assert_eq!(after(&mut show, Command::go("red"), 4), "rrrr");
+}
+
+#[test]
+fn a_show_resumes_within_a_follow_and_at_the_lists_end() {
+    let folder = ShowFolder::new();
+    let path = folder.second(&format!("{CLIPS}cues = [{{ clip = 'blue', follow = 0.2 }}, {{ clip = 'white' }}]"));
+    for (saved, expected) in
+        [(r#""clip": "blue", "cue": "1", "standby": "2""#, "bbww"), (r#""clip": "white", "cue": "2""#, "wwww")]
+    {
+        let mut source = framefan_show::open(&path).unwrap();
+        Resume::restore(folder.write("resume.json", &format!(r#"{{ "framefan_resume": 1, {saved} }}"#)), &mut source)
+            .unwrap();
+        let mut show = Renderer::new(&GPU, source, tenths()).unwrap();
+        assert_eq!(clips(&mut show, 4), expected);
+        assert_eq!(place(&show), "2 -");
+    }
+}
+
+#[test]
 fn a_double_press_counts_once() {
     let folder = ShowFolder::new();
     let mut show = play(&folder, "cues = [{ clip = 'blue' }, { clip = 'white' }]");

@@ -130,6 +130,18 @@ fn next_previous_and_go_choose_items_also_inside_a_show() {
 }
 
 #[test]
+fn removing_the_line_on_air_skips_no_other_and_a_broken_item_brings_no_repeat() {
+    let folder = ShowFolder::new();
+    let mut show = play(&folder.write("list.m3u", "red.png\nblue.png\nwhite.png"), &[]);
+    assert_eq!(colours(&mut show, 3), "rrb");
+    folder.write("list.m3u", "red.png\nwhite.png");
+    assert_eq!(colours(&mut show, 4), "bwwr");
+    let list = folder.write("list.m3u", "red.png\nblue.png\ngone.png");
+    let played = colours(&mut play(&list, &[("shuffle", "true"), ("each", "0.1")]), 30);
+    assert!(!played.contains("rr") && !played.contains("bb"), "{played}");
+}
+
+#[test]
 fn files_come_and_go_while_it_plays_and_an_empty_folder_shows_the_fallback() {
     let folder = ShowFolder::new();
     let sign = folder.sign(&[]);

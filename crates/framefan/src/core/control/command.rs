@@ -313,6 +313,7 @@ impl fmt::Display for Command {
             Action::Navigate(Navigation::Next(_)) => f.write_str("next"),
             Action::Navigate(Navigation::Previous(_)) => f.write_str("previous"),
             Action::Navigate(Navigation::Standby(cue)) => write!(f, "standby '{cue:.200}'"),
+            Action::Navigate(Navigation::After(cue)) => write!(f, "after '{cue:.200}'"),
             Action::Navigate(Navigation::Step(frames)) => write!(f, "step {frames}"),
             Action::Navigate(Navigation::Seek(time)) => write!(f, "seek {}", time.as_secs_f64()),
             Action::Seek(seconds) => write!(f, "seek {seconds}"),

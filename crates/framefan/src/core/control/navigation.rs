@@ -17,6 +17,8 @@ pub enum Navigation {
     Previous(Option<Duration>),
     /// Makes a cue the one that is next.
     Standby(String),
+    /// Puts the cue list where it stands once this cue has fired, and fires nothing.
+    After(String),
 }
 
 impl Navigation {

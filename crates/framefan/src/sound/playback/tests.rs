@@ -80,8 +80,17 @@ fn the_delay_the_volume_and_a_blackout_are_obeyed() {
     device.exchange.lock().volume = 0.5;
     assert_near(device.play(100), 1.5);
     device.exchange.lock().is_black = true;
-    assert!((device.play(50) - 3.5 / 4.0).abs() < 0.02);
+    assert!((device.play(75) - 3.75 / 4.0).abs() < 0.02);
     assert_near(device.play(60), 0.0);
+}
+
+#[test]
+fn a_cut_is_delayed_too() {
+    let mut device = Device::new(&SoundSettings::new().delay(0.5));
+    assert_near(device.play(100), 1.5);
+    device.exchange.lock().sounds = [].into();
+    assert_near(device.play(45), 1.95);
+    assert_near(device.play(10), 0.0);
 }
 
 #[test]
