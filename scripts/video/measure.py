@@ -1,6 +1,7 @@
 """The cases of `scripts/measure-video`. Each figure is a median, of runs that take turns with mpv's."""
 
 import contextlib
+import json
 import os
 import signal
 import socket
@@ -10,6 +11,7 @@ import sys
 import tempfile
 import threading
 import time
+import urllib.request
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -67,6 +69,47 @@ def file(screen: Screen) -> None:
     early, late = (statistics.median(part) for part in (sizes[:24], sizes[-24:]))
     text = f"Memory over five loops: {early:.0f} MB at first, {late:.0f} at last, {max(sizes):.0f} at most"
     report(text, max(sizes) < 600 and late < 1.1 * early)
+
+
+def seek(screen: Screen) -> None:
+    """In a pause, to the end of a 2 s GOP."""
+    pattern = "testsrc2=s=1920x1080:r=30,scroll=h=0.004"
+    encoder = "-t 60 -c:v libx264 -preset veryfast -g 60 -sc_threshold 0 -b:v 8M -pix_fmt yuv420p"
+    subprocess.run(f"ffmpeg -v error -f lavfi -i {pattern} {encoder} seek.mp4".split(), check=True)
+    port = free_port()
+
+    def ours(command: str, value: float) -> None:
+        body = json.dumps({"command": command, "value": value}).encode()
+        urllib.request.urlopen(f"http://127.0.0.1:{port}/api/v1/commands", body).close()
+
+    def theirs(command: str, value: float) -> None:
+        with socket.socket(socket.AF_UNIX) as link:
+            link.connect("mpv.socket")
+            link.sendall((f"seek {value} absolute+exact\n" if command == "seek" else "set pause yes\n").encode())
+
+    def settling() -> float:
+        """Seconds until the picture has last changed."""
+        started = changed = time.monotonic()
+        last = screen.row()
+        while time.monotonic() < started + 1.5:
+            time.sleep(0.002)
+            if (row := screen.row()) != last:
+                last, changed = row, time.monotonic()
+        return changed - started
+
+    medians = []
+    for line, tell in [(f"{OURS} --web {port}", ours), (f"{MPV} --input-ipc-server=mpv.socket", theirs)]:
+        wait_until(lambda: not any(screen.row()))
+        with running(f"{line} seek.mp4"):
+            wait_until(lambda: any(screen.row()))
+            tell("pause", True)
+            time.sleep(1)
+            times = []
+            for second in (41.9, 7.9, 53.9, 21.9, 33.9):
+                tell("seek", second)
+                times.append(settling())
+            medians.append(1000 * statistics.median(times))
+    report(f"Seek to a GOP's end: {medians[0]:.0f} ms, {medians[0] / medians[1]:.2f}x mpv's", medians[0] <= 300)
 
 
 def hundredths() -> int:

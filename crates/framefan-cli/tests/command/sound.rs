@@ -185,22 +185,54 @@ fn a_decoder_that_is_killed_is_started_again_and_one_that_cannot_work_is_told_of
     assert!(printed.matches("cannot be decoded").count() == 1 && printed.contains("25 frames"), "{printed}");
 }
 
+/// A second with two flashes, each with its beep.
+fn flash_film(folder: &Path) {
+    let flash = "color=black:s=64x48:r=30:d=1,geq=if(lt(mod(N\\,15)\\,6)\\,235\\,16):128:128";
+    let beep = "aevalsrc=lt(mod(t\\,0.5)\\,0.2)/2|lt(mod(t\\,0.5)\\,0.2)/2:s=48000:d=1";
+    ffmpeg(folder, &format!("-f lavfi -i {flash} -f lavfi -i {beep} -c:a pcm_f32le a.mov"));
+}
+
 #[test]
 fn a_flash_and_its_beep_come_within_40_ms() {
     let x = Xvfb::start();
-    let flash = "color=black:s=64x48:r=30:d=1,geq=if(lt(mod(N\\,15)\\,6)\\,235\\,16):128:128";
-    let beep = "aevalsrc=lt(mod(t\\,0.5)\\,0.2)/2:s=48000:d=1";
-    ffmpeg(x.path(), &format!("-f lavfi -i {flash} -f lavfi -i {beep} -c:a pcm_f32le a.mov"));
+    flash_film(x.path());
+    assert_in_step(&x, "a.mov");
+}
+
+pub(crate) fn send_flashes(folder: &Path, to: &str) -> Running {
+    flash_film(folder);
+    let line =
+        format!("-nostdin -v error -re -stream_loop -1 -i a.mov -c:v libx264 -tune zerolatency -g 15 -c:a aac {to}");
+    Running::start(Command::new("ffmpeg").current_dir(folder).args(line.split(' ')))
+}
+
+#[test]
+fn a_live_stream_sounds_in_step_too() {
+    let (x, url) = (Xvfb::start(), super::streams::udp());
+    let _sender = send_flashes(x.path(), &format!("-f mpegts {url}?pkt_size=1316"));
+    std::fs::write(
+        x.path().join("a.toml"),
+        format!("version = 2\ncanvas = '64x48'\nfps = 60\nclips.a.source = '{url}'"),
+    )
+    .unwrap();
+    assert_in_step(&x, "a.toml");
+}
+
+pub(crate) fn assert_in_step(x: &Xvfb, source: &str) {
     let server = SoundServer::start(x.path());
-    let show = x.framefan("show a.mov");
+    let show = x.framefan(&format!("show {source}"));
     let window = x.window("window 1");
     let mut hall = server.listen("hall");
-    hall.hears([50, 50, 0, 0], MOMENT);
+    hall.hears([50, 50, 0, 0], MOMENT / 2);
     // A busy machine only makes either later, so the earliest of five counts.
     let earliest = |is_on: &mut dyn FnMut() -> bool| {
         let mut onset = |number: u32| {
-            while is_on() {}
-            while !is_on() {}
+            let started = Instant::now();
+            for wanted in [false, true] {
+                while is_on() != wanted {
+                    assert!(started.elapsed() < PATIENCE);
+                }
+            }
             Instant::now() - Duration::from_millis(500) * number
         };
         (0..5).map(&mut onset).min().unwrap()

@@ -171,10 +171,18 @@ impl Playing {
 
     /// Along the show's time.
     pub(super) fn sounds(&self) -> impl Iterator<Item = Sound> {
-        let at = Duration::from_millis(self.visit.at);
+        let on_air = self
+            .stand_in
+            .iter()
+            .chain(&self.source)
+            .find(|loaded| self.picture().is_some_and(|own| Arc::ptr_eq(own, &loaded.nested)));
+        let (at, entered) = match on_air.and_then(|loaded| loaded.live_since) {
+            Some(since) => (Duration::ZERO, since),
+            None => (Duration::from_millis(self.visit.at), self.entered()),
+        };
         let (own, gain) = (self.stops && self.trouble.is_none(), self.clip.gain);
         let sounds = self.picture().into_iter().flat_map(|nested| nested.sounds());
-        sounds.map(move |sound| sound.once(own).shifted(at, self.entered()).gain(gain))
+        sounds.map(move |sound| sound.once(own).shifted(at, entered).gain(gain))
     }
 
     /// The clip's, and that of what it plays.

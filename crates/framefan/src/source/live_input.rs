@@ -29,10 +29,12 @@ pub struct LiveInput {
     queue: Arc<LiveQueue>,
     /// Held through a push, so that frames are queued in the order of their numbers.
     pushed: Arc<Mutex<u64>>,
+    shown: Arc<Mutex<Option<Duration>>>,
 }
 
 struct LiveSource {
     queue: Arc<LiveQueue>,
+    shown: Arc<Mutex<Option<Duration>>>,
     /// Of the frame on screen.
     size: Option<Size>,
 }
@@ -40,7 +42,7 @@ struct LiveSource {
 impl LiveInput {
     /// An empty queue that holds frames back by 100 ms at most.
     pub fn new() -> Self {
-        Self { queue: Arc::default(), pushed: Arc::default() }.max_delay(DEFAULT_DELAY)
+        Self { queue: Arc::default(), pushed: Arc::default(), shown: Arc::default() }.max_delay(DEFAULT_DELAY)
     }
 
     /// The longest that a frame is held back before the tick that shows it, up to 2 s.
@@ -52,7 +54,7 @@ impl LiveInput {
     /// The source that shows the frames, and black until the first. Each frame goes to one source
     /// only. In a [`Renderer`](crate::Renderer) each step takes the oldest, and does not wait.
     pub fn source(&self) -> AnySource {
-        LiveSource { queue: self.queue.clone(), size: None }.into()
+        LiveSource { queue: self.queue.clone(), shown: self.shown.clone(), size: None }.into()
     }
 
     /// Adds a frame, of any size and format. It does not wait: a full queue drops its oldest.
@@ -67,6 +69,11 @@ impl LiveInput {
             written_at: None,
             is_first: false,
         });
+    }
+
+    /// The time of the frame that its source took last, for keeping sound in step.
+    pub fn shown_time(&self) -> Option<Duration> {
+        *self.shown.lock()
     }
 
     /// Says why no frames come, such as [`NoSignal`](crate::ErrorKind::NoSignal). Outputs keep their
@@ -112,6 +119,7 @@ impl Source for LiveSource {
             }
         };
         self.size = Some(frame.size());
+        *self.shown.lock() = frame.time();
         Ok(frame.picture())
     }
 }

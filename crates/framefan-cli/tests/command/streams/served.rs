@@ -112,3 +112,16 @@ fn hls_takes_the_variant_that_suits_the_size_shown() {
     }
     show.interrupt();
 }
+
+#[test]
+#[ignore = "needs MediaMTX; run scripts/test-streams"]
+fn every_protocol_sounds_in_step() {
+    for protocol in (0..4).filter(|&protocol| protocol != SRT || has_srt()) {
+        let x = Xvfb::start();
+        let server = Server::start(x.path(), "udp, tcp");
+        let _sender = crate::sound::send_flashes(x.path(), &format!("-f flv {}", server.urls()[1]));
+        eventually(|| server.process.printed().contains("is publishing"));
+        println!("{}", server.urls()[protocol]);
+        crate::sound::assert_in_step(&x, &server.urls()[protocol]);
+    }
+}

@@ -1,4 +1,4 @@
-//! Reads the NUT container that FFmpeg writes to its pipe: one stream of raw frames, with their times.
+//! Reads the NUT container that FFmpeg writes to its pipe: raw frames and perhaps sound, with their times.
 
 use std::io::{self, BufRead, Read};
 
@@ -23,6 +23,7 @@ const CODED_FLAGS: u64 = 4096;
 #[derive(Clone, Copy, Default)]
 struct FrameCode {
     flags: u64,
+    stream: u64,
     pts_delta: i64,
     size_multiplier: u64,
     size: u64,
@@ -35,14 +36,29 @@ pub(super) struct NutReader {
     codes: Vec<FrameCode>,
     /// Bytes that small frames leave out at their start. The first is empty.
     prefixes: Vec<Vec<u8>>,
-    /// Seconds a tick, as a fraction.
-    time_base: (u64, u64),
+    time_bases: Vec<TimeBase>,
+    streams: Vec<Stream>,
+}
+
+/// Seconds a tick, as a fraction.
+type TimeBase = [u64; 2];
+
+#[derive(Clone, Copy, Default)]
+struct Stream {
+    time_base: TimeBase,
     pts_bits: u64,
     pts: i64,
 }
 
+/// Rounded down.
+fn rescale(ticks: i64, from: TimeBase, to: TimeBase) -> i64 {
+    let numerator = i128::from(ticks).saturating_mul(from[0].into()).saturating_mul(to[1].into());
+    numerator.div_euclid(i128::from(from[1]).saturating_mul(to[0].into()).max(1)) as i64
+}
+
 /// A frame, whose bytes are its `prefix` and then the input's next.
 pub(super) struct Packet<'a> {
+    pub is_sound: bool,
     pub micros: i64,
     pub length: usize,
     pub prefix: &'a [u8],
@@ -70,7 +86,13 @@ impl NutReader {
             match kind {
                 MAIN_HEADER => self.read_main_header(content)?,
                 STREAM_HEADER => self.read_stream_header(content)?,
-                SYNCPOINT => self.pts = unsigned(content)?.cast_signed(),
+                SYNCPOINT => {
+                    let (time, count) = (unsigned(content)?, self.time_bases.len().max(1) as u64);
+                    let base = *self.time_bases.get((time % count) as usize).ok_or_else(damaged)?;
+                    self.streams
+                        .iter_mut()
+                        .for_each(|own| own.pts = rescale((time / count).cast_signed(), base, own.time_base));
+                }
                 _ => {}
             }
         }
@@ -78,10 +100,11 @@ impl NutReader {
 
     fn read_main_header(&mut self, input: &mut &[u8]) -> io::Result<()> {
         let [version, streams, _distance, time_bases] = numbers(input)?;
-        if [version, streams, time_bases] != [3, 1, 1] {
+        if !matches!([version, streams, time_bases], [3, 1..=2, 1..=2]) {
             return Err(damaged());
         }
-        self.time_base = numbers(input)?.into();
+        self.time_bases = (0..time_bases).map(|_| numbers(input)).collect::<io::Result<_>>()?;
+        self.streams.resize(streams as usize, Stream::default());
         self.codes.clear();
         let mut code = FrameCode { size_multiplier: 1, ..FrameCode::default() };
         while self.codes.len() < 256 {
@@ -92,6 +115,7 @@ impl NutReader {
                 flags,
                 pts_delta: field(0).map_or(code.pts_delta, signed),
                 size_multiplier: field(1).unwrap_or(code.size_multiplier),
+                stream: field(2).unwrap_or(code.stream),
                 size: field(3).unwrap_or(0),
                 reserved: field(4).unwrap_or(0),
                 prefix: field(7).unwrap_or(code.prefix),
@@ -110,10 +134,12 @@ impl NutReader {
     }
 
     fn read_stream_header(&mut self, input: &mut &[u8]) -> io::Result<()> {
-        let [_id, _class, tag_length] = numbers(input)?;
+        let [id, _class, tag_length] = numbers(input)?;
         input.split_off(..tag_length as usize).ok_or_else(damaged)?;
-        let [_time_base, pts_bits] = numbers(input)?;
-        self.pts_bits = pts_bits.min(48);
+        let [time_base, pts_bits] = numbers(input)?;
+        let stream = self.streams.get_mut(id as usize).ok_or_else(damaged)?;
+        stream.time_base = *self.time_bases.get(time_base as usize).ok_or_else(damaged)?;
+        stream.pts_bits = pts_bits.min(48);
         Ok(())
     }
 
@@ -121,13 +147,14 @@ impl NutReader {
         let code = *self.codes.get(usize::from(first)).ok_or_else(damaged)?;
         let flags = code.flags ^ if code.flags & CODED_FLAGS == 0 { 0 } else { unsigned(input)? };
         let mut field = |flag| (flags & flag != 0).then(|| unsigned(input)).transpose();
-        field(STREAM_ID)?;
-        let span = 1i64 << self.pts_bits;
-        self.pts = match field(CODED_PTS)?.map(u64::cast_signed) {
-            None => self.pts.wrapping_add(code.pts_delta),
+        let number = field(STREAM_ID)?.unwrap_or(code.stream);
+        let stream = self.streams.get_mut(number as usize).ok_or_else(damaged)?;
+        let span = 1i64 << stream.pts_bits;
+        stream.pts = match field(CODED_PTS)?.map(u64::cast_signed) {
+            None => stream.pts.wrapping_add(code.pts_delta),
             Some(whole) if whole >= span => whole - span,
             Some(low_bits) => {
-                let least = self.pts.wrapping_sub((span - 1) / 2);
+                let least = stream.pts.wrapping_sub((span - 1) / 2);
                 least.wrapping_add(low_bits.wrapping_sub(least) & (span - 1))
             }
         };
@@ -142,9 +169,8 @@ impl NutReader {
             bytes::<4>(input)?;
         }
         let prefix = self.prefixes.get(if length > 4096 { 0 } else { prefix as usize }).ok_or_else(damaged)?;
-        let (ticks, seconds) = self.time_base;
-        let micros = (i128::from(self.pts) * 1_000_000).saturating_mul(ticks.into()) / i128::from(seconds.max(1));
-        Ok(Packet { micros: micros as i64, length, prefix })
+        let micros = rescale(stream.pts, stream.time_base, [1, 1_000_000]);
+        Ok(Packet { is_sound: number > 0, micros, length, prefix })
     }
 }
 

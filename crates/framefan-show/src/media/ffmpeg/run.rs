@@ -34,6 +34,8 @@ const COMMAND_INTERVAL: Duration = Duration::from_millis(300);
 /// A frame's description is written before the frame is.
 const DESCRIPTION_PATIENCE: Duration = Duration::from_secs(10);
 
+const MOST_SOUND_PACKETS: usize = 1000;
+
 /// What to decode, and how.
 #[derive(Clone)]
 pub(crate) struct Job {
@@ -46,6 +48,8 @@ pub(crate) struct Job {
     pub to_bgra: Option<String>,
     pub deinterlaces: bool,
     pub uses_hardware: bool,
+    /// Whether it decodes the first sound track too, if there is one.
+    pub with_sound: bool,
     pub threads: usize,
     /// The picture's own size and that at which it is shown, if both are known.
     pub sizes: Option<(Size, Size)>,
@@ -62,6 +66,9 @@ pub(crate) struct Decoded {
     pub rate: Option<Rate>,
 }
 
+/// Stereo samples, with their time as a frame's is counted.
+pub(crate) type SoundPacket = (i64, Vec<[f32; 2]>);
+
 pub(crate) enum Next<Frame> {
     Frame(Frame),
     /// Nothing has come within [`POLL`].
@@ -75,6 +82,7 @@ pub(crate) enum Next<Frame> {
 pub(crate) struct Opened {
     pub format: Option<String>,
     pub has_length: Option<bool>,
+    pub has_sound: bool,
 }
 
 /// Dropping it ends FFmpeg.
@@ -82,6 +90,7 @@ pub(crate) struct Run {
     process: ChildProcess,
     input: Input,
     frames: Receiver<Result<Decoded, String>>,
+    pub sound: Receiver<SoundPacket>,
     opened: Arc<Mutex<Opened>>,
     commands: ChildStdin,
     commanded_at: Option<Instant>,
@@ -96,6 +105,7 @@ impl Job {
             to_bgra: None,
             deinterlaces: false,
             uses_hardware: false,
+            with_sound: false,
             threads: 1,
             sizes: None,
             tags: Tags::default(),
@@ -127,7 +137,22 @@ impl Run {
             true => command.args(["-filter_complex", &format!("{},{}", job.picture, job.filters())]),
             false => command.args(["-map", &job.picture, "-vf", &job.filters()]),
         };
-        command.args(["-noautoscale", "-fps_mode", "passthrough", "-enc_time_base", "1:1000000", "-c:v", "rawvideo"]);
+        if job.with_sound {
+            let filter = format!("aresample={}:async=1:min_hard_comp=0.05", framefan::Sound::RATE);
+            command.args([
+                "-map",
+                "0:a:0?",
+                "-af",
+                &filter,
+                "-ac",
+                "2",
+                "-c:a",
+                "pcm_f32le",
+                "-max_interleave_delta",
+                "1",
+            ]);
+        }
+        command.args(["-noautoscale", "-fps_mode", "passthrough", "-enc_time_base:v", "1:1000000", "-c:v", "rawvideo"]);
         // Unbuffered, each frame goes into the pipe in one write and is not copied on the way.
         command.args([
             "-threads",
@@ -151,8 +176,9 @@ impl Run {
             read_log(Describer::new(job.tags, job.deinterlaces), described, opened.clone()),
         )?;
         let (sender, frames) = sync_channel(0);
+        let (sounded, sound) = sync_channel(if job.with_sound { MOST_SOUND_PACKETS } else { 0 });
         let pool = job.pool.clone();
-        let read = move || match read_frames(pipe, &pool, &descriptions, &sender) {
+        let read = move || match read_frames(pipe, &pool, &descriptions, &sender, &sounded) {
             Err(cause) if cause.kind() == io::ErrorKind::InvalidData => drop(sender.send(Err(cause.to_string()))),
             _ => {}
         };
@@ -162,6 +188,7 @@ impl Run {
             process,
             input: job.input.clone(),
             frames,
+            sound,
             opened,
             commanded_at: None,
         })
@@ -265,6 +292,8 @@ fn read_log(
             opened.lock().format.get_or_insert_with(|| format.to_owned());
         } else if let Some((_, length)) = line.split_once("]   Duration: ") {
             opened.lock().has_length.get_or_insert(!length.starts_with("N/A") && !length.starts_with("00:00:00.00"));
+        } else if line.contains("Stream #0:") && line.contains(": Audio: ") {
+            opened.lock().has_sound = true;
         } else if let Some(description) = describer.read(&line) {
             described.send(description).ok();
         }
@@ -277,6 +306,7 @@ fn read_frames(
     pool: &PixelPool,
     descriptions: &Receiver<Description>,
     frames: &SyncSender<Result<Decoded, String>>,
+    sound: &SyncSender<SoundPacket>,
 ) -> io::Result<()> {
     let invalid = |cause: String| io::Error::new(io::ErrorKind::InvalidData, cause);
     // A read that is larger than its buffer goes past it.
@@ -285,6 +315,12 @@ fn read_frames(
 
     loop {
         let packet = container.next(&mut pipe)?;
+        if packet.is_sound {
+            let mut samples = vec![[0.0; 2]; packet.length / 8];
+            packet.prefix.chain(&mut pipe).read_exact(bytemuck::cast_slice_mut(&mut samples))?;
+            sound.try_send((packet.micros, samples)).ok();
+            continue;
+        }
         let mut described = std::iter::from_fn(|| descriptions.recv_timeout(DESCRIPTION_PATIENCE).ok());
         let Description { size, yuv, natural_size, is_interlaced, rate } =
             described.find(|description| description.bytes() == packet.length).ok_or_else(|| {

@@ -2,6 +2,7 @@
 
 use super::{
     hub::{Hub, Kind},
+    sound::FrameHold,
     status::StreamState,
     supervision::{Lag, Pacing, Silence, Timeline},
 };
@@ -9,7 +10,7 @@ use crate::media::ffmpeg::{Decoded, Input, Job, Load, Next, POLL, Probe, Run, be
 use framefan::{PixelPool, Rate, Size, VideoFrame};
 use framefan_time::Backoff;
 use std::{
-    sync::Arc,
+    sync::{Arc, atomic::Ordering::Relaxed},
     time::{Duration, Instant},
 };
 
@@ -42,6 +43,9 @@ struct Connection<'a> {
     needs_threads: bool,
     uses_hardware: bool,
     forces_tcp: bool,
+    /// Where it can, it asks for sound only once that is heard: what is offered and never sent would hold the picture up.
+    with_sound: bool,
+    has_sound_failed: bool,
 }
 
 enum Ending {
@@ -74,6 +78,9 @@ pub(super) fn keep_up(hub: &Hub) {
     let input = Input::Url(hub.url.clone());
     // The filter holds a frame back. Cameras are seldom interlaced, and take no offence at a second connection.
     let deinterlaces = !["rtsp", "rtmp"].iter().any(|scheme| input.scheme().starts_with(scheme));
+    // A sender with one connection may end with it.
+    let is_served = ["rtsp", "rtmp", "udp", "rtp"].iter().any(|scheme| input.scheme().starts_with(scheme));
+    let may_reconnect = (is_served || is_playlist(&input)) && !hub.url.contains("listen");
     let mut connection = Connection {
         hub,
         input,
@@ -87,6 +94,8 @@ pub(super) fn keep_up(hub: &Hub) {
         needs_threads: false,
         uses_hardware: true,
         forces_tcp: false,
+        with_sound: !may_reconnect,
+        has_sound_failed: false,
     };
     let mut backoff = Backoff::new(RETRY.0, RETRY.1);
     loop {
@@ -108,10 +117,21 @@ pub(super) fn keep_up(hub: &Hub) {
                 return hub
                     .set_state(StreamState::Down, Some(if cause.contains(HOPELESS[0]) { lacking } else { cause }));
             }
+            Ending::Failed { cause, was_open: true, had_frames: false }
+                if connection.with_sound && hub.has_sound.load(Relaxed) =>
+            {
+                tracing::warn!("{} does not play with its sound ({cause}), and goes on without", connection.input);
+                (connection.with_sound, connection.has_sound_failed) = (false, true);
+                continue;
+            }
             Ending::Failed { cause, was_open, had_frames } => {
                 // Only a stream that was there and gave nothing speaks against the decoder, and only for one try.
                 connection.uses_hardware = !(connection.uses_hardware && was_open && !had_frames);
                 connection.forces_tcp ^= !had_frames;
+                // It fails without sound too, so that was not the cause.
+                if !had_frames && std::mem::take(&mut connection.has_sound_failed) {
+                    connection.with_sound = true;
+                }
                 if had_frames {
                     backoff.succeed();
                 }
@@ -149,6 +169,7 @@ impl Connection<'_> {
         job.options = options.into_iter().map(String::from).collect();
         job.deinterlaces = self.deinterlaces;
         job.uses_hardware = self.uses_hardware;
+        job.with_sound = self.with_sound;
         job.threads = if self.needs_threads { self.load.threads() } else { 1 };
         match best_variant(&self.variants, shown) {
             Some((stream, _)) => job.picture = format!("0:{stream}"),
@@ -184,6 +205,7 @@ impl Connection<'_> {
         let mut waited = Duration::ZERO;
         let mut lag = Lag::default();
         let mut pacing = Pacing::default();
+        let (mut hold, mut sound_until) = (FrameHold::new(), None);
         loop {
             let Some(demand) = self.hub.demand() else { return Ending::Unwanted };
             if demand.is_full || (demand.is_unstarted && first_frame_at.is_some_and(|at| self.now() < at + FIRST_STEP))
@@ -195,6 +217,12 @@ impl Connection<'_> {
             let opened = run.opened();
             if opened.has_length == Some(true) && may_be_file(&self.input) && self.hub.kind() == Kind::Unknown {
                 return Ending::IsFile;
+            }
+            if opened.has_sound && !self.has_sound_failed {
+                self.hub.has_sound.store(true, Relaxed);
+                if self.hub.track.is_wanted() && !std::mem::replace(&mut self.with_sound, true) {
+                    return Ending::Restart;
+                }
             }
             let failed = |cause| Ending::Failed {
                 cause,
@@ -229,7 +257,11 @@ impl Connection<'_> {
             waited = Duration::ZERO;
             let whole = best_variant(&self.variants, None).filter(|&largest| Some(largest) != variant);
             let pixels = whole.and_then(|(_, size)| pixels.clone().standing_for(size).ok()).unwrap_or(pixels);
-            self.hub.deliver(&VideoFrame::new(pixels, time), rate);
+            for (at, packet) in run.sound.try_iter() {
+                sound_until = Some(self.hub.track.add(time.as_secs_f64() + (at as f64 - micros as f64) / 1e6, &packet));
+            }
+            hold.pass(time, VideoFrame::new(pixels, time), sound_until.filter(|_| self.hub.track.is_wanted()))
+                .for_each(|frame| self.hub.deliver(&frame, rate));
 
             if best_variant(&self.variants, demand.shown) == variant {
                 variant_suited_at = self.now();

@@ -1,12 +1,15 @@
 //! What a stream's connection and the sources that show it share.
 
-use super::status::{StreamState, StreamStatus};
+use super::{
+    sound::LiveTrack,
+    status::{StreamState, StreamStatus},
+};
 use crate::base::without_secrets;
 use framefan::{Error, ErrorKind, LiveInput, Rate, Size, VideoFrame};
 use parking_lot::{Condvar, Mutex};
 use std::{
     collections::VecDeque,
-    sync::{Arc, Weak},
+    sync::{Arc, Weak, atomic::AtomicBool},
     time::{Duration, SystemTime},
 };
 
@@ -33,6 +36,9 @@ pub(crate) fn stream_state(url: &str) -> Option<StreamState> {
 
 pub(super) struct Hub {
     pub url: String,
+    pub track: Arc<LiveTrack>,
+    /// Whether the sender has offered sound.
+    pub has_sound: AtomicBool,
     state: Mutex<State>,
     changed: Condvar,
 }
@@ -98,8 +104,14 @@ impl Hub {
                 cause: None,
             };
             let state = State { kind: Kind::Unknown, status, latest: None, rate: None, subscriptions: Vec::new() };
-            all.push_mut(Arc::new(Self { url: url.to_owned(), state: Mutex::new(state), changed: Condvar::new() }))
-                .clone()
+            all.push_mut(Arc::new(Self {
+                url: url.to_owned(),
+                track: Arc::default(),
+                has_sound: AtomicBool::new(false),
+                state: Mutex::new(state),
+                changed: Condvar::new(),
+            }))
+            .clone()
         });
         let mut state = hub.state.lock();
         let backlog = state.latest.iter().filter(|_| state.status.state == StreamState::Live).cloned().collect();

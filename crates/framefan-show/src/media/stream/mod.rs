@@ -2,6 +2,7 @@
 
 mod connection;
 mod hub;
+mod sound;
 mod source;
 mod status;
 mod supervision;

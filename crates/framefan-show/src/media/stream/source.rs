@@ -1,5 +1,6 @@
 use super::{
     hub::{Kind, Subscription},
+    sound::Lead,
     status::StreamState,
 };
 use crate::{
@@ -14,7 +15,7 @@ use framefan::{
     VideoFrame,
 };
 use std::{
-    sync::Arc,
+    sync::{Arc, atomic::Ordering::Relaxed},
     time::{Duration, Instant},
 };
 
@@ -28,6 +29,7 @@ pub(super) struct StreamSource {
     subscription: Arc<Subscription>,
     live: AnySource,
     opened_at: Instant,
+    lead: Lead,
     /// Of the frame on screen.
     size: Option<Size>,
     /// In a render: the first frame's time, and that of the first step.
@@ -43,6 +45,7 @@ impl StreamSource {
             live: subscription.input.source(),
             subscription,
             opened_at: Instant::now(),
+            lead: Lead::default(),
             size: None,
             origins: None,
             opening: None,
@@ -130,7 +133,9 @@ impl Source for StreamSource {
     }
 
     fn sounds(&self) -> Vec<Sound> {
-        self.video.iter().flat_map(AnySource::sounds).collect()
+        let hub = &self.subscription.hub;
+        let live = self.lead.place(&hub.track).filter(|_| hub.has_sound.load(Relaxed));
+        self.video.iter().flat_map(AnySource::sounds).chain(live).collect()
     }
 
     fn health(&self) -> Vec<HealthEntry> {
@@ -152,6 +157,11 @@ impl Source for StreamSource {
         let picture = if step.is_offline() { self.next_offline(step) } else { self.next_live(step) }?;
         if let Picture::Pixels(pixels) = &picture {
             self.size = Some(pixels.natural_size());
+            self.subscription.input.shown_time().inspect(|&shown| self.lead.observe(shown, step.time()));
+        }
+        // It cannot be played faster or slower.
+        if step.playhead().rate() != 1.0 {
+            self.lead = Lead::default();
         }
         Ok(picture)
     }
