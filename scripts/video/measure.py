@@ -232,7 +232,7 @@ def wall(screen: Screen) -> None:
 
 
 def main() -> None:
-    cases = {"file": file, "delay": delay, "wall": wall}
+    cases = {"file": file, "seek": seek, "delay": delay, "wall": wall}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         screen = Screen(Path(folder))
         try:

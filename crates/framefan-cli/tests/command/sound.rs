@@ -220,7 +220,7 @@ fn a_live_stream_sounds_in_step_too() {
 
 pub(crate) fn assert_in_step(x: &Xvfb, source: &str) {
     let server = SoundServer::start(x.path());
-    let show = x.framefan(&format!("show {source}"));
+    let show = x.framefan(&format!("show {source} --size 64x48"));
     let window = x.window("window 1");
     let mut hall = server.listen("hall");
     hall.hears([50, 50, 0, 0], MOMENT / 2);

@@ -195,10 +195,10 @@ fn a_video_with_other_streams_and_no_sound_is_silent_and_smoothing_keeps_sound()
 fn shaders_see_the_wave_and_the_spectrum() {
     let folder = ShowFolder::new();
     // The tone is in bin 128 of 512, over a level of 0.5.
-    folder.audio("tone.wav", "aevalsrc=0.5+sin(2*PI*3000*t)/200:s=48000:d=1");
+    ffmpeg(folder.0.path(), "tone.flac", "-f lavfi -i aevalsrc=0.5+sin(2*PI*3000*t)/200:s=48000:d=1");
     let toy = "void mainImage(out vec4 colour, vec2 at) { colour = vec4(texelFetch(iChannel0, ivec2(128, 0), 0).x,
         texelFetch(iChannel0, ivec2(300, 0), 0).x, texelFetch(iChannel0, ivec2(9, 1), 0).x, 1.0); }";
-    folder.write("file.glsl", &format!("#iChannel0 \"tone.wav\"\n{toy}"));
+    folder.write("file.glsl", &format!("#iChannel0 \"tone.flac\"\n{toy}"));
     folder.write("mix.glsl", &format!("#iChannel0 \"sound:\"\n{toy}"));
     folder.write(
         "isf.fs",
@@ -207,8 +207,8 @@ fn shaders_see_the_wave_and_the_spectrum() {
     );
     for layers in [
         "{ source = 'file.glsl' }",
-        "{ source = 'tone.wav' }, { source = 'mix.glsl' }",
-        "{ source = 'tone.wav' }, { source = 'isf.fs' }",
+        "{ source = 'tone.flac' }, { source = 'mix.glsl' }",
+        "{ source = 'tone.flac' }, { source = 'isf.fs' }",
     ] {
         let mut show = folder.hear(&format!("clips.a.layers = [{layers}]"));
         assert_eq!(colour(&mut show), [0, 0, 128], "{layers}");
