@@ -218,8 +218,10 @@ impl Status {
     /// Tells of a change in what the main canvas shows.
     pub(super) fn follow_air(&mut self, wall: SystemTime) {
         let Some(main) = self.canvases.get(&CanvasId::MAIN) else { return };
-        let (clip, entered) =
-            main.timeline.as_ref().map_or((None, 0.0), |timeline| (Some(&timeline.clip), timeline.entered));
+        let (clip, entered) = main
+            .timeline
+            .as_ref()
+            .map_or((None, 0.0), |timeline| (Some(&timeline.clip).filter(|clip| !clip.is_empty()), timeline.entered));
         let fails = |entry: &HealthEntry| (entry.subject, entry.state) == (Subject::Source, HealthState::Failing);
         // A timeline's health also covers clips that are not on air.
         let is_failing = main.error.is_some()
