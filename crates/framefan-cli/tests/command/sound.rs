@@ -303,3 +303,25 @@ fn render_writes_the_mix_exactly_and_the_same_on_every_run() {
         0
     );
 }
+
+#[test]
+fn keys_seek_step_and_change_the_rate_and_the_volume() {
+    let x = Xvfb::start();
+    level_film(x.path());
+    let (show, client) = super::remote::show(&x, "a.mov");
+    let window = x.window("window 1");
+    let after = |key: &str, field: &str, range: std::ops::Range<f64>| {
+        x.press(window, key);
+        eventually(|| client.state()[field].as_f64().is_some_and(|value| range.contains(&value)));
+    };
+    after("Up", "time", 60.0..100.0);
+    x.press(window, "space");
+    eventually(|| client.state()["paused"] == true);
+    after("Home", "time", 0.0..0.001);
+    after("period", "time", 1.0 / 30.0..2.0 / 30.0);
+    after("Right", "time", 5.03..5.07);
+    after("bracketright", "rate", 1.09..1.11);
+    after("slash", "volume", 0.94..0.96);
+    after("m", "volume", 0.0..0.001);
+    show.interrupt();
+}

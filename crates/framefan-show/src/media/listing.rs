@@ -71,7 +71,7 @@ fn of_file(path: &Path) -> std::result::Result<Vec<Item>, String> {
     })?;
     let mut items = Vec::new();
     let (mut each, mut schedule) = (None, None);
-    for line in text.trim_start_matches('\u{feff}').lines().map(str::trim).filter(|line| !line.is_empty()) {
+    for line in text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()) {
         let directive = |name: &str| {
             line.split_once(':').filter(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, rest)| rest.trim())
         };

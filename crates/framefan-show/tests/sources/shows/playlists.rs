@@ -107,7 +107,7 @@ fn an_m3u_file_gives_order_lengths_and_schedules_as_players_save_it() {
     let path = folder.0.path().join("old.m3u");
     std::fs::write(&path, b"gr\xfcn.png").unwrap();
     assert!(refusal(path).contains("UTF-8"));
-    let mut show = play(&folder.write("self.m3u", "red.png\nself.m3u\nblue.png"), &[]);
+    let mut show = play(&folder.write("self.m3u", "red.png\rself.m3u\rblue.png"), &[]);
     assert_eq!(colours(&mut show, 6), "rrbbrr");
 }
 
