@@ -66,6 +66,7 @@ impl Playhead {
     }
 
     /// Counts `seeks` more, for something inside the show that has jumped by itself.
+    #[doc(hidden)]
     pub fn add_generations(&mut self, seeks: u64) {
         self.generation = self.generation.wrapping_add(seeks);
     }

@@ -276,10 +276,10 @@ impl PlayingLayer {
         nested.iter().flat_map(|nested| nested.sounds()).map(|sound| sound.once(ends).shifted(own, time)).collect()
     }
 
-    /// Whether its source moves from one sound to the next only as it is stepped.
-    pub(super) fn is_sequence(&self) -> bool {
+    /// Its source, if that is a playlist or a show. Those move from one sound to the next only as they are stepped.
+    pub(super) fn sequence(&self) -> Option<Arc<NestedSource>> {
         let nested = self.source.as_ref().and_then(|source| source.lock().nested.clone());
-        nested.is_some_and(|nested| nested.with(|source| source.timeline()).is_some())
+        nested.filter(|nested| nested.with(|source| source.timeline()).is_some())
     }
 
     /// What is not seen is not listed.

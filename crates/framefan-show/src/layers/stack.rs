@@ -252,7 +252,7 @@ impl State {
             let stays = layer.plan.tracks.iter().all(|track| track.keys.is_empty())
                 || ahead(STREAM_LEAD).all(|later| layer.values.settings(later) == layer.values.settings(time));
 
-            let is_heard = !is_seen && step.has_sound() && self.is_audible(layer, time) && layer.is_sequence();
+            let is_heard = !is_seen && step.has_sound() && self.is_audible(layer, time) && layer.sequence().is_some();
 
             let layer = &mut self.layers[index];
             if !is_seen && !is_near && !is_heard && !layer.plan.keeps_running {
@@ -352,8 +352,7 @@ impl Source for Stack {
     /// The lowest layer that is a playlist or a show takes it.
     fn navigate(&mut self, navigation: &Navigation, time: Duration, handle: CommandHandle) {
         let state = self.0.lock();
-        let mut sources = state.layers.iter().filter_map(|layer| layer.source.as_ref()?.lock().nested.clone());
-        match sources.find(|nested| nested.with(|source| source.timeline()).is_some()) {
+        match state.layers.iter().find_map(PlayingLayer::sequence) {
             Some(nested) => _ = nested.with(|source| source.navigate(navigation, time, handle)),
             None => handle.report_refused("there is no cue list, and no layer is a playlist"),
         }

@@ -121,29 +121,29 @@ impl Recorder {
             Format::Video { mut ffmpeg, pipe, keeps_alpha } => {
                 drop(pipe);
                 ffmpeg.finish_without_error().map_err(|cause| self.file.error(advice(cause)))?;
-                let Some((_, sound)) = &self.sound else { return self.file.finish() };
-                let both = WholeFile::create(&self.path)?;
-                let [pictures, sound, out] =
-                    [&self.file, sound, &both].map(|file| Input::File(file.draft().to_owned()).argument());
-                let mut command = ChildProcess::command("ffmpeg");
-                command.args(["-nostdin", "-y", "-i"]).arg(pictures).args([
-                    "-f",
-                    "f32le",
-                    "-ar",
-                    &Sound::RATE.to_string(),
-                ]);
-                let layouts = [(1, "mono"), (4, "quad"), (6, "5.1"), (8, "7.1")];
-                let layout =
-                    layouts.iter().find(|(count, _)| *count == self.sound_length.1).map_or("stereo", |(_, name)| name);
-                command.args(["-ch_layout", layout, "-i"]).arg(sound).args(["-c:v", "copy"]);
-                command.args(keeps_alpha.then_some(["-c:a", "pcm_f32le"]).iter().flatten());
-                command.args(["-fflags", "+bitexact", "-flags:a", "+bitexact"]).arg(out);
-                let joined = ChildProcess::start(command, drop).and_then(|mut ffmpeg| ffmpeg.finish_without_error());
-                joined.map_err(|cause| both.error(advice(cause)))?;
-                both.finish()
+                match &self.sound {
+                    Some((_, sound)) => join(&self.path, [&self.file, sound], self.sound_length.1, keeps_alpha),
+                    None => self.file.finish(),
+                }
             }
         }
     }
+}
+
+/// Writes `path` from a draft of its pictures and one of its samples.
+fn join(path: &Path, [pictures, sound]: [&WholeFile; 2], channels: usize, is_lossless: bool) -> Result<()> {
+    let both = WholeFile::create(path)?;
+    let argument = |file: &WholeFile| Input::File(file.draft().to_owned()).argument();
+    let layouts = [(1, "mono"), (4, "quad"), (6, "5.1"), (8, "7.1")];
+    let layout = layouts.iter().find(|(count, _)| *count == channels).map_or("stereo", |(_, name)| name);
+    let mut command = ChildProcess::command("ffmpeg");
+    command.args(["-nostdin", "-y", "-i"]).arg(argument(pictures));
+    command.args(["-f", "f32le", "-ar", &Sound::RATE.to_string(), "-ch_layout", layout, "-i"]).arg(argument(sound));
+    command.args(["-c:v", "copy"]).args(is_lossless.then_some(["-c:a", "pcm_f32le"]).iter().flatten());
+    command.args(["-fflags", "+bitexact", "-flags:a", "+bitexact"]).arg(argument(&both));
+    let joined = ChildProcess::start(command, drop).and_then(|mut ffmpeg| ffmpeg.finish_without_error());
+    joined.map_err(|cause| both.error(advice(cause)))?;
+    both.finish()
 }
 
 fn advice(cause: String) -> String {

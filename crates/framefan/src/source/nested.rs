@@ -102,6 +102,7 @@ impl NestedSource {
     }
 
     /// Says that its own time jumps before its next step, so that a video seeks and does not catch up.
+    #[doc(hidden)]
     pub fn mark_seek(&self) {
         self.state.lock().seeks += 1;
     }

@@ -56,6 +56,7 @@ impl Sound {
     }
 
     /// Ends with the first round if `ends`.
+    #[doc(hidden)]
     pub fn once(self, ends: bool) -> Self {
         Self { loops: self.loops && !ends, ..self }
     }

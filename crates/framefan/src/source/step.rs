@@ -151,6 +151,7 @@ impl Step {
     }
 
     /// Whether the show's sound is being mixed.
+    #[doc(hidden)]
     pub fn has_sound(&self) -> bool {
         self.sound.is_some()
     }

@@ -18,11 +18,13 @@ pub enum Navigation {
     /// Makes a cue the one that is next.
     Standby(String),
     /// Puts the cue list where it stands once this cue has fired, and fires nothing.
+    #[doc(hidden)]
     After(String),
 }
 
 impl Navigation {
     /// The time that a seek or a step leads to from `now`, in a source with this `rate`. With none, its frames are a `tick` apart.
+    #[doc(hidden)]
     pub fn target(&self, now: Duration, rate: Option<Rate>, tick: Duration) -> Option<Duration> {
         Some(match (self, rate) {
             (&Self::Seek(time), _) => time,
