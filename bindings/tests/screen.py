@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ImageGrab
 
-from support import run
+from support import PATIENCE_S, eventually, run
 
 Pixels = NDArray[np.uint8]
 
@@ -27,7 +27,16 @@ class Screen:
         return np.asarray(ImageGrab.grab(xdisplay=self.name))
 
     def count_windows(self) -> int:
-        return run("xwininfo", "-display", self.name, "-root", "-tree").count("  0x")
+        # xwininfo gives up when a window closes while it walks the tree.
+        walks: list[subprocess.CompletedProcess[str]] = []
+
+        def walk() -> bool:
+            command = ["xwininfo", "-display", self.name, "-root", "-tree"]
+            walks.append(subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S))
+            return walks[-1].returncode == 0
+
+        eventually(walk)
+        return walks[-1].stdout.count("  0x")
 
 
 def has_colour(pixels: Pixels, colour: tuple[int, int, int]) -> NDArray[np.bool_]:
