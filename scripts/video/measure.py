@@ -15,7 +15,9 @@ import urllib.request
 from collections.abc import Iterator
 from pathlib import Path
 
+from common import free_port, missed, report, server
 from screen import HEIGHT, WIDTH, Screen, cpu_seconds, family, megabytes, running, wait_until
+from smoothing import flow
 
 OURS = f"framefan show --size {WIDTH}x{HEIGHT}"
 MPV = f"mpv --no-config --no-audio --no-osc --vo=x11 --profile=sw-fast --geometry={WIDTH}x{HEIGHT}"
@@ -23,17 +25,6 @@ RUNS = int(os.environ.get("RUNS", "3"))
 # A stream's picture is these many bars, which give the hundredths of a second at which it was made.
 BITS = 16
 ENCODER = "-c:v libx264 -preset ultrafast -tune zerolatency -pix_fmt yuv420p"
-missed: list[str] = []
-
-
-def report(text: str, is_met: bool) -> None:
-    print(text if is_met else f"{text}  MISSED", flush=True)
-    missed.extend([] if is_met else [text])
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return int(server.getsockname()[1])
 
 
 def play(screen: Screen, line: str) -> tuple[float, float, float]:
@@ -150,18 +141,6 @@ def usual_age(screen: Screen, seconds: float) -> float:
     return statistics.median(ages)
 
 
-@contextlib.contextmanager
-def server() -> Iterator[dict[str, int]]:
-    ports = {name: free_port() for name in ["rtsp", "rtp", "rtmp", "srt", "hls"]}
-    ports["rtp"] -= ports["rtp"] % 2
-    ports["rtcp"] = ports["rtp"] + 1
-    addresses = "".join(f"{name}Address: 127.0.0.1:{port}\n" for name, port in ports.items())
-    Path("mediamtx.yml").write_text(f"{addresses}webrtc: no\nhlsAlwaysRemux: yes\npaths:\n  all_others:\n")
-    with running("mediamtx mediamtx.yml"):
-        time.sleep(1)
-        yield ports
-
-
 def watch(screen: Screen, line: str, phase: float, stalls: bool = False) -> tuple[float, float]:
     """The delay of a player that starts at `phase` of a second, and that after a stall."""
     wait_until(lambda: not any(screen.row()))
@@ -232,7 +211,7 @@ def wall(screen: Screen) -> None:
 
 
 def main() -> None:
-    cases = {"file": file, "seek": seek, "delay": delay, "wall": wall}
+    cases = {"file": file, "seek": seek, "delay": delay, "wall": wall, "flow": flow}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         screen = Screen(Path(folder))
         try:

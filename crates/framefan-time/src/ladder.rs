@@ -54,6 +54,14 @@ impl Ladder {
         }
     }
 
+    /// The rung that it comes to rest on, if they have these `costs` and a main frame has `main_cost`.
+    pub fn foresee(costs: &[Duration], budget: f64, main_cost: Duration, period: Duration) -> Option<usize> {
+        let fitting = costs.iter().position(|&cost| cost <= period.mul_f64(budget));
+        let seconds = costs.iter().map(Duration::as_secs_f64);
+        fitting
+            .or(fastest(seconds).filter(|&(_, cost)| cost < WORTHWHILE * main_cost.as_secs_f64()).map(|(rung, _)| rung))
+    }
+
     /// The rung to use at `now`, or `None` to generate nothing.
     pub fn rung(&mut self, now: Duration) -> Option<usize> {
         if self.rung.is_none() && self.on_trial.is_none() && now > self.off_since + self.retry_after {
@@ -109,13 +117,7 @@ impl Ladder {
         };
         let first_to_fit =
             (0..self.known.len()).find(|&other| self.known[other].is_none_or(|cost| cost <= limit(other)));
-        let fastest = self
-            .known
-            .iter()
-            .flatten()
-            .copied()
-            .enumerate()
-            .reduce(|best, next| if next.1 < best.1 * WORTHWHILE { next } else { best });
+        let fastest = fastest(self.known.iter().flatten().copied());
         let mut last_resort = fastest.filter(|&(_, cost)| cost < WORTHWHILE * main_cost.as_secs_f64());
         // Generating slows main frames down, so only their cost alone tells whether off is faster.
         let costs_frames = |&mut (_, cost): &mut (usize, f64)| cost > KEEPS_UP * period.as_secs_f64();
@@ -129,4 +131,9 @@ impl Ladder {
         self.rung = next;
         self.off_since = now;
     }
+}
+
+/// With its cost.
+fn fastest(costs: impl Iterator<Item = f64>) -> Option<(usize, f64)> {
+    costs.enumerate().reduce(|best, next| if next.1 < best.1 * WORTHWHILE { next } else { best })
 }

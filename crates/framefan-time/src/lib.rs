@@ -11,6 +11,7 @@ mod cadence;
 mod drift;
 mod figures;
 mod flights;
+mod flow_load;
 mod follower;
 mod histogram;
 mod hold;
@@ -39,6 +40,7 @@ pub use {
     drift::Drift,
     figures::Tally,
     flights::{Delays, Flights, FrameCost},
+    flow_load::FlowLoad,
     follower::Follower,
     histogram::Histogram,
     hold::{LeadMonitor, hold_until},

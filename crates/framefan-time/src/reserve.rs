@@ -16,6 +16,8 @@ pub struct Reserve {
     interpolates: bool,
     /// The only times at which the source has pictures.
     grid: Option<Rate>,
+    /// The ticks by which a frame has to be early, beyond the depth.
+    margin: u32,
     costs: VecDeque<Duration>,
     over_budget: bool,
     last: Option<Duration>,
@@ -24,7 +26,7 @@ pub struct Reserve {
 impl Reserve {
     /// A reserve of `depth` frames.
     pub fn new(depth: u32, interpolates: bool, grid: Option<Rate>) -> Self {
-        Self { depth, interpolates, grid, costs: VecDeque::new(), over_budget: false, last: None }
+        Self { depth, interpolates, grid, margin: 0, costs: VecDeque::new(), over_budget: false, last: None }
     }
 
     /// A main frame took `cost`, where one is wanted every `period`.
@@ -41,6 +43,11 @@ impl Reserve {
     pub fn set_interpolates(&mut self, interpolates: bool, grid: Option<Rate>) {
         self.interpolates = interpolates;
         self.grid = grid;
+    }
+
+    /// Has frames made this many ticks earlier, to leave time for work on them.
+    pub fn set_margin(&mut self, ticks: u32) {
+        self.margin = ticks;
     }
 
     /// The frames that were prepared are thrown away, so the next is for the coming tick.
@@ -65,6 +72,7 @@ impl Reserve {
     /// shows the time `asked`, and is presented in `until_due`.
     pub fn next(&mut self, asked: Duration, until_due: Duration, period: Duration) -> Option<Duration> {
         let lead = self.expected_cost() * if self.interpolates && self.over_budget { 2 } else { 1 };
+        let lead = lead + period * if self.over_budget && self.grid.is_none() { self.margin } else { 0 };
         let reach = lead.saturating_sub(until_due).div_duration_f64(period).ceil() as u32;
         let (target, spacing) = match self.grid {
             Some(rate) => {
@@ -78,6 +86,6 @@ impl Reserve {
                 (asked + period * reach.max(after_last as u32), Duration::ZERO)
             }
         };
-        (target <= asked + period * self.depth.max(reach) + spacing).then(|| *self.last.insert(target))
+        (target <= asked + period * (self.depth.max(reach) + self.margin) + spacing).then(|| *self.last.insert(target))
     }
 }

@@ -50,4 +50,9 @@ pub use {
         Source, SourceInfo, Step, VideoFrame,
     },
 };
+#[doc(hidden)]
+pub use {
+    engine::{RungCost, profile_smoothing},
+    smooth::Interpolator,
+};
 pub use {raw_window_handle, wgpu};

@@ -133,7 +133,8 @@ impl PlayingLayer {
         step.set_pointer(pointer.and_then(|pointer| within(pointer, settings.rect, moment.canvas)));
         let (mut picture, trouble) = match self.text.is_some() {
             true => (self.advance_text(&mut settings, moment, step), None),
-            false => self.advance_source(&mut settings, is_focused, moment, step),
+            false => step
+                .with_smoothing(self.plan.smooths, |step| self.advance_source(&mut settings, is_focused, moment, step)),
         };
         let mut is_starting = self.text.as_ref().is_some_and(TextPlayer::is_starting);
         for Effect { relay, input, .. } in &self.effects {
@@ -219,6 +220,12 @@ impl PlayingLayer {
         let Some((picture, other)) = chosen else { return (own, trouble) };
         *settings = other;
         (Some(picture), None)
+    }
+
+    /// The sources that its picture is drawn from, while it is seen.
+    pub(super) fn parts(&self) -> impl Iterator<Item = Arc<NestedSource>> {
+        let inputs = self.inputs().filter_map(|input| input.lock().nested.clone());
+        inputs.chain(self.shown.clone()).filter(|_| self.is_seen)
     }
 
     /// Tells that a picture could not be drawn.

@@ -44,6 +44,7 @@ pub(crate) struct LayerPlan {
     pub fallback: Option<InputPlan>,
     /// Even while it is not seen.
     pub keeps_running: bool,
+    pub smooths: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -125,6 +126,7 @@ impl LayerPlan {
             enlarged: None,
             fallback: None,
             keeps_running: false,
+            smooths: None,
         }
     }
 

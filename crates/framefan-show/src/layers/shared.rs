@@ -140,6 +140,10 @@ impl Source for WholeInput {
         self.nested.draw(frame)
     }
 
+    fn candidate_key(&self) -> Option<u64> {
+        NestedSource::candidate_key_of([&self.nested])
+    }
+
     fn parameters(&self) -> Vec<Parameter> {
         self.input.lock().parameters()
     }

@@ -13,8 +13,8 @@ use crate::{
     text::{Facts, Font, check_font},
 };
 use framefan::{
-    CommandHandle, Compositor, Frame, Gpu, HealthEntry, Layer, Navigation, Parameter, PerDevice, Picture, Result,
-    Sound, Source, SourceInfo, Step,
+    CommandHandle, Compositor, Frame, Gpu, HealthEntry, Layer, Navigation, NestedSource, Parameter, PerDevice, Picture,
+    Result, Sound, Source, SourceInfo, Step,
 };
 use parking_lot::Mutex;
 use std::{
@@ -335,6 +335,12 @@ impl Source for Stack {
 
     fn draw(&self, (): &mut (), frame: &mut Frame<'_>) -> Result<()> {
         self.0.lock().compositor.draw(frame)
+    }
+
+    fn candidate_key(&self) -> Option<u64> {
+        let state = self.0.lock();
+        let parts: Vec<_> = state.layers.iter().flat_map(PlayingLayer::parts).collect();
+        NestedSource::candidate_key_of(&parts).filter(|_| state.compositor.draws_candidates())
     }
 
     fn parameters(&self) -> Vec<Parameter> {

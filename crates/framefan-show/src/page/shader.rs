@@ -6,7 +6,7 @@ use crate::{
     media,
     scenes::Testcard,
     shader::{
-        TIME_WRAP, dialects,
+        dialects,
         files::Files,
         program::{Image, Input, Program, Sampling},
     },
@@ -102,7 +102,7 @@ impl PageShader {
         let stages = on_compiler_thread(translate).map_err(|error| error.to_string())??;
         let draw =
             json!({ "program": 0, "vertices": if stage.vertex.is_some() { 6 } else { 3 }, "bindings": bindings });
-        let uniform = json!({ "shader": { "time_wrap": TIME_WRAP.as_secs(), "parameters": program.parameters } });
+        let uniform = json!({ "shader": { "time_wrap": program.period.map(|period| period.as_secs_f64()), "parameters": program.parameters } });
         let pass = json!({ "target": null, "clear": [0, 0, 0, 0], "draws": [draw] });
         let plan = json!({ "textures": textures, "uniforms": [uniform], "passes": [pass] });
         let description = json!({ "programs": [translate::Program { stages, blends: false }], "plan": plan });

@@ -85,6 +85,10 @@ impl Source for Filtered {
         self.last().draw(frame)
     }
 
+    fn candidate_key(&self) -> Option<u64> {
+        NestedSource::candidate_key_of(self.parts().map(|(_, part)| part))
+    }
+
     fn parameters(&self) -> Vec<Parameter> {
         let mut all = Vec::new();
         for (prefix, part) in self.parts() {

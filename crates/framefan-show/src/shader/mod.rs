@@ -21,6 +21,6 @@ pub(crate) use {
     files::{EXTENSIONS, is_shader},
     filter::{Filter, filtered},
     loader::{check, parameters, references},
-    player::{Shader, TIME_WRAP},
+    player::Shader,
     relay::Relay,
 };

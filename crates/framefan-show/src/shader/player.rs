@@ -15,9 +15,6 @@ use framefan::{
 use jiff::civil::DateTime;
 use std::{collections::HashMap, ffi::OsString, path::Path, sync::Arc, time::Duration};
 
-/// Shader time starts again after this long, while an `f32` still resolves half a millisecond.
-/// It is within 0.001 of 1130 whole turns, so most sines and fractions of time do not jump.
-pub(crate) const TIME_WRAP: Duration = Duration::from_secs(7100);
 /// A transition shown by itself goes there and back in this time, with a rest at each end.
 const SWEEP_SECONDS: f64 = 5.0;
 
@@ -89,7 +86,9 @@ impl Shader {
     fn rows(&self, frame: &Frame<'_>, parameters: &[Parameter]) -> Vec<[u32; 4]> {
         let time = frame.time();
         let (width, height) = (frame.size().width as f32, frame.size().height as f32);
-        let wrapped = Duration::from_nanos((time.as_nanos() % TIME_WRAP.as_nanos()) as u64).as_secs_f32();
+        let period = self.version.program.period;
+        let wrapped =
+            period.map_or(time, |period| Duration::from_nanos_u128(time.as_nanos() % period.as_nanos())).as_secs_f32();
         let delta = self.last_step.map_or(0.0, |(_, delta)| delta.as_secs_f32());
         let date = self.calendar.1.saturating_add(time.saturating_sub(self.calendar.0));
         let seconds = date.time().duration_since(jiff::civil::Time::midnight()).as_secs_f32();

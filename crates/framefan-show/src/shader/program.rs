@@ -30,6 +30,8 @@ pub(crate) struct Program {
     pub is_transition: bool,
     /// Whether its origin is at the bottom left.
     pub is_opengl: bool,
+    /// After which its time starts again from zero.
+    pub period: Option<std::time::Duration>,
 }
 
 pub(crate) struct Stage {

@@ -34,6 +34,8 @@ pub struct Layer {
     pub transition: Option<String>,
     /// Plays a playlist in a new random order each round.
     pub shuffle: Option<bool>,
+    /// Generates the frames between those of its videos and streams. The default is as the command line says.
+    pub smooth: Option<bool>,
     /// Its sound's amplitude, from 0 to 1.
     pub volume: Option<f64>,
     /// Silences it.

@@ -212,6 +212,7 @@ impl StackPlanner<'_> {
         plan.fallback = other("fallback", &layer.fallback);
         plan.name.clone_from(&layer.name);
         plan.keeps_running = layer.keep_running;
+        plan.smooths = layer.smooth;
         plan.label =
             layer.label.as_ref().and_then(|label| self.problems.keep(at.and("label"), Template::parse(label, false)));
         if layer.effects.len() > Filter::MOST {

@@ -79,6 +79,7 @@ pub(super) struct ClipPlan {
     pub shared: Vec<u64>,
     pub schedule: Option<Schedule>,
     pub keeps: bool,
+    pub smooths: Option<bool>,
     pub gain: f64,
 }
 
@@ -312,6 +313,7 @@ impl Planner<'_> {
             shared: Vec::new(),
             schedule,
             keeps: clip.keep,
+            smooths: clip.smooth,
             gain: volume.filter(|_| !clip.mute).unwrap_or(0.0),
         };
         if !clip.state.is_empty() || !clip.set.is_empty() {

@@ -211,6 +211,8 @@ impl Player {
         match (pictures, self.progress()) {
             ((Some(from), Some(to)), Some(progress)) => {
                 let clips = [from, to];
+                let fade = self.position.transition().map_or(0, |(link, ..)| link.passage.fade);
+                self.view.fade = Some((self.current.entered(), Duration::from_millis(fade)));
                 match wanted.and_then(|key| self.shader.advance(key, &clips, progress, &mut self.cache, step)) {
                     Some(shader) => self.view.show(&shader, Some(clips)),
                     None => self.view.mix(clips, progress.1 as f32, self.position.plan.canvas),
@@ -295,6 +297,10 @@ impl Source for Player {
 
     fn draw(&self, mixer: &mut Option<Mixer>, frame: &mut Frame<'_>) -> Result<()> {
         self.view.draw(mixer, frame)
+    }
+
+    fn candidate_key(&self) -> Option<u64> {
+        self.view.candidate_key()
     }
 
     fn parameters(&self) -> Vec<Parameter> {

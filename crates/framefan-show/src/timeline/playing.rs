@@ -222,7 +222,8 @@ impl Playing {
                 _ => time,
             };
             self.stops = last.is_some_and(|last| self.shown <= last);
-            match loaded.nested.advance_to(self.shown, step, self.stops) {
+            match step.with_smoothing(self.clip.smooths, |step| loaded.nested.advance_to(self.shown, step, self.stops))
+            {
                 Ok(()) => drop(self.trouble.take_if(|trouble| trouble.last_picture != loaded.nested.serial())),
                 Err(error) => {
                     cache.failed.insert(self.clip.recipe.clone());

@@ -6,9 +6,12 @@ use framefan::{
     Step,
 };
 use parking_lot::Mutex;
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering::Relaxed},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
 };
 
 /// Of snapshots within snapshots, which drawing goes down through.
@@ -21,6 +24,8 @@ pub(super) struct View {
     pixels: Option<Pixels>,
     /// Of the snapshots that have been taken since a picture was last made of one source alone.
     depth: usize,
+    /// When the latest transition began, and how long it takes. A candidate's progress comes from that.
+    pub fade: Option<(Duration, Duration)>,
     dissolve: Dissolve,
     pub mixes_on_cpu: AtomicBool,
     mixers: Arc<PerDevice<Mixer>>,
@@ -103,7 +108,27 @@ impl View {
     }
 
     pub(super) fn draw(&self, mixer: &mut Option<Mixer>, frame: &mut Frame<'_>) -> Result<()> {
-        self.content.draw(mixer, &self.mixers, frame).map_err(|fault| self.fault.lock().insert(fault).1.clone())
+        let fade = self.fade.filter(|_| frame.is_candidate());
+        let progress = fade.map(|(start, length)| frame.time().saturating_sub(start).div_duration_f64(length).min(1.0));
+        let content = match (&self.content, progress) {
+            (Content::Mixed(clips, _), Some(progress)) => &Content::Mixed(clips.clone(), progress as f32),
+            // Its next step sets it again.
+            (content @ Content::One(shader, _, Some(_)), Some(progress)) => {
+                shader.with(|source| source.set("progress", &[progress])).map(|()| content)?
+            }
+            (content, _) => content,
+        };
+        content.draw(mixer, &self.mixers, frame).map_err(|fault| self.fault.lock().insert(fault).1.clone())
+    }
+
+    /// See [`Source::candidate_key`].
+    pub(super) fn candidate_key(&self) -> Option<u64> {
+        match &self.content {
+            _ if self.pixels.is_some() => None,
+            Content::Nothing => None,
+            Content::One(nested, _, inputs) => NestedSource::candidate_key_of(inputs.iter().flatten().chain([nested])),
+            Content::Mixed(clips, _) => NestedSource::candidate_key_of(clips),
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-use framefan_time::{Ladder, Rate, Reserve};
+use framefan_time::{FlowLoad, Ladder, Rate, Reserve};
 use std::time::Duration;
 
 const SLICE: Duration = Duration::from_micros(100);
@@ -134,4 +134,19 @@ fn a_rung_that_costs_frames_stays_only_if_the_source_alone_is_slower() {
         }
         assert_eq!(ladder.rung(Duration::from_secs(5)), kept, "{alone}");
     }
+}
+
+#[test]
+fn flow_gives_way_to_a_decoder_that_it_starves_but_not_to_one_that_is_only_starting() {
+    let [spacing, period] = [crate::ms(41.7), Rate::DEFAULT.period()];
+    let rung_after = |is_late: fn(Duration) -> bool| {
+        let mut load = FlowLoad::new(2);
+        for now in (60..360).map(|tick| Rate::DEFAULT.time_of(tick)) {
+            let cost = load.rung(now).filter(|_| !is_late(now)).map(|_| crate::ms(4.0));
+            load.record(cost, is_late(now), [spacing, period], now);
+        }
+        load.rung(Duration::from_secs(6))
+    };
+    assert_eq!(rung_after(|now| now < crate::ms(1400.0)), Some(0));
+    assert_eq!(rung_after(|now| now > crate::ms(2000.0)), None);
 }

@@ -1,5 +1,6 @@
 use super::{
     geometry::{Geometry, Viewport},
+    history::History,
     layer::{BlendMode, Layer, LayerSettings},
     on_cpu::CpuMixer,
     on_gpu::GpuMixer,
@@ -26,6 +27,7 @@ use std::{
 pub struct Compositor {
     canvas: Size,
     layers: Vec<Layer>,
+    history: History,
     /// What the latest picture on the GPU is made of.
     drawn: Option<Vec<(u64, Option<u64>, LayerSettings)>>,
     on_cpu: CpuMixer,
@@ -45,6 +47,7 @@ impl Compositor {
         Self {
             canvas,
             layers: Vec::new(),
+            history: History::default(),
             drawn: None,
             on_cpu: CpuMixer::default(),
             on_gpu: PerDevice::default(),
@@ -117,6 +120,7 @@ impl Compositor {
                 };
                 let wanted = Some(self.layers.iter().map(parts).collect());
                 self.on_cpu = CpuMixer::default();
+                self.history.record(step.time(), &self.layers);
                 Ok(Some(if std::mem::replace(&mut self.drawn, wanted) == self.drawn {
                     Picture::Unchanged
                 } else {
@@ -133,13 +137,27 @@ impl Compositor {
     pub fn draw(&self, frame: &mut Frame<'_>) -> Result<()> {
         let gpu = frame.gpu;
         let viewport = Viewport::new(self.canvas, frame.size());
-        let drawn = self.drawn_sources(viewport.scale);
+        let moved = frame.is_candidate().then(|| self.history.at(frame.time(), &self.layers));
+        let drawn =
+            if moved.is_some() { self.candidate_sizes(frame.size()) } else { self.drawn_sources(viewport.scale) };
         let blame = |source: &Arc<NestedSource>, error| self.faults.lock().push((source.clone(), error));
         self.on_gpu.with(
             gpu,
             || Ok(GpuMixer::new(gpu)),
-            |mixer| mixer.draw(frame, &self.layers, &drawn, viewport, blame),
+            |mixer| mixer.draw(frame, moved.as_ref().unwrap_or(&self.layers), &drawn, viewport, blame),
         )
+    }
+
+    /// Whether it draws the layers on the GPU, and so can draw them for a candidate.
+    #[doc(hidden)]
+    pub fn draws_candidates(&self) -> bool {
+        self.mixes_in_memory().is_none()
+    }
+
+    /// The sources that were last drawn, as much smaller as a candidate of `size` is.
+    fn candidate_sizes(&self, size: Size) -> Vec<(Arc<NestedSource>, Size)> {
+        let divisor = (f64::from(self.canvas.width) / f64::from(size.width)).round().max(1.0) as u32;
+        self.sizes.lock().iter().filter_map(|(source, own)| Some((source.upgrade()?, own.divided(divisor)))).collect()
     }
 
     fn mixes_in_memory(&self) -> Option<Gpu> {

@@ -44,7 +44,7 @@ fn fit(side: &mut Option<Fitted>, picture: Pixels, size: Size) -> &[Bgra] {
     side.take_if(|side| side.scaler.layout() != layout);
     let side =
         side.get_or_insert_with(|| Fitted { scaler: Scaler::new(layout), of: None, pixels: vec![[0; 4]; size.area()] });
-    if !side.of.as_ref().is_some_and(|known| std::ptr::eq(&*known.bytes, &*picture.bytes)) {
+    if !side.of.as_ref().is_some_and(|known| known.is_same(&picture)) {
         side.scaler.run(picture.rows(), &mut side.pixels);
         side.of = Some(picture);
     }

@@ -3,6 +3,7 @@
 mod compositor;
 mod dissolve;
 mod geometry;
+mod history;
 mod layer;
 mod on_cpu;
 mod on_gpu;

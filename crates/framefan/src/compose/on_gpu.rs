@@ -112,7 +112,7 @@ impl GpuMixer {
             Some(texture) => texture,
             None => Texture { source: Arc::downgrade(source), canvas: Canvas::new(frame.gpu, size)?, serial: None },
         };
-        if std::mem::replace(&mut texture.serial, source.serial()) != texture.serial {
+        if source.is_outdated(&mut texture.serial, frame.step) {
             match source.pixels() {
                 Some(mut pixels) => {
                     pixels.stands_for = None;

@@ -17,7 +17,7 @@ pub(crate) use {
     layout::{Axis, Layout},
     pixels::{Bgra, Bitmap, BufferPool, Bytes, Light, Plane, RowScratch, Rows, WHITE_NITS, srgb},
     scale::Scaler,
-    thread::{Waker, WorkerThread, spawn},
+    thread::{Waker, WorkerThread, spawn, yield_to_others},
 };
 pub use {
     control::{

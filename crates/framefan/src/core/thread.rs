@@ -46,3 +46,9 @@ pub(crate) fn spawn<T: Send + 'static>(name: &str, work: impl FnOnce() -> T + Se
     let thread = std::thread::Builder::new().name(name.to_owned()).spawn(work);
     thread.map_err(|cause| Error::new(ErrorKind::System, format!("cannot start a thread: {cause}")))
 }
+
+/// Lowers the calling thread's priority, where the system has one for each thread.
+pub(crate) fn yield_to_others() {
+    #[cfg(target_os = "linux")]
+    rustix::process::nice(5).ok();
+}

@@ -26,7 +26,7 @@ pub use {
     ids::{CanvasId, OutputId},
     monitor::Reporter,
     output::Output,
-    profile::{Sample, profile},
+    profile::{RungCost, Sample, profile, profile_smoothing},
     renderer::Renderer,
     settings::Settings,
     stats::{OutputStats, Stats},

@@ -9,7 +9,7 @@ use crate::{
     core::{Error, Playhead, Rate, Result, Size, clock::Clock},
     gpu::{Gpu, contain},
     sound::SoundOutput,
-    source::{Live, Step, Timing},
+    source::{FrameKind, Live, Step, Timing},
 };
 use framefan_time::{Delays, Flights, Pacer, Tick};
 use parking_lot::Mutex;
@@ -56,6 +56,8 @@ pub(super) struct RenderLoop {
     is_step_owed: bool,
     /// About the most that a picture has cost lately.
     peak_cost: Duration,
+    /// About what the CPU has lately spent on generating one.
+    generating: Option<Duration>,
 }
 
 impl RenderLoop {
@@ -86,6 +88,7 @@ impl RenderLoop {
             is_woken: false,
             is_step_owed: false,
             peak_cost: Duration::ZERO,
+            generating: None,
         })
     }
 
@@ -155,7 +158,9 @@ impl RenderLoop {
         self.wait_while(tick.present_at.saturating_sub(tick.period / 8), |this| this.distributor.is_presenting())?;
         let queued = self.clock.now();
         let halfway = tick.present_at.saturating_sub(tick.period / 2);
-        self.wait_until(halfway.min(started + self.pacer.head_start(tick.period)))?;
+        // Generating takes all cores, so with time to spare it lets the display server have the last picture first.
+        let spare = self.generating.map(|cost| (tick.period * 3 / 4).saturating_sub(cost).min(tick.period / 6));
+        self.wait_until(halfway.min(started + self.pacer.head_start(tick.period).max(spare.unwrap_or_default())))?;
         let delays = Delays { presents: queued - started, copies: self.clock.now() - queued };
         self.wait_while(tick.present_at, |this| !this.flights.has_room())?;
         ControlFlow::Continue(delays)
@@ -289,6 +294,8 @@ impl RenderLoop {
                 self.pacer.forget_costs();
             }
             if let Some(report) = &step.smoothing {
+                let own = report.cost.filter(|_| report.kind == FrameKind::Generated);
+                self.generating = own.or(self.generating).filter(|_| report.cost.is_some());
                 self.counters.lock().smoothing.get_or_insert_default().record(report);
             }
             step.errors.into_iter().for_each(|error| self.status.lock().record(error, self.clock.wall()));

@@ -8,6 +8,23 @@ struct Guess {
     weight: f32,
 }
 
+// Text and logos that stand over motion: unchanged at an edge that is sharp in both pictures, which is seldom chance.
+fn is_still_edge(uv: vec2f) -> bool {
+    let own = perceived(at(earlier, uv));
+    // Compression changes even what stands still, the more the sharper it is.
+    let change = distance(own, perceived(at(later, uv)));
+    if change > 0.06 {
+        return false;
+    }
+    let texel = texel_of(earlier);
+    var contrast = 0.0;
+    for (var tap = 0; tap < 9; tap++) {
+        let place = uv + vec2f(vec2i(tap % 3, tap / 3) - 1) * texel;
+        contrast = max(contrast, min(distance(own, perceived(at(earlier, place))), distance(own, perceived(at(later, place)))));
+    }
+    return contrast > 0.1 + 6.0 * change;
+}
+
 // `share` is the later picture's. What has left one picture is taken from the other.
 fn share_for(uv: vec2f, motion: vec2f, share: f32) -> f32 {
     let inside = vec2f(is_inside(uv - job.phase * motion), is_inside(uv + (1.0 - job.phase) * motion));
@@ -32,10 +49,13 @@ fn interpolate(pixel: Covered) -> @location(0) vec4f {
     }
     let motion = at(field, uv).xy;
     let texel = texel_of(earlier);
-    // Text and logos that stand over motion: the same bytes in both pictures, here and all around.
+    // The same bytes in both pictures, here and all around.
     let same = all(unmoved == textureLoad(later, whole, 0));
     if same && all(at(earlier, uv + texel / 2.0) == at(later, uv + texel / 2.0)) && all(at(earlier, uv - texel / 2.0) == at(later, uv - texel / 2.0)) {
         return unmoved;
+    }
+    if is_still_edge(uv) {
+        return mix(unmoved, textureLoad(later, whole, 0), job.phase);
     }
     let before = uv - job.phase * motion;
     let after = uv + (1.0 - job.phase) * motion;

@@ -4,6 +4,7 @@ use super::{
     Smoothing,
     passes::{FIELD_FORMAT, Job, Passes, STATE_FORMAT},
     renderer::{Image, MainFrame},
+    restoration::{self, Restoration},
 };
 use crate::{
     core::{Error, Result, Size},
@@ -79,6 +80,7 @@ pub(crate) struct Generator {
     /// The latest of each is first.
     states: [Target; 2],
     thumbnails: [Target; 2],
+    restoration: Option<Restoration>,
 }
 
 impl Arrivals {
@@ -150,6 +152,7 @@ impl Generator {
             fields: Default::default(),
             states,
             thumbnails,
+            restoration: None,
         }
     }
 
@@ -159,7 +162,10 @@ impl Generator {
         entries.extend(["extract", "reduce", "search", "relax"].map(|entry| (entry, FIELD_FORMAT)));
         entries.extend(has_overlay.then_some(("overlay", CANVAS_FORMAT)));
         match method {
-            Smoothing::Candidate => entries.push(("add_detail", CANVAS_FORMAT)),
+            Smoothing::Candidate => {
+                entries.extend(restoration::ENTRIES.map(|entry| (entry, FIELD_FORMAT)));
+                entries.extend(["add_detail", "restore_detail"].map(|entry| (entry, CANVAS_FORMAT)));
+            }
             Smoothing::Blend => {
                 entries.extend([("thumbnail", FIELD_FORMAT), ("weigh", STATE_FORMAT), ("blend", CANVAS_FORMAT)])
             }
@@ -187,6 +193,7 @@ impl Generator {
                 .iter()
                 .map(|&level| [(); 2].map(|()| Target::new(&batch.gpu, "flow", level.divided(2), FIELD_FORMAT)))
                 .collect();
+            self.restoration = None;
             self.passes.forget();
         }
         Ok(())
@@ -244,7 +251,7 @@ impl Generator {
                 self.measure(batch, "find_cut", &[&flow]);
                 self.passes.run(batch, "interpolate", &[&whole, &other, &flow], Some(&self.states[0]), target);
             }
-            Some(Recipe::Candidate { picture, blends, redraws_main, .. }) => {
+            Some(Recipe::Candidate { picture, blends, redraws_main, divisor }) => {
                 let is_new = self.small[0].id != Some(main.id);
                 let now = Step { is_candidate: true, ..(*step).clone() };
                 let Some(source) = source else { return Ok(()) };
@@ -268,7 +275,13 @@ impl Generator {
                         self.small[1].pyramid(batch, &mut self.passes)?,
                     ];
                     let flow = self.flow(batch, &pyramids);
-                    self.passes.run(batch, "add_detail", &[&whole, &other, &flow, &low], None, target);
+                    let images = [&whole, &other, &flow, &low];
+                    if *divisor == 2 && !cheap {
+                        let make = || Restoration::new(&batch.gpu, target.size(), finest);
+                        self.restoration.get_or_insert_with(make).run(batch, &mut self.passes, images, target);
+                    } else {
+                        self.passes.run(batch, "add_detail", &images, None, target);
+                    }
                 }
             }
         }

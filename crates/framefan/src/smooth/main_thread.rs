@@ -1,6 +1,9 @@
 //! The thread that makes main frames ahead of their time.
 
-use super::renderer::{MainFrame, MainFrameRenderer};
+use super::{
+    method::Method,
+    renderer::{MainFrame, MainFrameRenderer},
+};
 use crate::{
     core::{Error, Rate, Result, clock, spawn},
     source::Step,
@@ -8,6 +11,9 @@ use crate::{
 use framefan_time::Reserve;
 use parking_lot::{Condvar, Mutex};
 use std::{sync::Arc, time::Duration};
+
+/// The time that a search on the CPU is given, before its pair is needed.
+const SEARCH_TICKS: u32 = 2;
 
 pub(super) struct MainFrameThread {
     shared: Arc<(Mutex<State>, Condvar)>,
@@ -87,9 +93,11 @@ impl MainFrameThread {
         Ok(Self { thread: Some(spawn("framefan-main", run)?), shared })
     }
 
-    /// Says whether frames are generated between two main frames, and the source's own rate.
-    pub(super) fn set_interpolates(&self, interpolates: bool, rate: Option<Rate>) {
+    /// Says how frames are generated, and the source's own rate.
+    pub(super) fn follow(&self, method: &Method, rate: Option<Rate>) {
         let mut state = self.shared.0.lock();
+        let interpolates = method.interpolates();
+        state.reserve.set_margin(if method.flows_on_cpu() { SEARCH_TICKS } else { 0 });
         let grid = rate.filter(|_| interpolates);
         state.reserve.set_interpolates(interpolates, grid);
         state.spacing = grid.map(Rate::period).unwrap_or_default();

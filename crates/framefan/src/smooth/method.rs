@@ -1,7 +1,7 @@
 //! Which way frames are generated at the moment.
 
 use super::{Smoothing, SmoothingSettings, renderer::MainFrame};
-use crate::source::SourceInfo;
+use crate::source::{SourceInfo, Step};
 use framefan_time::Ladder;
 use std::{collections::VecDeque, time::Duration};
 
@@ -27,10 +27,14 @@ pub(super) struct Method {
     pub preferred: Smoothing,
     /// Whether candidates get their detail on the CPU.
     pub on_cpu: bool,
+    cpu_flow: bool,
+    /// Offline, a true frame from memory stands in for a candidate, so that the methods can be judged.
+    stands_in: bool,
+    is_auto: bool,
     quarter_only: bool,
     rungs: Vec<Rung>,
-    /// A live show's, with its budget.
-    ladder: Option<(Ladder, f64)>,
+    /// A live show's.
+    ladder: Option<Ladder>,
     borrowings: VecDeque<Duration>,
     /// The step number and rung of each generated frame that is not yet finished.
     unfinished: VecDeque<(u64, usize)>,
@@ -39,33 +43,70 @@ pub(super) struct Method {
 }
 
 impl Method {
-    pub(super) fn new(source: &SourceInfo, settings: &SmoothingSettings, is_live: bool, is_software: bool) -> Self {
-        // Offline, a video's true frame stands in for a candidate, so that the methods can be judged.
-        let has_candidates = !source.keeps_state && (source.draws_ahead || (!is_live && settings.main_every > 1));
+    /// `has_key` is whether the source can draw candidates as it is now.
+    pub(super) fn new(
+        source: &SourceInfo,
+        has_key: bool,
+        settings: &SmoothingSettings,
+        is_live: bool,
+        is_software: bool,
+    ) -> Self {
+        let is_auto = settings.method == Smoothing::Auto;
+        let stands_in = !is_live && settings.main_every > 1 && !is_auto;
+        // A show keeps state, and may still come to a clip that has candidates.
         let preferred = match settings.method {
-            Smoothing::Auto if has_candidates && source.draws_ahead => Smoothing::Candidate,
-            Smoothing::Auto => Smoothing::Flow,
-            Smoothing::Candidate | Smoothing::Blend if !has_candidates => {
+            Smoothing::Off => Smoothing::Off,
+            Smoothing::Auto if source.draws_ahead || source.keeps_state => Smoothing::Candidate,
+            asked if source.draws_ahead || source.keeps_state || stands_in => asked,
+            Smoothing::Candidate | Smoothing::Blend => {
                 tracing::warn!("this source cannot draw candidates, so it is smoothed by flow");
                 Smoothing::Flow
             }
-            asked => asked,
+            _ => Smoothing::Flow,
         };
-        let is_auto = settings.method == Smoothing::Auto;
-        let budget = if is_auto { Ladder::BALANCED } else { Ladder::GENEROUS };
         let mut method = Self {
             current: preferred,
             preferred,
             on_cpu: is_software && (is_live || is_auto) && preferred == Smoothing::Candidate && !settings.overlay,
+            // A render has the time for the CPU's best flow. `auto` there is what a live show would do.
+            cpu_flow: !settings.overlay && (is_software || !(is_live || is_auto)),
+            stands_in,
+            is_auto,
             quarter_only: settings.quarter_candidates,
             rungs: Vec::new(),
-            ladder: is_live.then(|| (Ladder::new(0, budget), budget)),
+            ladder: is_live.then(|| Ladder::new(0, 0.0)),
             borrowings: VecDeque::new(),
             unfinished: VecDeque::new(),
             quiet_from: Duration::ZERO,
         };
-        method.switch(preferred);
+        method.switch(method.choice(has_key || stands_in));
         method
+    }
+
+    fn choice(&self, has_candidates: bool) -> Smoothing {
+        if has_candidates || self.preferred == Smoothing::Off { self.preferred } else { Smoothing::Flow }
+    }
+
+    /// Offline, takes the method that suits the main frame whose time has come.
+    pub(super) fn suit(&mut self, main: &MainFrame, keeps_state: bool) {
+        let wanted = self.choice(main.key.is_some() || (self.stands_in && (main.is_from_memory || !keeps_state)));
+        if wanted != self.current {
+            self.switch(wanted);
+        }
+    }
+
+    /// The rung that a render takes, if it is to be like a live show.
+    pub(super) fn offline_rung(&self) -> Option<usize> {
+        self.is_auto.then_some(0)
+    }
+
+    pub(super) fn budget(&self) -> f64 {
+        if self.is_auto { Ladder::BALANCED } else { Ladder::GENEROUS }
+    }
+
+    /// Whether the interpolator makes the frames, and chooses its own rung.
+    pub(super) fn flows_on_cpu(&self) -> bool {
+        self.interpolates() && self.cpu_flow
     }
 
     fn switch(&mut self, method: Smoothing) {
@@ -85,9 +126,7 @@ impl Method {
             _ => Vec::new(),
         };
         self.rungs.retain(|rung| rung.divisor == 4 || !self.quarter_only || method == Smoothing::Flow);
-        if let Some((ladder, budget)) = &mut self.ladder {
-            *ladder = Ladder::new(self.rungs.len(), *budget);
-        }
+        self.ladder = self.ladder.take().map(|_| Ladder::new(self.rungs.len(), self.budget()));
         self.current = method;
         self.unfinished = VecDeque::new();
     }
@@ -103,17 +142,19 @@ impl Method {
     }
 
     /// The rung to use at `now`, or `None` to generate nothing.
-    pub(super) fn rung(&mut self, now: Duration) -> Option<Rung> {
-        self.place(now).and_then(|place| self.rungs.get(place)).copied()
+    pub(super) fn rung(&mut self, step: &Step, now: Duration) -> Option<Rung> {
+        let forced = step.live.rung.map(|rung| rung.min(self.rungs.len().saturating_sub(1)));
+        let place = forced.or_else(|| self.place(now))?;
+        self.rungs.get(place).copied()
     }
 
     fn place(&mut self, now: Duration) -> Option<usize> {
-        self.ladder.as_mut().map_or(Some(0), |(ladder, _)| ladder.rung(now))
+        self.ladder.as_mut().map_or(Some(0), |ladder| ladder.rung(now))
     }
 
     /// Step `number` gets a generated frame.
     pub(super) fn begin(&mut self, number: u64, now: Duration) {
-        if let Some(place) = self.place(now).filter(|_| self.ladder.is_some()) {
+        if let Some(place) = self.place(now).filter(|_| self.ladder.is_some() && !self.flows_on_cpu()) {
             self.unfinished.truncate(2);
             self.unfinished.push_front((number, place));
             self.quiet_from = Duration::MAX;
@@ -133,7 +174,7 @@ impl Method {
         if self.unfinished.is_empty() {
             self.quiet_from = now;
         }
-        if let Some((ladder, _)) = &mut self.ladder
+        if let Some(ladder) = &mut self.ladder
             && ladder.rung(now) == place
         {
             ladder.record(cost, main_cost, period, now);
@@ -143,14 +184,14 @@ impl Method {
 
     /// Learns from a main frame, of which there is one every `spacing` at most. Returns whether the method has changed.
     pub(super) fn observe(&mut self, main: &MainFrame, spacing: Duration, period: Duration, now: Duration) -> bool {
-        if let Some((ladder, _)) = self.ladder.as_mut().filter(|_| main.begun >= self.quiet_from) {
+        if let Some(ladder) = self.ladder.as_mut().filter(|_| main.begun >= self.quiet_from) {
             ladder.record_alone(main.took.max(spacing), now);
         }
         self.borrowings.truncate(BORROWINGS - 1);
         self.borrowings.push_front(main.borrowed);
         let limit = period.mul_f64(if self.current == self.preferred { BUSY_SOURCE.0 } else { BUSY_SOURCE.1 });
         let is_busy = self.borrowings.iter().filter(|&&borrowed| borrowed > limit).count() > BORROWINGS / 2;
-        let wanted = if is_busy { Smoothing::Flow } else { self.preferred };
+        let wanted = self.choice(!is_busy && main.key.is_some());
         let changes = wanted != self.current;
         if changes {
             self.switch(wanted);

@@ -1,17 +1,21 @@
 //! Fills the ticks that main frames miss. It wraps a source, and is a source itself.
 
 mod counters;
+mod cpu;
 mod detail;
 mod generator;
 mod main_thread;
 mod method;
+mod offline;
 mod passes;
 mod renderer;
+mod restoration;
 mod shared_source;
 mod smoother;
 mod software;
 
 pub(crate) use counters::SmoothingCounters;
+pub use cpu::Interpolator;
 
 use crate::{
     core::{Error, Result, Size, Spread},
@@ -85,6 +89,15 @@ pub(crate) fn wrap(
     match settings.method {
         Smoothing::Off if is_live || settings.main_every == 1 => Ok(source),
         _ => smoother::Smoother::new(gpu, source, canvas, settings, is_live).map(Into::into),
+    }
+}
+
+/// Logs a live show's change from one way of generating frames to another.
+fn announce(before: &str, now: &str) {
+    match now {
+        _ if before.is_empty() => {}
+        "off" => tracing::warn!("smoothing is off for now, since '{before}' does not keep up on this machine"),
+        _ => tracing::info!("smoothing goes from '{before}' to '{now}'"),
     }
 }
 

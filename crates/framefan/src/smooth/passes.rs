@@ -81,6 +81,7 @@ impl Passes {
                 include_str!("shared.wgsl"),
                 include_str!("flow.wgsl"),
                 include_str!("compose.wgsl"),
+                include_str!("detail.wgsl"),
                 include_str!("overlay.wgsl"),
             ];
             let module = self.modules.entry(cheap).or_insert_with(|| {

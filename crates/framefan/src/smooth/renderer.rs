@@ -59,6 +59,10 @@ pub(super) struct MainFrame {
     pub took: Duration,
     /// How many commands the source had had.
     pub obeyed: u64,
+    /// The source's [`candidate_key`](crate::Source::candidate_key).
+    pub key: Option<u64>,
+    /// Whether the source's latest picture came from memory.
+    pub is_from_memory: bool,
     /// They come with the frame, so that reading them never waits for a busy source.
     pub controls: Option<Controls>,
 }
@@ -81,6 +85,10 @@ struct Resources {
 }
 
 impl Image {
+    pub(super) fn pixels(&self) -> Option<&Pixels> {
+        if let Self::Memory(pixels) = self { Some(pixels) } else { None }
+    }
+
     pub(super) fn is_lost(&self) -> bool {
         matches!(self, Self::Gpu(crossing) if crossing.loss.has_happened())
     }
@@ -166,7 +174,9 @@ impl MainFrameRenderer {
         let controls = Controls::of(&source);
         let borrowed = clock::now() - lent_at;
         let obeyed = source.obeyed;
+        let key = source.candidate_key();
         drop(source);
+        let is_from_memory = !matches!(picture, Picture::Draw);
 
         let image = match picture {
             Picture::Unchanged => None,
@@ -177,7 +187,19 @@ impl MainFrameRenderer {
         *last = image.map(|image| (last.as_ref().map_or(1, |(id, _)| id + 1), image)).or(last.take());
         let took = clock::now() - begun;
         let controls = Some(controls);
-        Ok(last.clone().map(|(id, image)| MainFrame { id, step, image, lead, begun, borrowed, took, obeyed, controls }))
+        Ok(last.clone().map(|(id, image)| MainFrame {
+            id,
+            step,
+            image,
+            lead,
+            begun,
+            borrowed,
+            took,
+            obeyed,
+            key,
+            is_from_memory,
+            controls,
+        }))
     }
 
     /// Waits until the drawn picture is where the other device can have it.

@@ -1,31 +1,29 @@
 use super::{
     Smoothing, SmoothingSettings,
+    cpu::Interpolator,
     generator::{DrawRequest, Generator, Recipe},
     main_thread::MainFrameThread,
     method::{Method, Rung},
+    offline::OfflineMains,
     passes::GRAPHED,
     renderer::{Controls, Image, MainFrame, MainFrameRenderer},
     shared_source::{SharedSource, SourceGuard},
     software::SoftwareGenerator,
 };
 use crate::{
-    core::{Action, CommandHandle, HealthEntry, Navigation, Parameter, Rate, Result, Size, Timeline, clock},
+    core::{Action, CommandHandle, HealthEntry, Navigation, Parameter, Pixels, Rate, Result, Size, Timeline, clock},
     gpu::{Gpu, PerDevice},
-    source::{AnySource, Frame, FrameKind, Picture, SmoothingReport, Sound, Source, SourceInfo, Step},
+    source::{AnySource, Frame, FrameKind, Picture, SAME_TIME, SmoothingReport, Sound, Source, SourceInfo, Step},
 };
 use parking_lot::Mutex;
 use std::{collections::VecDeque, sync::Arc, time::Duration};
-
-/// A frame this near to a tick's time is that tick's, even where others are interpolated.
-const SAME_TIME: Duration = Duration::from_micros(600);
 
 /// A main frame that is being recorded gives the source back within this share of a tick.
 const BORROW_PATIENCE: f64 = 0.125;
 
 enum Supply {
     Live(MainFrameThread),
-    /// With how many frames apart the main ones are.
-    Offline(u32),
+    Offline(OfflineMains),
 }
 
 pub(super) struct Smoother {
@@ -44,7 +42,7 @@ pub(super) struct Smoother {
     /// What to draw, with the source if that takes candidates.
     request: Mutex<Option<(DrawRequest, Option<SourceGuard>)>>,
     costs: VecDeque<f32>,
-    origin: Option<Duration>,
+    interpolator: Interpolator,
     /// As of the latest main frame or command.
     controls: Controls,
     /// The numbers of the latest command, and of the latest that a paused show has ordered a main frame for.
@@ -64,14 +62,14 @@ impl Smoother {
         let controls = Controls::of(&source);
         let inner = source.info();
         let size = canvas.unwrap_or(inner.size);
-        let method = Method::new(&inner, settings, is_live, gpu.adapter().software);
+        let method = Method::new(&inner, source.candidate_key().is_some(), settings, is_live, gpu.adapter().software);
         let renderer = Arc::new(MainFrameRenderer::new(SharedSource::new(source), size));
         let supply = if is_live {
             let main_thread = MainFrameThread::start(renderer.clone(), settings.depth)?;
-            main_thread.set_interpolates(method.interpolates(), inner.rate);
+            main_thread.follow(&method, inner.rate);
             Supply::Live(main_thread)
         } else {
-            Supply::Offline(settings.main_every)
+            Supply::Offline(OfflineMains::new(settings.main_every))
         };
         let settings = *settings;
         Ok(Self {
@@ -87,7 +85,7 @@ impl Smoother {
             shown: Default::default(),
             request: Default::default(),
             costs: Default::default(),
-            origin: Default::default(),
+            interpolator: Default::default(),
             controls,
             commands: Default::default(),
             last_time: Default::default(),
@@ -108,7 +106,7 @@ impl Smoother {
         let now = clock::now();
         self.costs.truncate(GRAPHED - 1);
         self.costs.push_front(0.0);
-        match &self.supply {
+        match &mut self.supply {
             Supply::Live(main_thread) => {
                 let (due, nominal) = step.live.tick.unwrap_or((now + step.period, step.period));
                 let (mains, main_cost) = main_thread.collect(step, due);
@@ -121,38 +119,17 @@ impl Smoother {
                 }
                 for main in mains? {
                     if self.method.observe(&main, spacing, nominal, now) {
-                        main_thread.set_interpolates(self.method.interpolates(), self.inner.rate);
+                        main_thread.follow(&self.method, self.inner.rate);
                     }
                     self.mains.push_back(main);
                 }
                 self.mains.retain(|main| !main.image.is_lost());
             }
-            Supply::Offline(every) => {
-                if self.mains.front().is_some_and(|main| main.step.time() > step.time() + SAME_TIME) {
-                    self.mains = Default::default();
-                    self.origin = Default::default();
-                }
-                let slower = self.inner.rate.filter(|rate| rate.period() > step.period + SAME_TIME / 100);
-                let (first, spacing) = slower.map_or((step.time(), step.period), |rate| {
-                    (rate.time_of(rate.frame_at(step.time() + SAME_TIME)), rate.period())
-                });
-                let origin = *self.origin.get_or_insert(first);
-                let spacing = spacing * *every;
-                let index = (step.time() + SAME_TIME).saturating_sub(origin).div_duration_f64(spacing).floor();
-                let at = |index: f64| origin + spacing.mul_f64(index);
-                let is_between = self.method.interpolates() && step.time() > at(index) + SAME_TIME;
-                for time in [at(index)].into_iter().chain(is_between.then(|| at(index + 1.0))) {
-                    if self.mains.back().is_none_or(|last| last.step.time() + SAME_TIME < time) {
-                        let number =
-                            step.number + time.saturating_sub(step.time()).div_duration_f64(step.period).round() as u64;
-                        let time = if time.abs_diff(step.time()) <= SAME_TIME { step.time() } else { time };
-                        let own = step.at(number, time, spacing).offline();
-                        self.mains.extend(self.renderer.make(own, Duration::ZERO)?);
-                    }
-                }
+            Supply::Offline(offline) => {
+                offline.supply(&mut self.mains, (&self.renderer, &self.inner), &mut self.method, step)?
             }
         }
-        Ok(self.method.rung(now))
+        Ok(self.method.rung(step, now))
     }
 
     /// `None` if the main frame is shown as it is.
@@ -167,12 +144,33 @@ impl Smoother {
         let Some(mut source) = self.renderer.source.try_borrow(step.period.mul_f64(BORROW_PATIENCE)) else {
             return Ok(None);
         };
-        let picture = if self.inner.draws_ahead { Picture::Draw } else { source.advance(step)? };
+        // A render takes a show to the very time, so that its cuts and its clips' ends fall where they should.
+        let moves_on = step.offline && !self.inner.draws_ahead && self.mains.len() == 1;
+        let picture = if moves_on { source.advance(step)? } else { Picture::Draw };
+        // What has been cut to has nothing in common with the main frame.
+        let is_stand_in =
+            moves_on && main.key.is_none() && (!matches!(picture, Picture::Draw) || !self.inner.keeps_state);
+        if !is_stand_in && (main.key.is_none() || source.candidate_key() != main.key) {
+            return Ok(None);
+        }
         let divisor = rung.divisor;
         let blends = self.method.current == Smoothing::Blend;
-        let is_new = !matches!(picture, Picture::Unchanged);
-        let recipe = Recipe::Candidate { picture, divisor, blends, redraws_main: self.inner.draws_ahead };
+        let is_new = !matches!(picture, Picture::Unchanged) && (is_stand_in || !main.is_from_memory);
+        let recipe = Recipe::Candidate { picture, divisor, blends, redraws_main: !is_stand_in };
         Ok(is_new.then_some((recipe, Some(source))))
+    }
+
+    /// The picture between the main frames, where the CPU makes it.
+    fn interpolate(&mut self, step: &mut Step) -> Result<Option<Pixels>> {
+        let has_ended = self.mains.front().map(|main| main.step.ended);
+        let mains =
+            self.mains.iter().take(Interpolator::PICTURES).take_while(|main| Some(main.step.ended) == has_ended);
+        let pictures: Vec<_> = mains.map_while(|main| Some((main.step.time(), main.image.pixels()?.clone()))).collect();
+        let spacing = match &pictures[..] {
+            [(earlier, _), (later, _), ..] => later.saturating_sub(*earlier),
+            _ => self.mains.front().map_or(step.period, |main| main.took.max(main.step.period)),
+        };
+        self.interpolator.between(&pictures, (step.time(), spacing.max(step.period)), step)
     }
 }
 
@@ -205,8 +203,8 @@ impl Source for Smoother {
             self.software.insert(gpu, SoftwareGenerator::new(gpu));
         }
         let mut generator = Generator::new(gpu, self.settings.blend);
-        if is_live {
-            generator.precompile(gpu, if on_cpu { Smoothing::Flow } else { preferred }, self.settings.overlay);
+        if is_live && (preferred == Smoothing::Blend || self.settings.overlay || !gpu.adapter().software) {
+            generator.precompile(gpu, preferred, self.settings.overlay);
         }
         Ok(generator)
     }
@@ -222,9 +220,16 @@ impl Source for Smoother {
         if is_paused && std::mem::replace(&mut self.commands.1, self.commands.0) != self.commands.0 {
             self.start_anew();
         }
-        let rung = self.supply(step)?;
+        // The videos inside a show fill its steps by themselves, so that what lies over them stays sharp.
+        step.smooths = self.settings.method != Smoothing::Off && (self.inner.keeps_state || self.inner.rate.is_none());
+        step.live.rung = step.live.rung.or(self.method.offline_rung().filter(|_| step.offline));
+        let rung = self.supply(step)?.filter(|_| !self.method.flows_on_cpu());
         let name = rung.map_or("off", |rung| rung.name);
-        step.live.costs_change = std::mem::replace(&mut self.rung_name, name) != name;
+        if !self.method.flows_on_cpu() && self.rung_name != name {
+            step.live.costs_change = true;
+            let before = std::mem::replace(&mut self.rung_name, name);
+            step.live.tick.inspect(|_| super::announce(before, name));
+        }
         self.mains.iter_mut().for_each(|main| step.errors.append(&mut main.step.errors));
         if let Some((obeyed, controls)) =
             self.mains.back_mut().and_then(|main| Some((main.obeyed, main.controls.take()?)))
@@ -249,14 +254,17 @@ impl Source for Smoother {
         }
         step.live.is_pending = self.mains.front().is_none_or(|main| main.obeyed < self.commands.1);
         let Some(main) = self.mains.front().cloned() else { return Ok(Picture::Unchanged) };
+        let made = if self.method.flows_on_cpu() { self.interpolate(step)? } else { None };
         let is_on_time = main.step.time() + (now - step.time()) >= step.time();
         let recipe = rung.filter(|_| !is_on_time).map(|rung| self.recipe(step, &main, rung)).transpose()?.flatten();
         let (recipe, mut borrowed) = recipe.map_or((None, None), |(recipe, borrowed)| (Some(recipe), borrowed));
         step.ended |= main.step.ended || self.inner.duration.is_some_and(|end| step.time() + SAME_TIME >= end);
 
+        let made = made.filter(|_| !is_on_time);
         let goes_on = !step.offline || (rung.is_some() && !self.method.interpolates());
         let kind = match recipe {
             Some(_) => FrameKind::Generated,
+            None if made.is_some() => FrameKind::Generated,
             // A main frame that is older than what is on screen would be a step back.
             None if self.shown.0 == Some(main.id) || (!is_on_time && self.shown.1 > main.step.time() && goes_on) => {
                 FrameKind::Repeated
@@ -268,13 +276,18 @@ impl Source for Smoother {
             FrameKind::Repeated if self.shown.0.is_none() => {}
             _ => self.shown = (Some(main.id), main.step.time()),
         }
+        let own = step.smoothing.take();
+        let own = own.unwrap_or(SmoothingReport { budget: self.method.budget(), ..SmoothingReport::new(kind, name) });
+        let inner = main.step.smoothing.clone().filter(|_| kind == FrameKind::Main);
         step.smoothing = Some(SmoothingReport {
-            kind,
-            step: name,
             reserve: self.mains.len() - 1,
             added_latency: main.lead,
             time_error: step.time().abs_diff(self.shown.1),
+            ..inner.unwrap_or(SmoothingReport { kind, ..own })
         });
+        if let Some(made) = made {
+            return Ok(Picture::Pixels(made));
+        }
         if kind == FrameKind::Generated {
             self.method.begin(step.number, clock::now());
         }
@@ -282,9 +295,12 @@ impl Source for Smoother {
             (self.software.devices().pop(), &recipe, &main.image)
             && let Some(source) = borrowed.take()
         {
+            let started = clock::now();
             let generate =
                 |software: &mut SoftwareGenerator| software.generate(source, (&main, pixels), step, *divisor);
-            return Ok(self.software.get(&gpu, generate).transpose()?.map_or(Picture::Unchanged, Picture::Pixels));
+            let made = self.software.get(&gpu, generate).transpose()?;
+            step.smoothing.iter_mut().for_each(|report| report.cost = Some(clock::now() - started));
+            return Ok(made.map_or(Picture::Unchanged, Picture::Pixels));
         }
         // The ticks up to the next main frame need this one drawn small, and this tick has the time for it.
         let is_alone = self.mains.get(1).is_none_or(|next| next.step.time() > now + step.period);
@@ -292,7 +308,9 @@ impl Source for Smoother {
             rung.filter(|_| kind == FrameKind::Main && is_alone && self.method.is_drawing_candidates(clock::now()));
         let recipe = recipe.or_else(|| {
             let divisor = rung_ahead?.divisor;
-            borrowed = Some(self.renderer.source.try_borrow(Duration::ZERO)?);
+            borrowed = Some(
+                self.renderer.source.try_borrow(Duration::ZERO).filter(|source| source.candidate_key() == main.key)?,
+            );
             Some(Recipe::Ahead { divisor })
         });
         match (kind, &main.image) {

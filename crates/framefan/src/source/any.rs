@@ -47,6 +47,10 @@ impl AnySource {
         contain(|| self.source.draw(frame))
     }
 
+    pub(crate) fn candidate_key(&self) -> Option<u64> {
+        contain(|| Ok(self.source.candidate_key())).unwrap_or_default()
+    }
+
     /// See [`Source::parameters`].
     pub fn parameters(&self) -> Vec<Parameter> {
         contain(|| Ok(self.source.parameters())).unwrap_or_default()
@@ -148,6 +152,7 @@ trait Erased: Send {
     fn prepare(&mut self, gpu: &Gpu) -> Result<()>;
     fn advance(&mut self, step: &mut Step) -> Result<Picture>;
     fn draw(&mut self, frame: &mut Frame<'_>) -> Result<()>;
+    fn candidate_key(&self) -> Option<u64>;
     fn parameters(&self) -> Vec<Parameter>;
     fn timeline(&self) -> Option<Timeline>;
     fn sounds(&self) -> Vec<Sound>;
@@ -181,6 +186,10 @@ impl<S: Source> Erased for Prepared<S> {
 
     fn draw(&mut self, frame: &mut Frame<'_>) -> Result<()> {
         self.on(frame.gpu, |resources| self.source.draw(resources, frame))?
+    }
+
+    fn candidate_key(&self) -> Option<u64> {
+        self.source.candidate_key()
     }
 
     fn parameters(&self) -> Vec<Parameter> {

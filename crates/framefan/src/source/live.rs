@@ -18,6 +18,8 @@ pub(crate) struct Live {
     pub tick: Option<(Duration, Duration)>,
     /// The frames that were finished since the last step: each one's step number and cost.
     pub finished: Vec<(u64, Duration)>,
+    /// A render generates frames as a live show would on this rung.
+    pub rung: Option<usize>,
     /// From the source: its frames will cost something else from now on.
     pub costs_change: bool,
     /// From the source: its picture is still to come, so a paused show has to ask again.
@@ -43,4 +45,22 @@ pub(crate) struct SmoothingReport {
     pub reserve: usize,
     pub added_latency: Duration,
     pub time_error: Duration,
+    /// What generating costs a tick, where the CPU does it all.
+    pub cost: Option<Duration>,
+    /// The share of a tick that it may take.
+    pub budget: f64,
+}
+
+impl SmoothingReport {
+    pub(crate) fn new(kind: FrameKind, step: &'static str) -> Self {
+        Self {
+            kind,
+            step,
+            reserve: 0,
+            added_latency: Duration::ZERO,
+            time_error: Duration::ZERO,
+            cost: None,
+            budget: 0.0,
+        }
+    }
 }

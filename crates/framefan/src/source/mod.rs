@@ -30,6 +30,7 @@ pub(crate) use {
     live::{FrameKind, Live, SmoothingReport},
     live_queue::{Arrival, LiveQueue},
     sound::{RecentSound, nanos, sample_at},
+    step::SAME_TIME,
     video_frame::Content,
 };
 
@@ -68,6 +69,13 @@ pub trait Source: Send + 'static {
     fn draw(&self, _resources: &mut Self::Resources, frame: &mut Frame<'_>) -> Result<()> {
         frame.pass();
         Ok(())
+    }
+
+    /// While it can draw candidates for times near its latest step, a number that changes at each cut.
+    #[doc(hidden)]
+    fn candidate_key(&self) -> Option<u64> {
+        let info = self.info();
+        (info.draws_ahead && !info.keeps_state).then_some(0)
     }
 
     /// The values that can be set while it plays. It is asked after every step.

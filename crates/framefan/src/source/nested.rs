@@ -7,7 +7,11 @@ use crate::{
 };
 use parking_lot::Mutex;
 use std::{
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
     time::Duration,
 };
 
@@ -36,7 +40,7 @@ struct State {
 
 /// A [`NestedSource`]'s picture on one device.
 #[derive(Default)]
-pub struct NestedTexture(Option<(Canvas, u64)>);
+pub struct NestedTexture(Option<(Canvas, Option<u64>)>);
 
 impl State {
     fn own_step(&self, outer: &Step) -> Step {
@@ -129,6 +133,24 @@ impl NestedSource {
         Ok(())
     }
 
+    /// The [`candidate_key`](crate::Source::candidate_key) of a source that is made of these.
+    #[doc(hidden)]
+    pub fn candidate_key_of<'a>(parts: impl IntoIterator<Item = &'a Arc<Self>>) -> Option<u64> {
+        let mut hasher = DefaultHasher::new();
+        for part in parts {
+            let state = part.state.lock();
+            (Arc::as_ptr(part), state.source.candidate_key()?, state.seeks).hash(&mut hasher);
+        }
+        Some(hasher.finish())
+    }
+
+    /// Whether a canvas that holds its picture of `known` needs it anew for `step`, and what it then holds.
+    pub(crate) fn is_outdated(&self, known: &mut Option<u64>, step: &Step) -> bool {
+        let is_other_time = step.is_candidate && self.pixels().is_none();
+        let held = Some(self.serial().unwrap_or(0)).filter(|_| !is_other_time);
+        std::mem::replace(known, held) != held || is_other_time
+    }
+
     /// Differs for each picture, and is `None` before the first.
     pub fn serial(&self) -> Option<u64> {
         Some(self.state.lock().serial).filter(|&serial| serial > 0)
@@ -174,13 +196,11 @@ impl NestedTexture {
         self.0.take_if(|(canvas, _)| canvas.size() != size);
         let (canvas, serial) = match &mut self.0 {
             Some(known) => known,
-            None => self.0.insert((Canvas::new(&frame.batch.gpu, size)?, u64::MAX)),
+            None => self.0.insert((Canvas::new(&frame.batch.gpu, size)?, None)),
         };
-        let latest = nested.serial().unwrap_or(0);
-        let is_new = *serial != latest;
+        let is_new = nested.is_outdated(serial, frame.step);
         if is_new {
-            nested.show_on(canvas, frame.batch, frame.step)?;
-            *serial = latest;
+            nested.show_on(canvas, frame.batch, frame.step).inspect_err(|_| *serial = None)?;
         }
         Ok((canvas.on_gpu(frame.batch)?, is_new))
     }

@@ -5,6 +5,11 @@ use crate::{
 };
 use std::time::{Duration, SystemTime};
 
+/// A frame this near to a tick's time is that tick's, even where others are interpolated.
+pub(crate) const SAME_TIME: Duration = Duration::from_micros(600);
+/// Pictures that are more than this many ticks apart have ticks between them.
+const SLOWER: f64 = 1.15;
+
 /// One move forward in time, handed to [`Source::advance`](crate::Source::advance).
 #[derive(Clone, Debug)]
 pub struct Step {
@@ -19,6 +24,8 @@ pub struct Step {
     pub(crate) live: Live,
     pub(crate) is_candidate: bool,
     pub(crate) smoothing: Option<SmoothingReport>,
+    /// Whether a video that is slower than the steps should fill them.
+    pub(crate) smooths: bool,
     pub(crate) pointer: Option<Pointer>,
     pub(crate) shown: Option<Size>,
     pub(crate) epoch: Option<SystemTime>,
@@ -45,6 +52,7 @@ impl Step {
             shown: None,
             is_candidate: false,
             smoothing: None,
+            smooths: false,
             epoch: None,
             sound: None,
             errors: Vec::new(),
@@ -60,6 +68,9 @@ impl Step {
             playhead,
             offline: self.offline,
             pointer: self.pointer,
+            shown: self.shown,
+            smooths: self.smooths,
+            live: Live { rung: self.live.rung, ..Live::default() },
             epoch: self.epoch,
             sound: self.sound.clone(),
             reloaded_at: self.reloaded_at,
@@ -148,6 +159,33 @@ impl Step {
     /// Asks for another step even if the show is paused, since the picture for this one is still to come.
     pub fn report_pending(&mut self) {
         self.live.is_pending = true;
+    }
+
+    /// The period that steps would have if frames cost nothing.
+    pub(crate) fn nominal_period(&self) -> Duration {
+        let nominal = self.live.tick.filter(|_| self.playhead.rate() > 0.0);
+        nominal.map_or(self.period, |(_, nominal)| nominal.mul_f64(self.playhead.rate()))
+    }
+
+    /// Whether there are steps between pictures that are `spacing` apart.
+    pub(crate) fn is_between(&self, spacing: Duration) -> bool {
+        spacing > self.nominal_period().mul_f64(SLOWER)
+    }
+
+    /// Whether a source whose pictures are `spacing` apart is to generate those between.
+    #[doc(hidden)]
+    pub fn smooths(&self, spacing: Duration) -> bool {
+        self.smooths && !self.is_rehearsal && self.is_between(spacing)
+    }
+
+    /// Advances inner sources that are smoothed as `smooths` says, or else as this one is.
+    #[doc(hidden)]
+    pub fn with_smoothing<T>(&mut self, smooths: Option<bool>, advance: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.smooths;
+        self.smooths = smooths.unwrap_or(outer);
+        let result = advance(self);
+        self.smooths = outer;
+        result
     }
 
     /// Whether the show's sound is being mixed.

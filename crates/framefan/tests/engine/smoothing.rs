@@ -24,20 +24,7 @@ fn scene(frame: f64, speed: f64, cut: f64) -> Pixels {
 }
 
 fn film(speed: f64, cut: f64) -> impl Source {
-    struct Film(f64, f64);
-    impl Source for Film {
-        type Resources = ();
-        fn info(&self) -> SourceInfo {
-            SourceInfo::new(SIZE).rate(Rate::new(24, 1)).draws_ahead(false)
-        }
-        fn prepare(&self, _: &Gpu) -> Result<()> {
-            Ok(())
-        }
-        fn advance(&mut self, step: &mut Step) -> Result<Picture> {
-            Ok(Picture::Pixels(scene((step.time().as_secs_f64() * 24.0).round(), self.0, self.1)))
-        }
-    }
-    Film(speed, cut)
+    Frames(move |frame| scene(frame, speed, cut))
 }
 
 fn frames(source: impl Source, settings: Settings, count: usize) -> Vec<Vec<u8>> {
@@ -82,6 +69,90 @@ fn flow_puts_film_at_every_phase_with_no_colour_shift_and_keeps_still_text_sharp
             (11..23).all(|row| frame[(row * 160 + 21) * 3..][..38 * 3] == truth[(row * 160 + 21) * 3..][..38 * 3]),
             "{tick}"
         );
+    }
+}
+
+/// Its picture at each frame of 24 a second.
+struct Frames<F>(F);
+
+impl<F: Fn(f64) -> Pixels + Send + 'static> Source for Frames<F> {
+    type Resources = ();
+
+    fn info(&self) -> SourceInfo {
+        SourceInfo::new(self.0(0.0).size()).rate(Rate::new(24, 1)).draws_ahead(false)
+    }
+
+    fn prepare(&self, _: &Gpu) -> Result<()> {
+        Ok(())
+    }
+
+    fn advance(&mut self, step: &mut Step) -> Result<Picture> {
+        Ok(Picture::Pixels(self.0((step.time().as_secs_f64() * 24.0).round())))
+    }
+}
+
+#[test]
+fn strokes_of_one_pixel_stay_exact_over_a_pan() {
+    let is_stroke =
+        |x: u32, y: u32| (40..120).contains(&x) && (40..52).contains(&y) && (x % 7 == 0 || (y == 45 && x % 7 < 4));
+    let picture = move |frame| {
+        let ground = scene(frame, 5.0, 99.0).to_rgba();
+        painted(SIZE, |x, y| if is_stroke(x, y) { [255; 4] } else { ground.as_chunks().0[(y * 160 + x) as usize] })
+    };
+    // The overlay has the shaders do it, and covers only the bottom.
+    for (method, overlay) in [(Smoothing::Flow, false), (Smoothing::Auto, false), (Smoothing::Flow, true)] {
+        let shown = &frames(Frames(picture), every(method, 2).smoothing_overlay(overlay), 2)[1];
+        let strokes = (0..160 * 96).filter(|at| is_stroke(at % 160, at / 160));
+        assert_eq!(strokes.filter(|&at| shown[3 * at as usize..][..3] != [255; 3]).count(), 0, "{method:?} {overlay}");
+    }
+}
+
+#[test]
+fn what_a_moving_object_covers_and_uncovers_comes_from_the_picture_that_shows_it() {
+    let picture = |frame: f64| {
+        let ground = scene(0.0, 0.0, 99.0).to_rgba();
+        let is_object = |x: u32, y| (30.0..80.0).contains(&(f64::from(x) - 10.0 * frame)) && (36..84).contains(&y);
+        painted(SIZE, |x, y| {
+            let shade = (40.0 + 35.0 * (0.3 * (f64::from(x) - 10.0 * frame)).sin() * (0.25 * f64::from(y)).cos()) as u8;
+            let at = (y * 160 + x) as usize;
+            if is_object(x, y) { [shade, shade, 60, 255] } else { ground.as_chunks().0[at] }
+        })
+    };
+    let shown = &frames(Frames(picture), every(Smoothing::Flow, 2), 2)[1];
+    let [truth, repeated] = [1.0, 0.0].map(|frame| picture(frame).to_rgb());
+    assert!(psnr(shown, &truth) > psnr(&repeated, &truth) + 8.0, "{} {}", psnr(shown, &truth), psnr(&repeated, &truth));
+}
+
+#[test]
+fn flow_takes_any_size_and_layout_and_keeps_what_is_flat() {
+    use framefan::{Matrix, Subsampling::*, YuvFormat};
+    let mut seed = 1u32;
+    let mut random = move |most: u32| {
+        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        1 + (seed >> 8) % most
+    };
+    for case in 0..40 {
+        let size = if case < 5 { Size::new(1, 1) } else { Size::new(random(70), random(110)) };
+        let format = [Yuv420, Yuv422, Yuv444].get(case % 5).map(|&own| YuvFormat::new(own, Matrix::Bt709));
+        let is_wide = case % 5 == 3;
+        let picture = move |frame: f64| {
+            let level = 100 + 2 * frame as u8;
+            let wide = YuvFormat::new(Yuv420, Matrix::Bt709).ten_bit(true);
+            match format {
+                Some(format) => {
+                    let mut bytes = vec![128; format.frame_bytes(size)];
+                    bytes[..size.area()].fill(level);
+                    Pixels::from_yuv(size, format, bytes)
+                }
+                None if is_wide => Pixels::from_yuv(size, wide, [0, 2].repeat(wide.frame_bytes(size) / 2)),
+                None => Pixels::from_rgba(size, [level, 50, 200, 180].repeat(size.area())),
+            }
+            .unwrap()
+        };
+        let method = if case % 2 == 0 { Smoothing::Flow } else { Smoothing::Auto };
+        let shown = frames(Frames(picture), every(method, 2), 2);
+        let is_near = shown[1].iter().zip(picture(1.0).to_rgb()).all(|(own, truth)| own.abs_diff(truth) <= 4);
+        assert!(is_near, "{size} {format:?} {is_wide}");
     }
 }
 

@@ -8,7 +8,8 @@ use crate::{
     media::{ffmpeg::POLL, sound::Track},
 };
 use framefan::{
-    AnySource, Gpu, HealthEntry, Parameter, Picture, Pixels, Result, Size, Sound, Source, SourceInfo, Step, Subject,
+    AnySource, Gpu, HealthEntry, Interpolator, Parameter, Picture, Pixels, Result, Size, Sound, Source, SourceInfo,
+    Step, Subject,
 };
 use framefan_time::Cadence;
 use std::{
@@ -27,6 +28,8 @@ const MOST_LAG: Duration = Duration::from_millis(400);
 const STARVED_AFTER: Duration = Duration::from_millis(1500);
 /// Times typed in decimal fall a hair short of the frame that they mean.
 const OFFLINE_SLACK: Duration = Duration::from_micros(600);
+/// A frame that lasts longer than so many periods is meant to stand.
+const LONGEST_GAP: u32 = 3;
 
 struct Player {
     whole: Arc<dyn Clip>,
@@ -43,6 +46,9 @@ struct Player {
     decoder: Decoder,
     cadence: Cadence,
     next: Option<Decoded>,
+    /// The frame after that, while it is smoothed.
+    after: Option<Decoded>,
+    interpolator: Option<Interpolator>,
     shown: Option<Decoded>,
     last_step: Duration,
     /// The playhead's, at the last live step.
@@ -78,6 +84,8 @@ pub(in crate::media) fn play(clip: impl Clip) -> Result<AnySource> {
         cadence: Cadence::new(facts.rate),
         facts,
         next: None,
+        after: None,
+        interpolator: None,
         shown: None,
         last_step: Duration::ZERO,
         generation: None,
@@ -93,15 +101,39 @@ pub(in crate::media) fn play(clip: impl Clip) -> Result<AnySource> {
 
 impl Player {
     fn fetch(&mut self, wait: bool) -> Result<()> {
-        while self.next.is_none() {
+        if self.next.is_none() {
+            self.next = self.after.take().map_or_else(|| self.decode(wait), |after| Ok(Some(after)))?;
+        }
+        Ok(())
+    }
+
+    fn decode(&mut self, wait: bool) -> Result<Option<Decoded>> {
+        loop {
             match self.decoder.next(if wait { POLL } else { Duration::ZERO }) {
-                Ok(frame) => self.next = Some(frame?),
-                Err(_) if !wait => break,
+                Ok(frame) => return frame.map(Some),
+                Err(_) if !wait => return Ok(None),
                 Err(RecvTimeoutError::Timeout) if !is_cancelled() => {}
                 Err(_) => return Err(unplayable(&self.facts.name, "it was closed")),
             }
         }
-        Ok(())
+    }
+
+    /// The picture at `time`, which lies after the frame that is shown.
+    fn interpolate(&mut self, time: Duration, step: &mut Step) -> Result<Option<Pixels>> {
+        if self.after.is_none() && self.next.is_some() {
+            self.after = self.decode(step.is_offline())?;
+        }
+        let spacing = self.facts.rate.period();
+        let frames = [&self.shown, &self.next, &self.after].into_iter().map_while(Option::as_ref);
+        let mut pictures = Vec::<(Duration, Pixels)>::new();
+        for frame in frames {
+            let Picture::Pixels(pixels) = frame.frame.picture() else { break };
+            let is_past_end = frame.looped && self.trim.end != End::Loop;
+            let held = pictures.last().filter(|(last, _)| is_past_end || frame.time() > *last + spacing * LONGEST_GAP);
+            let pixels = held.map_or(pixels, |(_, held)| held.clone());
+            pictures.push((frame.time(), pixels));
+        }
+        self.interpolator.get_or_insert_default().between(&pictures, (time, spacing), step)
     }
 
     /// Unless it loops, its time stops in its last frame.
@@ -130,6 +162,7 @@ impl Player {
         self.decoder = Decoder::start(&self.clip, self.held(step.time()), shown)?;
         self.is_reduced = shown.is_some();
         self.next = None;
+        self.after = None;
         self.shown = None;
         self.cadence = Cadence::new(self.facts.rate);
         self.slip = Duration::ZERO;
@@ -200,7 +233,11 @@ impl Source for Player {
         }
         let stands_still = step.playhead().rate() == 0.0 || self.held(time) != time;
         let time = self.held(time);
-        let (time, on_cadence) = match step.is_offline() || stands_still {
+        let smooths = step.smooths(rate.period()) && !stands_still;
+        self.interpolator.take_if(|_| !smooths && !stands_still);
+        let exact = time;
+        let flows = smooths && !self.interpolator.as_ref().is_some_and(Interpolator::is_off);
+        let (time, on_cadence) = match step.is_offline() || stands_still || flows {
             true => (time + OFFLINE_SLACK, time + OFFLINE_SLACK),
             false => (time, rate.time_of(self.cadence.frame_at(time, step.period()))),
         };
@@ -244,6 +281,8 @@ impl Source for Player {
         if !seeking {
             step.report_skipped(taken.saturating_sub(1));
         }
-        Ok(if taken == 0 { Picture::Unchanged } else { shown.frame.picture() })
+        let own = if taken == 0 { Picture::Unchanged } else { shown.frame.picture() };
+        let between = if smooths { self.interpolate(exact, step)? } else { None };
+        Ok(between.map_or(own, Picture::Pixels))
     }
 }

@@ -2,6 +2,7 @@
 
 mod connection;
 mod hub;
+mod smoothing;
 mod sound;
 mod source;
 mod status;

@@ -1,5 +1,6 @@
 use super::{
     hub::{Kind, Subscription},
+    smoothing::Smoothing,
     sound::Lead,
     status::StreamState,
 };
@@ -30,6 +31,7 @@ pub(super) struct StreamSource {
     live: AnySource,
     opened_at: Instant,
     lead: Lead,
+    smoothing: Option<Smoothing>,
     /// Of the frame on screen.
     size: Option<Size>,
     /// In a render: the first frame's time, and that of the first step.
@@ -46,6 +48,7 @@ impl StreamSource {
             subscription,
             opened_at: Instant::now(),
             lead: Lead::default(),
+            smoothing: None,
             size: None,
             origins: None,
             opening: None,
@@ -155,14 +158,21 @@ impl Source for StreamSource {
         needs.shown = step.shown_size().filter(|_| !step.is_offline());
         drop(needs);
         let picture = if step.is_offline() { self.next_offline(step) } else { self.next_live(step) }?;
+        let rate = self.subscription.hub.format().1;
+        let spacing = rate.map(Rate::period).filter(|&spacing| step.smooths(spacing) && !step.is_offline());
+        let mut arrived = None;
         if let Picture::Pixels(pixels) = &picture {
             self.size = Some(pixels.natural_size());
-            self.subscription.input.shown_time().inspect(|&shown| self.lead.observe(shown, step.time()));
+            let time = self.subscription.input.shown_time();
+            let delay = spacing.map_or(Duration::ZERO, |spacing| Smoothing::delay(spacing, step));
+            time.inspect(|&shown| self.lead.observe(shown, step.time() + delay));
+            arrived = Some((time.unwrap_or(step.time()), pixels.clone()));
         }
         // It cannot be played faster or slower.
         if step.playhead().rate() != 1.0 {
             self.lead = Lead::default();
         }
-        Ok(picture)
+        self.smoothing.take_if(|_| spacing.is_none());
+        spacing.map_or(Ok(picture), |spacing| self.smoothing.get_or_insert_default().advance(arrived, spacing, step))
     }
 }

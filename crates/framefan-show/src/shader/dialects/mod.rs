@@ -5,11 +5,14 @@ mod transition;
 mod wgsl;
 
 use super::{
-    files::{Checked, Files, Problem, neighbours},
+    files::{Checked, Files, Place, Problem, neighbours},
     program::Program,
 };
 use crate::shader::lex;
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 const WEBGL: &str =
     "#define GL_ES 1\n#define GL_FRAGMENT_PRECISION_HIGH 1\n#define __VERSION__ 300\n#define HW_PERFORMANCE 1\n";
@@ -36,7 +39,22 @@ pub(crate) fn compile(path: &Path, files: &mut Files) -> Checked<Program> {
             "it has no mainImage (Shadertoy), no JSON header with main (ISF) and no transition (gl-transitions)",
         ))
     }?;
-    program.check_limits().map(|()| Program { is_opengl, ..program })
+    let period = period(files.text(main), main)?;
+    program.check_limits().map(|()| Program { is_opengl, period, ..program })
+}
+
+/// From a line `//@period SECONDS`.
+fn period(text: &str, file: usize) -> Checked<Option<Duration>> {
+    let mut offset = 0;
+    for line in text.split_inclusive('\n') {
+        if let Some(rest) = line.trim().strip_prefix("//").and_then(|rest| rest.trim_start().strip_prefix("@period")) {
+            let seconds = rest.trim().parse().ok().filter(|seconds| (0.001..=1e9).contains(seconds));
+            let problem = || Problem::at(Place { file, offset }, "write it in seconds, like `//@period 7100`");
+            return seconds.map(|seconds| Some(Duration::from_secs_f64(seconds))).ok_or_else(problem);
+        }
+        offset += line.len();
+    }
+    Ok(None)
 }
 
 /// Every file that is part of the shader at `path`.

@@ -209,6 +209,7 @@ impl Playlist {
             return Ok(self.view.show(&current.nested, None));
         };
         let clips = [previous.clone(), current.nested.clone()];
+        self.view.fade = Some((current.entered, current.fade));
         let Some((shader, ends)) = &self.transition else {
             return Ok(self.view.mix(clips, progress as f32, self.settings.canvas));
         };
@@ -317,6 +318,10 @@ impl Source for Playlist {
 
     fn draw(&self, mixer: &mut Option<Mixer>, frame: &mut Frame<'_>) -> Result<()> {
         self.view.draw(mixer, frame)
+    }
+
+    fn candidate_key(&self) -> Option<u64> {
+        self.view.candidate_key()
     }
 
     fn timeline(&self) -> Option<Timeline> {

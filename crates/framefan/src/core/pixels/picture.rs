@@ -127,6 +127,11 @@ impl Pixels {
         self.stands_for.unwrap_or(self.size)
     }
 
+    /// Whether they are clones.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        std::ptr::eq(&*self.bytes, &*other.bytes)
+    }
+
     /// It looks at every pixel of BGRA.
     pub(crate) fn is_opaque(&self) -> bool {
         let is_run_opaque =

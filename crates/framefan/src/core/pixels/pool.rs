@@ -38,6 +38,14 @@ impl BufferPool {
         Pixels::of(size, Bytes::Heap(self.lend(bytes)))
     }
 
+    /// `fill` writes the three planes, one after the other.
+    pub(crate) fn filled_yuv(&mut self, size: Size, format: YuvFormat, fill: impl FnOnce(&mut [u8])) -> Pixels {
+        let mut bytes = self.take_free().unwrap_or_default();
+        bytes.resize(format.frame_bytes(size), 0);
+        fill(&mut bytes);
+        Pixels::of_yuv(size, format, self.lend(bytes))
+    }
+
     pub(crate) fn copy(&mut self, rows: Rows<'_>) -> Pixels {
         self.filled(rows.size(), |bytes| {
             bytes.clear();
