@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from common import free_port, missed, report, server
+from in_and_out import capture, record, restream
 from screen import HEIGHT, WIDTH, Screen, cpu_seconds, family, megabytes, running, wait_until
 from smoothing import flow
 
@@ -211,7 +212,7 @@ def wall(screen: Screen) -> None:
 
 
 def main() -> None:
-    cases = {"file": file, "seek": seek, "delay": delay, "wall": wall, "flow": flow}
+    cases = {case.__name__: case for case in [file, seek, delay, wall, flow, restream, record, capture]}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         screen = Screen(Path(folder))
         try:

@@ -153,7 +153,7 @@ public sealed unsafe class Engine : IDisposable
     /// <summary>Turns every output black, or brings the picture back.</summary>
     public void Blackout(bool black = true) => framefan_engine_blackout(handle, black ? 1 : 0).Check();
 
-    /// <summary>Sends any command by the name that the HTTP API knows it by. For <c>blackout</c> and <c>freeze</c>, the name may be an output's.</summary>
+    /// <summary>Sends any command by the name that the HTTP API knows it by. For <c>blackout</c>, <c>freeze</c>, <c>record</c> and <c>stream</c>, the name may be an output's.</summary>
     public void Command(string command, string? name = null, string? value = null)
     {
         using var texts = new Utf8Texts();

@@ -134,7 +134,7 @@ pub(crate) struct SoundArgs {
     /// The sound's amplitude, from 0 to 1
     #[arg(long, value_name = "0..1")]
     pub volume: Option<f64>,
-    /// Where it is played: a name in `framefan list`, or a part of one [default: the system's]
+    /// Where it is played: a name in `framefan list`, a part of one, or none [default: the system's]
     #[arg(long, value_name = "NAME")]
     pub audio_device: Option<String>,
     /// The device's channel for each speaker of mono, stereo, quad, 5.1 or 7.1, such as 3,4
@@ -209,6 +209,8 @@ pub(crate) struct SendArgs {
     #[command(flatten)]
     pub run: RunArgs,
     #[command(flatten)]
+    pub recording: RecordingArgs,
+    #[command(flatten)]
     pub remote: RemoteArgs,
 }
 
@@ -244,7 +246,38 @@ pub(crate) struct ShowArgs {
     #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
     pub route: RouteChoice,
     #[command(flatten)]
+    pub recording: RecordingArgs,
+    #[command(flatten)]
     pub remote: RemoteArgs,
+}
+
+#[derive(Args)]
+#[command(group(clap::ArgGroup::new("encoded").multiple(true)))]
+pub(crate) struct RecordingArgs {
+    /// Record to a .mkv, .mp4, .mov or .ts; a name that is taken gets the next free number
+    #[arg(long, value_name = "FILE", group = "encoded")]
+    pub record: Option<PathBuf>,
+    /// Stream to rtsp://, rtmp://, srt://, udp:// or an HLS playlist; may be repeated
+    #[arg(long, value_name = "URL", group = "encoded")]
+    pub stream: Vec<OsString>,
+    /// How those are compressed: h264, hevc or lossless
+    #[arg(long, value_name = "NAME", default_value = "h264", requires = "encoded")]
+    pub codec: framefan_show::Codec,
+    /// Their size [default: the canvas]
+    #[arg(long, value_name = "WxH", requires = "encoded")]
+    pub encode_size: Option<Size>,
+    /// Their rate [default: --fps or the source's own, up to 60, else 30]
+    #[arg(long, value_name = "HZ", requires = "encoded")]
+    pub encode_fps: Option<Rate>,
+    /// Their pictures' bitrate [default: constant quality for a file, and 6200 for a stream of 1080p30]
+    #[arg(long, value_name = "KBIT/S", requires = "encoded")]
+    pub bitrate: Option<u32>,
+    /// Go on in the next numbered file after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "record")]
+    pub segment: Option<Duration>,
+    /// Have them wait for the commands `record` and `stream`
+    #[arg(long, requires = "encoded")]
+    pub armed: bool,
 }
 
 #[derive(clap::Args)]

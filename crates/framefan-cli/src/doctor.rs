@@ -96,6 +96,7 @@ fn verdict(findings: Findings, rungs: &[RungCost]) -> String {
                 &format!("--smooth auto --depth {depth}"),
             )
         }
+        None if rungs.is_empty() => no("no frame could be generated from it. With deep colour none can"),
         None => no(
             "a generated frame costs nearly as much as one of the source's own. Lower --canvas, or use a smaller video",
         ),

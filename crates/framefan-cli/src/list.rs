@@ -12,6 +12,12 @@ pub(crate) fn run() -> Result<()> {
     let monitors = framefan_show::monitors().unwrap_or_default();
     section("Monitors", monitors.iter().map(Monitor::to_string), "there is no display");
 
+    section("Cameras", framefan_show::cameras().into_iter().map(|name| format!("camera:{name}")), "connect one");
+    let screens = monitors.iter().map(|monitor| format!("screen:{}", monitor.name()));
+    let screens =
+        screens.zip(0..).map(|(name, index)| if cfg!(target_os = "macos") { format!("screen:{index}") } else { name });
+    section("Screens", screens, "there is no display");
+
     let (devices, lack) = framefan::sound_devices()
         .map_or_else(|error| (Vec::new(), error.to_string()), |all| (all, "connect one".to_owned()));
     for (title, is_input) in [("Sound outputs", false), ("Sound inputs", true)] {

@@ -9,6 +9,7 @@ mod interrupt;
 mod list;
 mod log;
 mod open;
+mod recording;
 mod records;
 mod remote;
 mod render;

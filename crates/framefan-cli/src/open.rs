@@ -2,7 +2,7 @@
 
 use crate::args::{Reload, RunArgs, SmoothingArgs, SourceArgs, WrongCall};
 use anyhow::ensure;
-use framefan::{AnySource, Gpu, Settings, share::Timing};
+use framefan::{AnySource, Gpu, Rate, Settings, Smoothing, share::Timing};
 use framefan_show::{Multiviewer, Options, Resume, WholeFile, timeline::ShowFile};
 use std::{
     ffi::OsString,
@@ -19,6 +19,16 @@ pub(crate) struct Opened {
     pub resume: Option<Resume>,
 }
 
+impl Opened {
+    /// The rate that it is asked to have, or has by itself.
+    pub(crate) fn rate(&self, args: &SourceArgs) -> Option<Rate> {
+        let info = self.source.info();
+        args.fps
+            .or(info.fps)
+            .or(info.rate.filter(|_| info.duration.is_some() && args.smoothing.smooth == Smoothing::Off))
+    }
+}
+
 impl SourceArgs {
     pub(crate) fn open(&self) -> anyhow::Result<Opened> {
         self.open_with(self.options(), true)
@@ -30,7 +40,8 @@ impl SourceArgs {
         let is_folder = self
             .only()
             .is_some_and(|only| Path::new(only).is_dir() || only.to_string_lossy().to_lowercase().ends_with(".m3u"));
-        let canvas = self.canvas.filter(|_| is_folder).map(|size| size.to_string());
+        let is_page = self.only().is_some_and(framefan_show::is_page);
+        let canvas = self.canvas.filter(|_| is_folder || is_page).map(|size| size.to_string());
         let of_playlist = [
             ("each", seconds(self.each)),
             ("fade", seconds(self.fade)),

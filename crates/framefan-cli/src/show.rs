@@ -6,13 +6,13 @@ use crate::{
 };
 use anyhow::{Result, ensure};
 use framefan::{Engine, Output, child::Parent};
-use framefan_show::Runner;
+use framefan_show::{Runner, RunningRecording};
 use std::sync::Arc;
 
 pub(crate) fn run(args: ShowArgs) -> Result<()> {
     let outputs = args.windows.unwrap_or(args.fullscreen.is_empty().into()) + args.fullscreen.len();
     ensure!(
-        outputs > 0 || args.remote.is_wanted(),
+        outputs > 0 || args.remote.is_wanted() || args.recording.is_wanted(),
         WrongCall("there is nothing to show in; ask for a window or a --fullscreen monitor".into())
     );
     ensure!(
@@ -27,9 +27,9 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
     {
         std::thread::spawn(framefan_show::monitors);
     }
-    let Some(Opened { gpu, source, settings, show_file, resume }) = args.run.open(&args.source, true)? else {
-        return Ok(());
-    };
+    let Some(opened) = args.run.open(&args.source, true)? else { return Ok(()) };
+    let rate = opened.rate(&args.source);
+    let Opened { gpu, source, settings, show_file, resume } = opened;
     let engine = Arc::new(Engine::start(&gpu, source, settings)?);
     // A lost device is replaced only once nothing holds it.
     drop(gpu);
@@ -37,6 +37,7 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
     records::begin(&engine, &args.run, &args.source)?;
     let _controls = args.remote.listen(&engine, show_file.clone())?;
     let _remote = args.remote.start(&engine, &args.source)?;
+    let recordings = args.recording.start(&engine, rate)?;
     let runner = Runner::new()
         .show_file(show_file)
         .windows(args.windows)
@@ -55,5 +56,6 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
     timer::run(&engine, &args.run, |span| show.wait_timeout(span).is_none());
     show.stop();
     records::finish(&show.stats())?;
-    Ok(show.wait()?)
+    show.wait()?;
+    Ok(recordings.into_iter().try_for_each(RunningRecording::finish)?)
 }

@@ -67,8 +67,8 @@ pub extern "C" fn framefan_engine_blackout(engine: Engine, black: i32) -> Status
 }
 
 /// Sends any command by the name that the HTTP API knows it by, such as "cue". Give null for a `name`
-/// or a `value` that it does not take. A switch's value is "true" or "false". For "blackout" and
-/// "freeze", `name` may be an output's. For "go", `value` may be the seconds of a fade.
+/// or a `value` that it does not take. A switch's value is "true" or "false". For "blackout", "freeze",
+/// "record" and "stream", `name` may be an output's. For "go", `value` may be the seconds of a fade.
 ///
 /// Threads: never waits. It takes effect with the next frame.
 #[unsafe(no_mangle)]

@@ -22,7 +22,9 @@ pub use {
     base::{WholeFile, panic_is_handled},
     hud::Hud,
     layers::Grid,
-    media::{Recorder, StreamState, StreamStatus, stop_child_processes, streams},
+    media::{
+        Codec, Recorder, Recording, RunningRecording, StreamState, StreamStatus, cameras, stop_child_processes, streams,
+    },
     preflight::Preflight,
     runner::{Controls, Monitor, PlayLog, Resume, Runner, RunningControls, RunningShow, midi_inputs, monitors, run},
     sources::{Multiviewer, Options, check, open, pack},
@@ -30,6 +32,7 @@ pub use {
 
 #[doc(hidden)]
 pub use {
+    media::web::is_page,
     sources::{is_show, review},
     timeline::review::Review,
 };

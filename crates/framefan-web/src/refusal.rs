@@ -20,8 +20,12 @@ impl Refusal {
 
 impl From<framefan::Error> for Refusal {
     fn from(error: framefan::Error) -> Self {
-        let is_wrong = error.kind() == ErrorKind::Invalid;
-        Self::new(if is_wrong { StatusCode::BAD_REQUEST } else { StatusCode::SERVICE_UNAVAILABLE }, error)
+        let status = match error.kind() {
+            ErrorKind::Invalid => StatusCode::BAD_REQUEST,
+            ErrorKind::UnknownOutput => StatusCode::NOT_FOUND,
+            _ => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        Self::new(status, error)
     }
 }
 

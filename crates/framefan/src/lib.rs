@@ -33,8 +33,8 @@ pub use {
     self::core::{
         Command, CommandForm, CommandHandle, Easing, Edge, Error, ErrorKind, Figures, Fit, Graph, Health, HealthEntry,
         HealthState, Incident, Mapping, Matrix, Navigation, OnAir, Outcome, OutcomeState, Parameter, ParameterKind,
-        ParseRateError, PixelFormat, PixelPool, Pixels, Playhead, Primaries, Rate, Result, Siting, Size, Spread, State,
-        Subject, Subsampling, Timeline, Transfer, YuvFormat,
+        ParseRateError, PixelFormat, PixelPool, Pixels, Playhead, Primaries, Rate, RecorderState, Result, Siting, Size,
+        Spread, State, Subject, Subsampling, Timeline, Transfer, YuvFormat,
     },
     compose::{BlendMode, Compositor, Dissolve, Layer, LayerSettings},
     engine::{
@@ -52,7 +52,8 @@ pub use {
 };
 #[doc(hidden)]
 pub use {
-    engine::{RungCost, profile_smoothing},
+    engine::{RecorderHandle, RungCost, profile_smoothing},
     smooth::Interpolator,
+    sound::SoundTap,
 };
 pub use {raw_window_handle, wgpu};

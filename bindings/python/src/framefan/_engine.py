@@ -123,7 +123,7 @@ class Engine:
     def command(self, command: str, name: str | None = None, value: Value | None = None) -> int:
         """Sends any command by the name that the HTTP API knows it by, and gives its number for `outcome`.
 
-        For "blackout" and "freeze", `name` may be an output's.
+        For "blackout", "freeze", "record" and "stream", `name` may be an output's.
         """
         parts = [None if name is None else encoded(name), None if value is None else _as_text(value)]
         return open_handle("engine_submit", self._handle, encoded(command), *parts)

@@ -4,6 +4,7 @@
 
 mod bench;
 mod calls;
+mod capture;
 mod compatibility;
 mod control;
 mod faults;
@@ -13,6 +14,7 @@ mod health;
 mod midi;
 mod parent;
 mod process;
+mod recording;
 mod remote;
 mod render;
 mod shaders;
@@ -24,6 +26,7 @@ mod streams;
 mod tiles;
 mod unattended;
 mod wayland;
+mod web_pages;
 mod x11;
 mod xvfb;
 

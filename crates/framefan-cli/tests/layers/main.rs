@@ -12,7 +12,7 @@ use std::{
 type Layers = &'static [&'static [&'static str]];
 
 const CRATES: Layers = &[
-    &["framefan-time", "framefan-test-adapter"],
+    &["framefan-cpu", "framefan-time", "framefan-test-adapter"],
     &["framefan"],
     &["framefan-show"],
     &["framefan-web", "framefan-ffi", "framefan-bench"],

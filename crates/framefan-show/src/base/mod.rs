@@ -20,8 +20,11 @@ pub(crate) use {
     chain::Chain,
     error::{handle_panic, unplayable},
     loading::{FAILED_LENGTH, assign, discard, expect_size, expected_size, make_ready},
-    opener::{Claim, Opener, Openers, Request, Waiting, check_file, check_source, has_extension, is_url},
-    password::{scrub, without_secrets},
+    opener::{
+        Claim, Opener, Openers, Request, Waiting, after_scheme, check_file, check_source, has_extension, is_feed,
+        is_url,
+    },
+    password::{scrub, without_key, without_secrets},
     schedule::Schedule,
     thread::{Opening, is_cancelled, spawn},
 };

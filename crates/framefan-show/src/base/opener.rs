@@ -133,6 +133,16 @@ pub(crate) fn is_url(text: &str) -> bool {
     text.split_once("://").is_some_and(|(scheme, _)| scheme.len() > 1 && scheme.chars().all(char::is_alphanumeric))
 }
 
+/// What follows `scheme` and its colon, in any letter case.
+pub(crate) fn after_scheme<'a>(text: &'a str, scheme: &str) -> Option<&'a str> {
+    text.split_once(':').filter(|(own, _)| own.eq_ignore_ascii_case(scheme)).map(|(_, rest)| rest)
+}
+
+/// Whether a source is one that may be down for a while, and comes back by itself.
+pub(crate) fn is_feed(text: &str) -> bool {
+    is_url(text) || ["camera", "screen", "web"].iter().any(|scheme| after_scheme(text, scheme).is_some())
+}
+
 fn has_backslash(path: &Path) -> bool {
     path.to_string_lossy().contains(|letter: char| letter.is_control() || (letter == '\\' && !cfg!(windows)))
 }

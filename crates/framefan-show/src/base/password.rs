@@ -17,6 +17,15 @@ pub(crate) fn without_secrets(text: &str) -> String {
     }
 }
 
+/// As [`without_secrets`], for a place to stream to. RTMP services take their key after the first part of the path.
+pub(crate) fn without_key(text: &str) -> String {
+    let safe = without_secrets(text);
+    let is_rtmp = safe.trim_start().to_lowercase().starts_with("rtmp");
+    let mut parts = safe.split_inclusive('/').filter(|part| *part != "/");
+    let key = parts.nth(3).filter(|_| is_rtmp).map(|key| key.as_ptr().addr() - safe.as_ptr().addr());
+    key.map_or(safe.clone(), |start| format!("{}…", &safe[..start]))
+}
+
 /// Another program's `message` about `url`, which may quote any part of it.
 pub(crate) fn scrub(message: &str, url: &str) -> String {
     let rest = url.split_once("://").map_or("", |(_, rest)| rest);

@@ -2,7 +2,7 @@
 
 use crate::{
     base::{
-        Chain, Opening, assign, discard, expect_size, is_url, make_ready, watch::wait_until_whole, without_secrets,
+        Chain, Opening, assign, discard, expect_size, is_feed, make_ready, watch::wait_until_whole, without_secrets,
     },
     media::{StreamState, stream_state},
 };
@@ -74,8 +74,8 @@ impl InputPlan {
         Self { key, source: source.to_owned(), open: Arc::new(open) }
     }
 
-    pub(crate) fn is_url(&self) -> bool {
-        is_url(&self.source.to_string_lossy())
+    pub(crate) fn is_feed(&self) -> bool {
+        is_feed(&self.source.to_string_lossy())
     }
 }
 
@@ -156,7 +156,7 @@ impl Input {
 
     /// Whether its first picture is on its way, and worth waiting for.
     pub(super) fn is_starting(&self) -> bool {
-        self.picture().is_none() && self.failure.is_none() && !self.plan.is_url() && !self.is_live()
+        self.picture().is_none() && self.failure.is_none() && !self.plan.is_feed() && !self.is_live()
     }
 
     pub(super) fn is_live(&self) -> bool {
@@ -234,7 +234,7 @@ impl Input {
 
     /// For a step in which a layer does not show it. A file waits where it is, unless it `closes`.
     pub(super) fn rest(&mut self, time: Duration, closes: bool, step: &mut Step) {
-        let is_live = self.plan.is_url() || self.is_live();
+        let is_live = self.plan.is_feed() || self.is_live();
         if self.seen_at.get_or_insert(time).abs_diff(time) > CLOSE_AFTER && (closes || is_live) {
             self.close();
         } else if self.is_live() && !step.is_offline() {
@@ -269,7 +269,7 @@ impl Input {
         let words = match (stream_state(&self.plan.source.to_string_lossy()), self.error()) {
             (Some(StreamState::Connecting), _) => "Connecting",
             (Some(StreamState::Frozen), _) | (_, None) => "Frozen",
-            _ if self.plan.is_url() || self.is_live() => "No signal",
+            _ if self.plan.is_feed() || self.is_live() => "No signal",
             _ => "Cannot play",
         };
         Some((words, lasted))

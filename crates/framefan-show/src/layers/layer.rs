@@ -146,7 +146,10 @@ impl PlayingLayer {
         }
         let mut stretched = settings;
         (stretched.crop, stretched.fit) = ([0.0; 4], Fit::Stretch);
-        let mask = self.mask.as_ref().map(|mask| play(mask, &stretched, moment, step));
+        let mask = self
+            .mask
+            .as_ref()
+            .map(|mask| step.with_smoothing(self.plan.smooths, |step| play(mask, &stretched, moment, step)));
         step.set_pointer(pointer);
         let is_late = |since: &mut Option<Duration>| {
             since.get_or_insert(step.time()).abs_diff(step.time()) > REPLACEMENT_PATIENCE

@@ -139,8 +139,8 @@ impl State {
         for layer in self.layers.iter().filter(|layer| self.is_on_page(layer, time)) {
             let settings = layer.values.settings(time);
             for input in layer.first_inputs() {
-                let is_url = input.lock().plan.is_url();
-                match is_url {
+                let is_feed = input.lock().plan.is_feed();
+                match is_feed {
                     false => files.push((input, settings.shown_size(self.plan.canvas, 1.0))),
                     true if settings.opacity > 0.0 || layer.plan.keeps_running => input.lock().open(at, None),
                     true => {}
@@ -244,7 +244,7 @@ impl State {
             settings.rect = focused.map_or(settings.rect, |tiling| tiling.area);
             let is_up = |time: f64| self.is_on_page(layer, time) && layer.values.opacity(time) > 0.0;
             let is_seen = is_up(time) && uncovered.shows(settings.rect, settings.rotate);
-            let lead = if layer.plan.source().is_some_and(|source| source.is_url()) { STREAM_LEAD } else { LEAD };
+            let lead = if layer.plan.source().is_some_and(|source| source.is_feed()) { STREAM_LEAD } else { LEAD };
             let ahead = |lead: f64| (1..=4).map(move |part| time + lead * f64::from(part) / 4.0);
             let will_be_seen = |time| is_up(time) && uncovered.shows(layer.values.settings(time).rect, settings.rotate);
             let is_near = !is_seen && !step.is_offline() && ahead(lead).any(will_be_seen);

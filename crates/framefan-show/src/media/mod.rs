@@ -1,6 +1,7 @@
 //! Images, video and streams, in and out.
 
 mod audio_file;
+pub(crate) mod capture;
 mod clip;
 mod colour;
 mod ffmpeg;
@@ -8,10 +9,12 @@ mod image;
 mod keyboard;
 pub(crate) mod listing;
 mod recorder;
+mod recording;
 mod sound;
 mod stream;
 mod video;
 mod watched;
+pub(crate) mod web;
 
 pub(crate) use {
     self::image::{is_heif, is_image, open_heif, open_image, open_sequence, open_svg, svg_links},
@@ -25,7 +28,9 @@ pub(crate) use {
     watched::watched,
 };
 pub use {
+    capture::cameras,
     ffmpeg::stop_child_processes,
     recorder::Recorder,
+    recording::{Codec, Recording, RunningRecording},
     stream::{StreamState, StreamStatus, streams},
 };

@@ -1,10 +1,13 @@
-//! Gives each of a show file's outputs its canvas, opens its senders, and follows its edits.
+//! Gives each of a show file's outputs its canvas, opens its senders and recordings, and follows its edits.
 
 use super::{
     own_source::OwnSource,
     spec::{OwnCanvas, Place, Tile, Wanted, WindowSpec, canvas_id},
 };
-use crate::timeline::{Destination, Placement, ShowFile};
+use crate::{
+    media::RunningRecording,
+    timeline::{Destination, Placement, ShowFile},
+};
 use framefan::{Engine, Error, ErrorKind, HealthEntry, Mapping, Output, OutputId, Reporter, Result, Size, Subject};
 use std::{
     sync::Arc,
@@ -32,6 +35,7 @@ struct OpenOutput {
     placement: Placement,
     /// Before the canvas, which it has to leave first.
     sender: Option<Sender>,
+    recording: Option<RunningRecording>,
     canvas: Option<Arc<OwnCanvas>>,
 }
 
@@ -109,14 +113,20 @@ impl OutputSet {
     fn apply(&mut self) -> Vec<(String, Error)> {
         let is_same = |a: &Placement, b: &Placement| a.name == b.name && a.destination == b.destination;
         let mut old = std::mem::take(&mut self.open);
+        // What a command has started or stopped stays so, whatever an edit changes about it.
+        let as_it_was = |placement: &Placement| {
+            let Destination::Recording(recording) = &placement.destination else { return None };
+            old.iter().find_map(|output| output.recording.as_ref()?.is_on_at(recording))
+        };
+        let were_on: Vec<_> = self.known.iter().map(as_it_was).collect();
         // First, so that their senders' names are free.
         old.retain(|output| self.known.iter().any(|new| is_same(new, &output.placement)));
         let mut failures = Vec::new();
-        for placement in &self.known {
+        for (placement, was_on) in self.known.iter().zip(were_on) {
             let canvas =
                 self.sources.iter().find(|source| source.serves(placement)).and_then(OwnSource::canvas).transpose();
             let kept = old.iter_mut().find(|output| is_same(placement, &output.placement));
-            match canvas.and_then(|canvas| self.connect(placement, canvas, kept)) {
+            match canvas.and_then(|canvas| self.connect(placement, canvas, kept, was_on)) {
                 Ok(output) => self.open.push(output),
                 Err(error) => {
                     // It is the file that is wrong, and not the call.
@@ -135,11 +145,22 @@ impl OutputSet {
         &self,
         placement: &Placement,
         canvas: Option<Arc<OwnCanvas>>,
-        kept: Option<&mut OpenOutput>,
+        mut kept: Option<&mut OpenOutput>,
+        was_on: Option<bool>,
     ) -> Result<OpenOutput> {
         let Placement { name, destination, fit, mapping, .. } = placement;
         let is_remapped =
             kept.as_ref().is_some_and(|kept| (kept.placement.fit, kept.placement.mapping) != (*fit, *mapping));
+        let view = (canvas_id(&canvas), *fit, *mapping);
+        let recording = match (kept.as_mut().and_then(|output| output.recording.take()), destination) {
+            (Some(running), _) => running.set_view(view).map(|()| Some(running))?,
+            (None, Destination::Recording(recording)) => Some(
+                was_on
+                    .map_or(recording.clone(), |is_on| recording.clone().armed(!is_on))
+                    .start_with(&self.engine, view)?,
+            ),
+            _ => None,
+        };
         let sender = match (kept.and_then(|output| output.sender.take()), destination) {
             (Some(sender), _) => {
                 self.engine.set_canvas(sender.1, canvas_id(&canvas))?;
@@ -154,7 +175,7 @@ impl OutputSet {
             }
             _ => None,
         };
-        Ok(OpenOutput { placement: placement.clone(), sender, canvas })
+        Ok(OpenOutput { placement: placement.clone(), sender, recording, canvas })
     }
 
     /// Whether the program gives a size that no window takes.
@@ -184,7 +205,7 @@ impl OutputSet {
                 Destination::Window { size: own, position, cell, grid, gap } => {
                     Place::Window(Tile { size: own.or(*size), position, cell, grid, gap })
                 }
-                Destination::Share(..) => return None,
+                Destination::Share(..) | Destination::Recording(_) => return None,
             };
             let Placement { name, fit, mapping, .. } = placement.clone();
             Some(WindowSpec { name, canvas: canvas.clone(), place, fit, mapping, is_from_file: true })

@@ -141,6 +141,9 @@ fn with_inputs(source: &Path) -> Result<Vec<PathBuf>> {
     }
     let mut files = Vec::new();
     for file in inputs::all_files([source.as_os_str()].into_iter()) {
+        if crate::media::web::is_page(&file) {
+            tracing::warn!("the files that {} uses are not packed with it; copy them by hand", file.display());
+        }
         for name in inputs::parts(&file).1 {
             let named = file.with_file_name("").join(&name);
             if name.is_absolute() {

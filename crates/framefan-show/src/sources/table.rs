@@ -21,6 +21,13 @@ pub(super) const OPENERS: Openers = Openers(&[
     plain(Claim::Scheme("colour:"), |request| media::open_colour(&request.name.to_string_lossy())),
     with_settings(Claim::Scheme(media::SOUND), |request| Ok(media::Analysis::open(request)?.into())),
     plain(Claim::Scheme("keyboard:"), |_| Ok(media::Keyboard::new().into())),
+    plain(Claim::Scheme("camera:"), |request| {
+        media::open_url(&format!("camera:{}", request.name.display()), request.waiting)
+    }),
+    plain(Claim::Scheme("screen:"), |request| {
+        media::open_url(&format!("screen:{}", request.name.display()), request.waiting)
+    }),
+    with_settings(Claim::Scheme("web:"), |request| media::web::open_page(request, false)),
     plain(Claim::Url, |request| media::open_url(&request.name.to_string_lossy(), request.waiting)),
     with_settings(Claim::Folder, |request| Ok(Playlist::open(request)?.into())),
     with_settings(Claim::Extension(&["m3u"]), |request| Ok(Playlist::open(request)?.into())),
@@ -33,6 +40,7 @@ pub(super) const OPENERS: Openers = Openers(&[
         Ok(Shader::open(request.name.as_ref(), request.settings.to_vec(), request.openers)?.into())
     }),
     with_settings(Claim::Extension(timeline::EXTENSIONS), |request| Ok(open_show(request)?.0)),
+    with_settings(Claim::Extension(media::web::PAGES), |request| media::web::open_page(request, true)),
     plain(Claim::Extension(&["svg", "svgz"]), |request| media::watched(request.name.as_ref(), media::open_svg)),
     plain(Claim::Content(is_misnamed), |request| {
         Err(unplayable(request.name.display(), "an editor has added .txt to its name. Take that off"))

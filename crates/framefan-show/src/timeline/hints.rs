@@ -1,7 +1,7 @@
 //! What TOML and serde say of a mistake, in the terms of whoever typed it.
 
 use super::problems::unknown;
-use crate::base::without_secrets;
+use crate::base::without_key;
 
 /// Signs that are hard to see in a line.
 const SIGNS: [(&[char], &str); 3] = [
@@ -49,7 +49,7 @@ pub(super) fn syntax(message: &str, line: &str) -> String {
                 message.to_owned()
             }
             _ if SECONDS.contains(&key) => seconds(key),
-            _ => format!("text needs quotes: {key:.80} = \"{:.80}\"", without_secrets(value)),
+            _ => format!("text needs quotes: {key:.80} = \"{:.80}\"", without_key(value)),
         }
     }
 }

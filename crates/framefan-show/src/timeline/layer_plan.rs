@@ -239,7 +239,7 @@ impl StackPlanner<'_> {
             }
         };
         if !layer.set.is_empty() && !recipe.takes_settings() {
-            self.problems.error(at.and("set"), "only a shader or an image sequence has something to set");
+            self.problems.error(at.and("set"), "only a shader, a page or an image sequence has something to set");
         }
         let [width, height] = [rect[2], rect[3]].map(|side| (side as u32).clamp(1, Size::MAX_SIDE));
         Playback::of_layer(layer)

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     base::{Openers, Waiting, check_file},
+    media::web::is_page,
     shader::is_shader,
 };
 use framefan::{Error, ErrorKind, Result};
@@ -31,6 +32,7 @@ pub(crate) type FindMonitor = fn(&str) -> Result<()>;
 /// Shaders and shows have checks of their own. Streams and senders are tried only if `is_live`.
 pub(super) fn open_all(show: &Show, openers: Openers, is_live: bool, problems: &mut Problems) -> Lengths {
     let is_tried = |source: &OsString| match openers.is_file(source) {
+        true if is_page(source) => is_live,
         true => !is_shader(source.as_ref()) && !is_show(source, openers) && check_file(source.as_ref()).is_ok(),
         false => is_live,
     };

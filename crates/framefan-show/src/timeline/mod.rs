@@ -33,6 +33,7 @@ mod model;
 mod nesting;
 mod osc;
 mod outputs;
+mod page_state;
 pub(crate) mod plan;
 mod playback;
 pub(crate) mod player;

@@ -5,11 +5,16 @@ use super::{
     recipe::Recipe,
     value::{Gap, gap, parsed},
 };
-use framefan::{AnySource, Fit, Mapping, Result, Size, share::Transport};
+use crate::{
+    base::is_url,
+    media::{Codec, Recording},
+};
+use framefan::{AnySource, Fit, Mapping, Rate, Result, Size, share::Transport};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use std::{path::Path, time::Duration};
 
-/// A window, a monitor, a sender, or a grid of windows or monitors.
+/// A window, a monitor, a sender, a recording, a stream, or a grid of windows or monitors.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -24,7 +29,24 @@ pub struct Output {
     #[serde(default, deserialize_with = "parsed")]
     #[schemars(with = "Option<String>", skip_serializing)]
     pub transport: Option<Transport>,
-    /// A window's size in physical pixels, such as `960x540`.
+    /// A `.mkv`, `.mp4`, `.mov` or `.ts` file that it is recorded to. If the name is taken, it gets the next free number.
+    pub record: Option<String>,
+    /// An RTSP, RTMP, SRT or UDP address that it is streamed to, or an HLS playlist.
+    pub stream: Option<String>,
+    /// A recording's or a stream's: `h264`, which is the default, `hevc` or `lossless`.
+    #[serde(default, deserialize_with = "parsed")]
+    #[schemars(with = "Option<String>", skip_serializing)]
+    pub codec: Option<Codec>,
+    /// A recording's or a stream's rate. The default is the show's `fps`, or else 30.
+    pub fps: Option<f64>,
+    /// A recording's or a stream's, in kbit/s.
+    pub bitrate: Option<u32>,
+    /// The seconds after which a recording goes on in its next file.
+    pub segment: Option<f64>,
+    /// Has a recording or a stream wait for its command.
+    #[serde(default)]
+    pub armed: bool,
+    /// The size of a window, a recording or a stream, in physical pixels, such as `960x540`.
     #[serde(default, deserialize_with = "parsed")]
     #[schemars(with = "Option<String>", skip_serializing)]
     pub size: Option<Size>,
@@ -123,6 +145,8 @@ pub enum Destination {
     Monitor(String),
     /// A sender with this name.
     Share(String, Transport),
+    /// A file or a stream.
+    Recording(Recording),
 }
 
 impl Placement {
@@ -148,7 +172,7 @@ impl Placement {
 }
 
 pub(super) fn place<P: AsMut<Problems>>(
-    outputs: &[Output],
+    (outputs, folder, fps): (&[Output], &Path, Option<Rate>),
     canvas: Size,
     planner: &mut P,
     source: impl Fn(&mut P, At, &str) -> Recipe,
@@ -165,21 +189,24 @@ pub(super) fn place<P: AsMut<Problems>>(
         let own_source =
             output.source.as_ref().map(|name| (source(planner, at.and("source"), name), is_cropped.then_some(canvas)));
         let problems = planner.as_mut();
-        if let Err((key, message)) = output.check(cells(output), canvas) {
-            problems.error(at.and(key), message);
-            continue;
-        }
+        let recording = output.check(cells(output), canvas).and_then(|()| output.recording(folder, fps));
+        let Ok(recording) = recording.map_err(|(key, message)| problems.error(at.and(key), message)) else { continue };
         let named = [&output.name, &output.monitor, &output.share].into_iter().flatten().next();
         let name = named.cloned().unwrap_or_else(|| format!("output {}", index + 1));
         problems.check_name(at.and("name"), &name);
         for cell in 0..cells(output) as u32 {
             let placement = Placement { own_source: own_source.clone(), ..output.cell(&name, cell, canvas) };
+            let destination = recording.clone().map(|recording| Destination::Recording(recording.name(&name)));
+            let placement = Placement { destination: destination.unwrap_or(placement.destination), ..placement };
             let clash = placements.iter().find_map(|other| match (&other.destination, &placement.destination) {
                 (Destination::Monitor(a), Destination::Monitor(b))
                 | (Destination::Share(a, _), Destination::Share(b, _))
                     if a.to_lowercase() == b.to_lowercase() =>
                 {
                     Some(format!("'{b:.80}' has an output already"))
+                }
+                (Destination::Recording(a), Destination::Recording(b)) if a.has_same_place(b) => {
+                    Some(format!("'{}' goes to the same place", other.name))
                 }
                 _ => (other.name == placement.name).then(|| format!("another output is called '{}'", other.name)),
             });
@@ -203,7 +230,8 @@ impl Output {
     fn check(&self, cells: usize, canvas: Size) -> Result<(), (&'static str, String)> {
         let is_grid = self.grid.is_some();
         let is_share = self.share.is_some();
-        let is_window = !is_share && self.monitor.is_none() && self.monitors.is_empty();
+        let is_encoded = self.record.is_some() || self.stream.is_some();
+        let is_window = !is_share && !is_encoded && self.monitor.is_none() && self.monitors.is_empty();
         let is_negative = |gap: Option<[f64; 2]>| gap.is_some_and(|gap| !gap.iter().all(|pixels| *pixels >= 0.0));
         let rules = [
             ("share", is_share && (self.monitor.is_some() || is_grid), "is for an output with no monitor or grid"),
@@ -213,8 +241,14 @@ impl Output {
                 !self.monitors.is_empty() && (!is_grid || self.monitors.len() != cells),
                 "needs a grid, and one name for each of its cells",
             ),
+            ("stream", self.record.is_some() && self.stream.is_some(), "and `record` need an output each"),
+            (
+                if self.record.is_some() { "record" } else { "stream" },
+                is_encoded && (is_share || is_grid || self.monitor.is_some()),
+                "is for an output with no monitor, grid or `share`",
+            ),
             ("transport", !is_share && self.transport.is_some(), "is for an output with `share`"),
-            ("size", !is_window && self.size.is_some(), "is for a window"),
+            ("size", !is_window && !is_encoded && self.size.is_some(), "is for a window, a recording or a stream"),
             ("position", !is_window && self.position.is_some(), "is for a window"),
             ("bezel", (!is_grid && self.bezel.is_some()) || is_negative(self.bezel), "needs a grid, and is 0 or more"),
             (
@@ -228,7 +262,16 @@ impl Output {
                 "is for projectors, and `bezel` for monitors; give one",
             ),
         ];
-        if let Some((key, _, rule)) = rules.into_iter().find(|(_, is_broken, _)| *is_broken) {
+        let of_encoder = [
+            ("codec", self.codec.is_some()),
+            ("fps", self.fps.is_some()),
+            ("bitrate", self.bitrate.is_some()),
+            ("segment", self.segment.is_some()),
+            ("armed", self.armed),
+        ];
+        let of_encoder = of_encoder
+            .map(|(key, is_given)| (key, is_given && !is_encoded, "is for an output with `record` or `stream`"));
+        if let Some((key, _, rule)) = rules.into_iter().chain(of_encoder).find(|(_, is_broken, _)| *is_broken) {
             return Err((key, format!("`{key}` {rule}")));
         }
         let whole = Self { crop: self.crop, ..Self::default() };
@@ -250,6 +293,24 @@ impl Output {
             })?;
         }
         self.share.as_deref().map_or(Ok(()), framefan::share::check_name).map_err(|error| ("share", error.to_string()))
+    }
+
+    /// `fps` is the show's. It fails with the key at fault.
+    fn recording(&self, folder: &Path, fps: Option<Rate>) -> Result<Option<Recording>, (&'static str, String)> {
+        let resolve = |place: &String| if is_url(place) { place.into() } else { folder.join(place) };
+        let file = self.record.as_ref().map(|path| Recording::file(resolve(path)));
+        let Some(recording) = file.or(self.stream.as_ref().map(|url| Recording::stream(resolve(url)))) else {
+            return Ok(None);
+        };
+        let own = self
+            .fps
+            .map(|fps| fps.to_string().parse::<Rate>())
+            .transpose()
+            .map_err(|cause| ("fps", cause.to_string()))?;
+        let segment = self.segment.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or_default());
+        let recording = recording.codec(self.codec.unwrap_or_default()).size(self.size).fps(own.or(fps));
+        let recording = recording.bitrate(self.bitrate).segment(segment).armed(self.armed);
+        recording.check().map(|()| Some(recording))
     }
 
     fn cell(&self, name: &str, index: u32, canvas: Size) -> Placement {

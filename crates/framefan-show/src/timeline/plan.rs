@@ -169,7 +169,9 @@ impl Plan {
         let scheduled = scheduled.into_iter().map(|(index, _)| index).collect();
         let canvas = show.canvas.unwrap_or(DEFAULT_CANVAS);
         let placements =
-            outputs::place(&show.outputs, canvas, &mut planner, |planner, at, name| planner.source(at, name));
+            outputs::place((&show.outputs, &show.folder, show.fps), canvas, &mut planner, |planner, at, name| {
+                planner.source(at, name)
+            });
         let Planner { clips, cues, problems, .. } = planner;
         let keys = keys::bind(show, &cues, &placements, problems);
         let midi = midi::bind(&show.midi, |text| keys::action(text, show, &cues, &placements), problems).into();
@@ -294,7 +296,7 @@ impl Planner<'_> {
         if !clip.set.is_empty() && !recipe.takes_settings() && !has_layers {
             self.problems.error(
                 at.and("set"),
-                "only a shader or an image sequence has something to set; other values go in `state`",
+                "only a shader, a page or an image sequence has something to set; other values go in `state`",
             );
         }
         let canvas = self.show.canvas.unwrap_or(DEFAULT_CANVAS);

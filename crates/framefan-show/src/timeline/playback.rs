@@ -31,7 +31,7 @@ impl<'a> Playback<'a> {
         Self { points: [in_point, out_point], end, each, fade, transition, shuffle }
     }
 
-    /// Adds them to its settings. A playlist is drawn at `canvas`.
+    /// Adds them to its settings. A playlist or a page is drawn at `canvas`.
     pub(super) fn apply(
         &self,
         mut recipe: Recipe,
@@ -72,8 +72,11 @@ impl<'a> Playback<'a> {
         // One that is not there yet may turn out to be either.
         let is_missing =
             recipe.openers.is_file(&recipe.source) && !recipe.source.is_empty() && !Path::new(&recipe.source).exists();
-        let may_be_video =
-            !is_playlist && !recipe.source.is_empty() && !recipe.is_shader() && recipe.openers.is_file(&recipe.source);
+        let may_be_video = !is_playlist
+            && !recipe.source.is_empty()
+            && !recipe.is_shader()
+            && !recipe.is_page()
+            && recipe.openers.is_file(&recipe.source);
         for (key, value) in given {
             match ["in", "out", "end"].contains(&key) {
                 true if may_be_video => recipe.settings.push((format!("{PLAY}{key}"), value)),
@@ -82,7 +85,7 @@ impl<'a> Playback<'a> {
                 false => problems.error(at.and(key), format!("`{key}` is for a source that is a folder or a playlist")),
             }
         }
-        if is_playlist {
+        if is_playlist || recipe.is_page() {
             recipe.settings.insert(0, ("canvas".to_owned(), canvas.to_string().into()));
         }
         recipe

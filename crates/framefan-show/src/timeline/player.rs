@@ -6,6 +6,7 @@ use super::{
     cache::{ClipCache, LoadKey},
     cue_list::CueList,
     mixer::Mixer,
+    page_state::PageState,
     plan::{LinkPlan, Plan},
     playing::Playing,
     position::Position,
@@ -13,7 +14,10 @@ use super::{
     transition::TransitionShader,
     view::{View, crossfade},
 };
-use crate::base::{Chain, Openers, discard, is_url};
+use crate::{
+    base::{Chain, Openers, discard, is_feed},
+    media::web::has_pages,
+};
 use framefan::{
     CommandHandle, Frame, Gpu, HealthEntry, Navigation, NestedSource, Parameter, Picture, Result, Sound, Source,
     SourceInfo, Step, Timeline,
@@ -39,6 +43,7 @@ pub(crate) struct Player {
     /// Whether it is part of another show, which cannot be asked for the sound of this one alone.
     is_inner: bool,
     cue_list: CueList,
+    page_state: PageState,
     /// What the next step carries out.
     navigations: Vec<(Navigation, CommandHandle)>,
     /// The second of the calendar at which schedules were last looked at, and the clips that were due then.
@@ -77,6 +82,7 @@ impl Player {
             snapshot_sounds: Vec::new(),
             is_inner: Chain::here().0.len() > 1,
             cue_list: CueList::default(),
+            page_state: PageState::default(),
             navigations: Vec::new(),
             due: None,
             generation: None,
@@ -91,7 +97,7 @@ impl Player {
     /// So that its parameters can be set before the first step.
     fn open_first_clip(&mut self) {
         // A stream must not hold up the windows.
-        let is_stream = is_url(&self.position.clip().recipe.source.to_string_lossy());
+        let is_stream = is_feed(&self.position.clip().recipe.source.to_string_lossy());
         if !is_stream && self.current.wants().next().is_some_and(|key| self.cache.load_now(&key)) {
             self.current.attach(
                 &mut self.cache,
@@ -285,7 +291,11 @@ impl Source for Player {
         self.follow_links(step);
         self.steer(step);
         self.carry_on(step);
+        let for_pages =
+            has_pages().then(|| self.page_state.of(&self.current.clip.name, &self.position.state.parameters));
+        let outer = std::mem::replace(step.show_state(), for_pages);
         self.advance_clips(step);
+        *step.show_state() = outer;
         self.read_state();
         let picture = self.compose(step);
         self.load_ahead(step);

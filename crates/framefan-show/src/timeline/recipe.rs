@@ -7,7 +7,7 @@ use super::{
 use crate::{
     base::{Openers, Waiting, check_source, numbered},
     layers::{InputPlan, SharedInputs, Stack, StackPlan},
-    media::{colour_in, listing::is_playlist, parse_colour},
+    media::{colour_in, listing::is_playlist, parse_colour, web},
 };
 use framefan::{AnySource, Result};
 use std::{
@@ -64,11 +64,12 @@ impl Recipe {
     }
 
     pub(super) fn with(mut self, folder: &Path, settings: &BTreeMap<String, Value>) -> Self {
-        let text = |value: &Value| match value {
+        let text = |name: &str, value: &Value| match value {
+            Value::Text(text) if self.is_page() && name.eq_ignore_ascii_case(web::PROFILE) => folder.join(text).into(),
             Value::Text(text) if is_path(text) => resolve(folder, text, self.openers),
             value => value.to_string().into(),
         };
-        self.settings = settings.iter().map(|(name, value)| (name.clone(), text(value))).collect();
+        self.settings = settings.iter().map(|(name, value)| (name.clone(), text(name, value))).collect();
         self
     }
 
@@ -80,8 +81,12 @@ impl Recipe {
         self.openers.is_file(&self.source) && is_playlist(self.source.as_ref())
     }
 
+    pub(super) fn is_page(&self) -> bool {
+        web::is_page(&self.source)
+    }
+
     pub(super) fn takes_settings(&self) -> bool {
-        self.is_shader() || !numbered::files(self.source.as_ref()).is_empty()
+        self.is_shader() || self.is_page() || !numbered::files(self.source.as_ref()).is_empty()
     }
 
     /// As one that a clip with no layers may share with layers. Streams and senders have no time to carry on.

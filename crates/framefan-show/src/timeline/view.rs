@@ -166,6 +166,11 @@ impl Source for Snapshot {
         Ok(self.pixels.clone().map_or(Picture::Draw, Picture::Pixels))
     }
 
+    /// Its parts would move in a candidate.
+    fn candidate_key(&self) -> Option<u64> {
+        None
+    }
+
     fn draw(&self, mixer: &mut Option<Mixer>, frame: &mut Frame<'_>) -> Result<()> {
         self.content.draw(mixer, &self.mixers, frame).map_err(|(_, error)| error)
     }

@@ -137,6 +137,7 @@ fn is_endless(recipe: &Recipe, lengths: &Lengths) -> bool {
     is_scene_or_sender
         || lengths.get(&recipe.source) == Some(&None)
         || recipe.is_playlist()
+        || recipe.is_page()
         || super::is_show(&recipe.source, recipe.openers)
         || (recipe.is_shader() && recipe.settings.is_empty())
 }

@@ -202,18 +202,19 @@ fn each_field_of_a_wgsl_frame_has_its_own_value_in_any_function() {
 fn time_runs_on_unless_a_period_is_asked_for_and_then_steps_finely_after_a_week() {
     let folder = folder();
     let from = |head: &str, value: &str, seconds| {
-        let code = format!("{head}
-void mainImage(out vec4 c, vec2 p) {{ c = vec4({value}); }}");
+        let code = format!("{head}\nvoid mainImage(out vec4 c, vec2 p) {{ c = vec4({value}); }}");
         std::fs::write(folder.path().join("a.glsl"), code).unwrap();
         let mut renderer = renderer(folder.path().join("a.glsl"), Settings::new().canvas(Size::new(1, 1)));
         renderer.seek(Duration::from_secs_f64(seconds));
         [(); 5].map(|()| pixel(&renderer.next_frame().unwrap(), 0, 0)[0])
     };
     assert_near(from("", "iTime - 7099.5", 7099.95), [115, 119, 123, 128, 132], 1, "no period");
-    assert_near(from("// @period 7100", "fract(iTime)", 7.0 * 86_400.0), [0, 4, 8, 13, 17], 1, "a week on");
-    assert!(try_draw(&[("a.wgsl", "
-//@period 0
-@fragment fn f() -> @location(0) vec4f { return vec4f(); }")], &[], 0).unwrap_err().contains("a.wgsl:2:1: write it in seconds"));
+    assert_near(from("// @period 7100\r", "fract(iTime)", 7.0 * 86_400.0), [0, 4, 8, 13, 17], 1, "a week on");
+    assert!(
+        try_draw(&[("a.wgsl", "\n//@period 0\n@fragment fn f() -> @location(0) vec4f { return vec4f(); }")], &[], 0)
+            .unwrap_err()
+            .contains("a.wgsl:2:1: write it in seconds")
+    );
 }
 
 #[test]

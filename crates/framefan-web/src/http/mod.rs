@@ -64,6 +64,7 @@ fn router(site: Arc<Site>) -> Router {
         .route("/api/v1/stats", get(api::stats))
         .route("/api/v1/commands", post(api::command))
         .route("/api/v1/commands/{id}", get(api::outcome))
+        .route("/api/v1/snapshot", get(pages::snapshot).with_state(site.audience.clone()))
         .route("/page/stream", get(pages::stream).with_state(site.audience.clone()))
         .route("/page/draw", get(pages::draw).with_state(site.audience.clone()))
         .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "there is no such route; see /api/v1/openapi.json"))

@@ -29,6 +29,9 @@ pub(super) enum Format {
 pub(super) struct StreamSpec {
     pub size: Size,
     pub format: Format,
+    /// The output whose picture it is, in place of the canvas's.
+    #[serde(skip)]
+    pub mirrors: Option<framefan::OutputId>,
 }
 
 pub(crate) struct Encoders {
@@ -102,7 +105,7 @@ impl Encoders {
             }
             Err(cause) => tracing::debug!("cannot compress a frame: {cause}"),
         };
-        let id = self.engine.add(Output::callback(spec.size, publish).unlisted())?;
+        let id = self.engine.add(Output::callback(spec.size, publish).mirror(spec.mirrors).unlisted())?;
         Ok(Encoder { newest, _output: self.remover.guard(id) })
     }
 }
@@ -126,9 +129,13 @@ fn encode(pixels: Bgra, format: Format) -> Result<Bytes, jpeg_encoder::EncodingE
     if format == Format::Raw {
         return Ok(Bytes::from_owner(pixels));
     }
-    let Size { width, height } = pixels.0.size();
-    let mut jpeg = Vec::with_capacity(pixels.as_ref().len() / 16);
+    to_jpeg(&pixels.0).map(Bytes::from)
+}
+
+pub(super) fn to_jpeg(pixels: &Pixels) -> Result<Vec<u8>, jpeg_encoder::EncodingError> {
+    let (Size { width, height }, bgra) = (pixels.size(), pixels.as_bgra().unwrap_or_default());
+    let mut jpeg = Vec::with_capacity(bgra.len() / 16);
     let encoder = jpeg_encoder::Encoder::new(&mut jpeg, JPEG_QUALITY);
-    encoder.encode(pixels.as_ref(), width as u16, height as u16, jpeg_encoder::ColorType::Bgra)?;
-    Ok(jpeg.into())
+    encoder.encode(bgra, width as u16, height as u16, jpeg_encoder::ColorType::Bgra)?;
+    Ok(jpeg)
 }

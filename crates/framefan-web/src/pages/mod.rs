@@ -1,17 +1,18 @@
-//! The server's side of the two viewers.
+//! The server's side of the two viewers, and snapshots.
 
 mod draw;
 mod encoders;
 mod page;
 mod remover;
+mod snapshot;
 mod stream;
 
-pub(crate) use {draw::draw, stream::stream};
+pub(crate) use {draw::draw, snapshot::snapshot, stream::stream};
 
 use crate::{remote::Remote, traffic::Traffic};
 use draw::Cueing;
 use encoders::Encoders;
-use framefan::{CanvasId, Engine, Result, Size};
+use framefan::{CanvasId, Engine, OutputId, Result, Size};
 use framefan_show::page::Drawable;
 use parking_lot::Mutex;
 use remover::OutputRemover;
@@ -31,6 +32,7 @@ pub(crate) struct Audience {
     traffic: Arc<Traffic>,
     remover: OutputRemover,
     seats: Arc<Semaphore>,
+    snapshots: Semaphore,
     ever_listed: AtomicU64,
 
     /// Asynchronous, so that pages wait their turn without a thread each.
@@ -47,12 +49,19 @@ impl Audience {
             traffic: traffic.clone(),
             remover,
             seats: Arc::new(Semaphore::new(MOST_PAGES)),
+            snapshots: Semaphore::new(snapshot::MOST_AT_ONCE),
             ever_listed: 0.into(),
 
             drawable: Arc::new(Drawable::new(&remote.source, remote.settings.clone()).into()),
             cueing: Mutex::default(),
         };
         Ok((audience, thread))
+    }
+
+    /// The output of this name and its size, or with none the canvas's size.
+    fn find(&self, output: Option<&str>) -> Result<(Option<OutputId>, Size)> {
+        output
+            .map_or(Ok((None, self.canvas())), |name| self.engine.find_output(name).map(|(id, size)| (Some(id), size)))
     }
 
     fn canvas(&self) -> Size {

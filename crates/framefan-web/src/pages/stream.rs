@@ -35,6 +35,7 @@ const SNAP_ROOM: u32 = 4;
 #[derive(Deserialize)]
 pub(crate) struct Wishes {
     format: Option<Format>,
+    output: Option<String>,
     /// The console's preview is no output of the show.
     #[serde(default)]
     preview: bool,
@@ -42,6 +43,7 @@ pub(crate) struct Wishes {
 
 struct Stream {
     format: Format,
+    output: Option<String>,
     is_listed: bool,
     subscription: Option<Subscription>,
     wanted: u32,
@@ -56,8 +58,14 @@ pub(crate) async fn stream(
 ) -> Result<Response, Refusal> {
     let wishes = wishes.map_err(|cause| Refusal::new(cause.status(), cause.body_text()))?;
     let format = wishes.format.unwrap_or(usual_format(&connection));
-    let stream =
-        Stream { format, is_listed: !wishes.preview, subscription: None, wanted: 0, last_sent: Instant::now() };
+    let stream = Stream {
+        format,
+        output: wishes.output.clone(),
+        is_listed: !wishes.preview,
+        subscription: None,
+        wanted: 0,
+        last_sent: Instant::now(),
+    };
     Ok(page::open(upgrade, audience, connection, stream))
 }
 
@@ -101,7 +109,10 @@ impl Stream {
 
     async fn subscribe(&mut self, page: &mut Page) -> Result<(), End> {
         let Some(window) = page.size.filter(|_| self.wanted > 0 || self.subscription.is_some()) else { return Ok(()) };
-        let spec = StreamSpec { size: without_bars(page.audience.canvas(), window), format: self.format };
+        let (mirrors, own) = page.audience.find(self.output.as_deref())?;
+        // An output's picture is laid into its own shape, so it can have no bars of the page's.
+        let size = if mirrors.is_some() { fitted(own, window) } else { without_bars(own, window) };
+        let spec = StreamSpec { size, format: self.format, mirrors };
         self.subscription.take_if(|subscription| subscription.spec != spec);
         if self.subscription.is_none() {
             self.subscription = Some(page.audience.encoders.subscribe(spec)?);

@@ -78,7 +78,7 @@ impl Band<'_> {
                     (Some(pixels), _) => {
                         let pixels = &pixels[start..][..out.len()];
                         let is_empty = pixels.iter().fold(0, |any, &pixel| any | u32::from_ne_bytes(pixel)) == 0;
-                        if !is_empty && srgb::decode_row(pixels, light) && sprite.is_plain() {
+                        if !is_empty && srgb::decode_cover(pixels, light) && sprite.is_plain() {
                             out.copy_from_slice(pixels);
                             continue;
                         }

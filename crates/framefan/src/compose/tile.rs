@@ -98,7 +98,7 @@ impl Tile {
             light.resize(spec.size.area(), Light::default());
             let (rows, mut scratch) = (self.rows(pixels), RowScratch::default());
             for (y, out) in light.chunks_exact_mut(spec.size.width as usize).enumerate() {
-                srgb::decode_row(rows.row(y, &mut scratch), out);
+                srgb::decode_cover(rows.row(y, &mut scratch), out);
             }
         }
         if spec.form == Form::Coverage {

@@ -8,11 +8,11 @@ mod layout;
 mod mapping;
 mod pixels;
 mod scale;
-pub(crate) mod simd;
 mod thread;
 
 pub(crate) use {
     control::{Action, unix_time},
+    framefan_cpu::simd,
     geometry::Rect,
     layout::{Axis, Layout},
     pixels::{Bgra, Bitmap, BufferPool, Bytes, Light, Plane, RowScratch, Rows, WHITE_NITS, srgb},
@@ -22,7 +22,7 @@ pub(crate) use {
 pub use {
     control::{
         Command, CommandForm, CommandHandle, Easing, Edge, Graph, Health, HealthEntry, HealthState, Incident,
-        Navigation, OnAir, Outcome, OutcomeState, Parameter, ParameterKind, State, Subject, Timeline,
+        Navigation, OnAir, Outcome, OutcomeState, Parameter, ParameterKind, RecorderState, State, Subject, Timeline,
     },
     error::{Error, ErrorKind, Result},
     framefan_time::{Figures, ParseRateError, Playhead, Rate, Spread},

@@ -243,6 +243,25 @@ impl Engine {
         Ok(())
     }
 
+    /// Lists an output that records or streams, so that commands can start and stop it.
+    #[doc(hidden)]
+    pub fn add_recorder(&self, name: &str, is_stream: bool, is_on: bool) -> Result<super::RecorderHandle> {
+        let state = crate::core::RecorderState { name: name.to_owned(), is_stream, is_on, file: None };
+        super::RecorderHandle::new(state, self.status.clone(), self.registry.clock.clone(), self.settings.sound.clone())
+    }
+
+    /// The output of this name, to [mirror](Output::mirror), with the size of its picture.
+    #[doc(hidden)]
+    pub fn find_output(&self, name: &str) -> Result<(OutputId, Size)> {
+        self.registry.find(name)
+    }
+
+    /// The size of the part of a canvas that an output shows.
+    #[doc(hidden)]
+    pub fn part_size(&self, canvas: CanvasId, mapping: Mapping) -> Result<Size> {
+        self.registry.canvas_size(canvas).map(|size| mapping.size(size))
+    }
+
     /// A way to add to its [`health`](Self::health).
     pub fn reporter(&self) -> Reporter {
         self.monitor.reporter()

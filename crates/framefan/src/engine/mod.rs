@@ -10,6 +10,7 @@ mod monitor;
 mod output;
 mod player;
 mod profile;
+mod recorder;
 mod render_loop;
 mod renderer;
 mod settings;
@@ -27,6 +28,7 @@ pub use {
     monitor::Reporter,
     output::Output,
     profile::{RungCost, Sample, profile, profile_smoothing},
+    recorder::RecorderHandle,
     renderer::Renderer,
     settings::Settings,
     stats::{OutputStats, Stats},

@@ -68,11 +68,12 @@ impl RenderLoop {
         inbox: Inbox,
         status: Arc<Mutex<Status>>,
     ) -> Result<Self> {
+        let sound = SoundOutput::new(&settings.sound, status.lock().sound.clone());
         Ok(Self {
             clock: registry.clock.clone(),
             distributor: Distributor::new(gpu, registry, inbox.waker(|| Message::Deliver))?,
             players: BTreeMap::new(),
-            sound: SoundOutput::new(&settings.sound),
+            sound,
             pacer: Pacer::new(settings.fps, None),
             inbox,
             flights: Flights::new(gpu.adapter().software),
@@ -120,7 +121,7 @@ impl RenderLoop {
     fn schedule(&mut self) -> ControlFlow<(), (Tick, Live)> {
         let mut live = Live::default();
         let infos: Vec<_> = self.players.values().map(|player| player.source.info()).collect();
-        let cap = self.fps.or(infos.first().and_then(|main| main.fps));
+        let cap = self.fps.or(infos.first().and_then(|main| main.fps)).or(self.distributor.recorded_rate());
         self.pacer.set_cap(cap);
         // Where no display sets the pace, the fastest source does. One with no rate counts as the default.
         let fastest = infos.iter().filter_map(|info| info.rate).max();
@@ -256,6 +257,8 @@ impl RenderLoop {
         live.tick = Some((tick.present_at, self.pacer.nominal_period()));
         self.is_step_owed = false;
         let mut is_any_new = false;
+        let is_only_recorded = self.distributor.recorded_rate().is_some();
+        let generated_before = self.generating.take();
         for (&id, player) in &mut self.players {
             let (view, to_gpu) = self.distributor.demand(id);
             let is_unseen = self.distributor.is_unseen(id);
@@ -275,6 +278,7 @@ impl RenderLoop {
                 at_once: live.at_once,
                 latched_at: live.latched_at,
                 tick: live.tick,
+                is_only_recorded,
                 ..Live::default()
             };
             let mut step = Step {
@@ -295,7 +299,7 @@ impl RenderLoop {
             }
             if let Some(report) = &step.smoothing {
                 let own = report.cost.filter(|_| report.kind == FrameKind::Generated);
-                self.generating = own.or(self.generating).filter(|_| report.cost.is_some());
+                self.generating = own.or(generated_before.filter(|_| report.cost.is_some())).or(self.generating);
                 self.counters.lock().smoothing.get_or_insert_default().record(report);
             }
             step.errors.into_iter().for_each(|error| self.status.lock().record(error, self.clock.wall()));

@@ -3,6 +3,7 @@ use crate::core::{
     Action, Command, CommandHandle, Error, ErrorKind, HealthEntry, HealthState, Navigation, OnAir, Outcome, Parameter,
     Playhead, Result, State, Subject, Timeline, unix_time,
 };
+use crate::sound::SoundFeed;
 use std::{
     collections::{BTreeMap, VecDeque},
     sync::mpsc::{Receiver, Sender, channel},
@@ -31,6 +32,8 @@ pub(super) struct Status {
     pub time_holds: usize,
     /// Of the latest `reload`.
     pub reloaded_at: SystemTime,
+    /// What the render thread says is to be heard.
+    pub sound: SoundFeed,
     /// By their times, those with none first.
     waiting: Vec<Waiting>,
     /// The latest, by their numbers.
@@ -88,6 +91,7 @@ impl Status {
             chased: None,
             time_holds: 0,
             reloaded_at: SystemTime::UNIX_EPOCH,
+            sound: SoundFeed::default(),
             waiting: Vec::new(),
             handles: VecDeque::new(),
             commands: 0,
@@ -120,11 +124,14 @@ impl Status {
         outputs.extend(self.show.blackout_outputs.iter().chain(&self.show.frozen_outputs).cloned());
         outputs.sort();
         outputs.dedup();
-        let (action, remark) = command.resolve(
-            own.map_or(&[], |own| &own.parameters),
-            own.and_then(|own| own.timeline.as_ref()),
-            &outputs,
-        )?;
+        let (action, remark) = match command.resolve_recorders(&self.show.recorders) {
+            Some(action) => (action?, None),
+            None => command.resolve(
+                own.map_or(&[], |own| &own.parameters),
+                own.and_then(|own| own.timeline.as_ref()),
+                &outputs,
+            )?,
+        };
         if (self.has_epoch || self.chased.is_some())
             && matches!(action, Action::Rate(_) | Action::Navigate(Navigation::Seek(_) | Navigation::Step(_)))
         {

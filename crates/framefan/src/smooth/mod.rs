@@ -1,12 +1,13 @@
 //! Fills the ticks that main frames miss. It wraps a source, and is a source itself.
 
 mod counters;
-mod cpu;
 mod detail;
 mod generator;
+mod interpolator;
 mod main_thread;
 mod method;
 mod offline;
+mod pair;
 mod passes;
 mod renderer;
 mod restoration;
@@ -15,7 +16,7 @@ mod smoother;
 mod software;
 
 pub(crate) use counters::SmoothingCounters;
-pub use cpu::Interpolator;
+pub use interpolator::Interpolator;
 
 use crate::{
     core::{Error, Result, Size, Spread},

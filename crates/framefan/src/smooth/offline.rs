@@ -1,7 +1,7 @@
 //! Main frames in a render, where each is made when it is needed.
 
 use super::{
-    cpu::Interpolator,
+    interpolator::Interpolator,
     method::Method,
     renderer::{MainFrame, MainFrameRenderer},
 };

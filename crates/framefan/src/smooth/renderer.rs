@@ -75,6 +75,8 @@ pub(super) struct MainFrameRenderer {
     successor: Mutex<Option<Successor>>,
     stays_on_gpu: AtomicBool,
     last: Mutex<Option<(u64, Image)>>,
+    /// The newest that the source has answered with since, where a render advances it between main frames.
+    pub passed_over: Mutex<Option<Picture>>,
 }
 
 struct Resources {
@@ -103,6 +105,7 @@ impl MainFrameRenderer {
             successor: Default::default(),
             stays_on_gpu: Default::default(),
             last: Default::default(),
+            passed_over: Default::default(),
         }
     }
 
@@ -157,7 +160,11 @@ impl MainFrameRenderer {
         let begun = clock::now();
         let mut source = self.source.borrow();
         let lent_at = clock::now();
-        let picture = match (source.advance(&mut step)?, &*self.last.lock()) {
+        let picture = match (source.advance(&mut step)?, self.passed_over.lock().take()) {
+            (Picture::Unchanged, Some(passed_over)) => passed_over,
+            (picture, _) => picture,
+        };
+        let picture = match (picture, &*self.last.lock()) {
             // A still picture is drawn again if the other device cannot have it.
             (Picture::Unchanged, Some((_, image @ Image::Gpu(_))))
                 if image.is_lost() || !self.stays_on_gpu.load(SeqCst) =>

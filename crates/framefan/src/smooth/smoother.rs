@@ -1,7 +1,7 @@
 use super::{
     Smoothing, SmoothingSettings,
-    cpu::Interpolator,
     generator::{DrawRequest, Generator, Recipe},
+    interpolator::Interpolator,
     main_thread::MainFrameThread,
     method::{Method, Rung},
     offline::OfflineMains,
@@ -145,8 +145,11 @@ impl Smoother {
             return Ok(None);
         };
         // A render takes a show to the very time, so that its cuts and its clips' ends fall where they should.
-        let moves_on = step.offline && !self.inner.draws_ahead && self.mains.len() == 1;
+        let moves_on = step.offline && (!self.inner.draws_ahead || self.inner.keeps_state) && self.mains.len() == 1;
         let picture = if moves_on { source.advance(step)? } else { Picture::Draw };
+        if moves_on && !matches!(picture, Picture::Unchanged) {
+            *self.renderer.passed_over.lock() = Some(picture.clone());
+        }
         // What has been cut to has nothing in common with the main frame.
         let is_stand_in =
             moves_on && main.key.is_none() && (!matches!(picture, Picture::Draw) || !self.inner.keeps_state);

@@ -8,9 +8,11 @@ mod output;
 mod playback;
 mod routing;
 mod settings;
+mod tap;
 
-pub(crate) use {mixer::Mixer, output::SoundOutput, routing::Routing};
+pub(crate) use {mixer::Mixer, output::SoundOutput, routing::Routing, tap::SoundFeed};
 pub use {
     output::sound_devices,
     settings::{SoundDevice, SoundSettings},
+    tap::SoundTap,
 };

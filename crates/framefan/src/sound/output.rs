@@ -5,6 +5,7 @@ use super::{
     playback::{Exchange, Playback},
     routing::usual_speakers,
     settings::{SoundDevice, SoundSettings},
+    tap::SoundFeed,
 };
 use crate::{
     core::{Error, ErrorKind, HealthEntry, Playhead, Result, Subject, clock, spawn},
@@ -32,9 +33,16 @@ pub(crate) struct SoundOutput {
     is_started: bool,
 }
 
+impl Drop for SoundOutput {
+    /// A recorder may outlive the engine, and must not keep its sources.
+    fn drop(&mut self) {
+        *self.exchange.lock() = Exchange { has_ended: true, ..Exchange::default() };
+    }
+}
+
 impl SoundOutput {
-    pub(crate) fn new(settings: &SoundSettings) -> Self {
-        Self { settings: settings.clone(), exchange: Arc::default(), is_started: false }
+    pub(crate) fn new(settings: &SoundSettings, SoundFeed(exchange): SoundFeed) -> Self {
+        Self { settings: settings.clone(), exchange, is_started: false }
     }
 
     /// `None` while it is muted.
@@ -78,15 +86,15 @@ fn keep_up(exchange: &Weak<Mutex<Exchange>>, settings: &SoundSettings) {
     let Ok(mut idle) = Playback::new(exchange, &SoundSettings::new(), Sound::RATE, &usual_speakers(1)) else { return };
     idle.is_idle = true;
     let mut samples = [0.0; (Sound::RATE / IDLE_BLOCKS) as usize];
-    while let Err(cause) = device::play(settings, &open) {
+    while let Err(cause) = if settings.wants_device() { device::play(settings, &open) } else { Err(String::new()) } {
         let failed_at = clock::now();
         for block in 0..IDLE_BLOCKS {
             let at = failed_at + RETRY_AFTER * block / IDLE_BLOCKS;
             std::thread::sleep(at.saturating_sub(clock::now()));
             idle.fill(&mut samples, at);
-            let Some(exchange) = exchange.upgrade() else { return };
+            let Some(exchange) = exchange.upgrade().filter(|exchange| !exchange.lock().has_ended) else { return };
             // The first cause stays, so that there is one warning.
-            if idle.has_sounded {
+            if idle.has_sounded && settings.wants_device() {
                 exchange.lock().device_error.get_or_insert_with(|| cause.clone());
             }
         }

@@ -39,6 +39,7 @@ pub(super) struct Exchange {
     pub track_error: Option<Error>,
     /// Why there is no device, once there has been something to hear.
     pub device_error: Option<String>,
+    pub has_ended: bool,
 }
 
 /// Makes a playback for a device's rate and speakers.
@@ -63,6 +64,7 @@ pub(super) struct Playback {
     resampled: Vec<f32>,
     /// Whether it stands in for a device.
     pub is_idle: bool,
+    reports: bool,
     /// Whether the mix has been other than silent.
     pub has_sounded: bool,
 }
@@ -100,6 +102,7 @@ impl Playback {
             pending: vec![0.0; delayed].into(),
             delayed,
             is_idle: false,
+            reports: true,
             mix: Vec::new(),
             routed: Vec::new(),
             resampled: vec![0.0; BLOCK * routing.len()],
@@ -108,10 +111,19 @@ impl Playback {
         })
     }
 
+    /// For a second listener, which leaves what shaders hear and what is reported to the first.
+    pub(super) fn beside_the_device(mut self) -> Self {
+        self.mixer.recent = RecentSound::default();
+        Self { is_idle: true, reports: false, ..self }
+    }
+
     /// Fills `samples`, of which the first is heard when the engine's clock reads `at`. Returns false once the engine has gone.
     pub(super) fn fill(&mut self, samples: &mut [f32], at: Duration) -> bool {
         let Some(exchange) = self.exchange.upgrade() else { return false };
         let now = exchange.lock().clone();
+        if now.has_ended {
+            return false;
+        }
         while self.pending.len() < samples.len() + self.delayed {
             let later = (self.pending.len() / self.channels) as f64 / self.rate;
             self.add_block(&now, Duration::from_secs_f64((at.as_secs_f64() + later - self.settings.delay).max(0.0)));
@@ -119,7 +131,9 @@ impl Playback {
         let ready = self.pending.drain(..samples.len());
         samples.iter_mut().zip(ready).for_each(|(sample, ready)| *sample = ready);
         let mut exchange = exchange.lock();
-        exchange.track_error = self.mixer.error.clone();
+        if self.reports {
+            exchange.track_error = self.mixer.error.clone();
+        }
         exchange.device_error.take_if(|_| !self.is_idle);
         true
     }

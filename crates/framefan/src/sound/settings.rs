@@ -40,7 +40,7 @@ impl SoundSettings {
         Self::default()
     }
 
-    /// A device's name, or a part of its name or description.
+    /// A device's name, or a part of its name or description. With `none` it is mixed for recordings and shaders alone.
     pub fn device(self, name: impl Into<String>) -> Self {
         Self { device: Some(name.into()), ..self }
     }
@@ -79,6 +79,10 @@ impl SoundSettings {
             0 | 1 | 2 | 4 | 6 | 8 if channels.iter().enumerate().all(is_good) => return Ok(()),
             _ => "the sound's channels are 1, 2, 4, 6 or 8 different numbers from 1 to 64",
         }))
+    }
+
+    pub(super) fn wants_device(&self) -> bool {
+        !self.device.as_ref().is_some_and(|name| name.eq_ignore_ascii_case("none"))
     }
 
     /// The one that it names among `devices`.

@@ -12,6 +12,8 @@ pub(crate) struct Live {
     pub to_gpu: Option<bool>,
     /// The picture is presented as soon as it is made, not on a tick.
     pub at_once: bool,
+    /// Whether all outputs are recorders, to which every frame matters more than its delay.
+    pub is_only_recorded: bool,
     /// When this step was scheduled, which has less jitter than the clock.
     pub latched_at: Option<Duration>,
     /// When the tick is presented, and the period that ticks would have if frames cost nothing.

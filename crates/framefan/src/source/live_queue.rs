@@ -12,6 +12,8 @@ const QUEUE_FRAMES: usize = 8;
 const FASTEST_HZ: f64 = 240.0;
 /// A frame that is this much later or earlier than the one before it is on a new clock.
 const CLOCK_JUMP: f64 = 3.0;
+/// What a delay may grow to where nobody watches.
+const RECORDED_DELAY: Duration = Duration::from_millis(250);
 
 pub(crate) struct Arrival {
     pub frame: VideoFrame,
@@ -38,6 +40,7 @@ struct State {
     waker: Option<Waker>,
     /// The most that a frame is held back. Without one, jitter is covered up to a refresh.
     max_delay: Option<Duration>,
+    is_only_recorded: bool,
     follower: Follower,
     /// How many of the waiting frames the follower has yet to learn from.
     unobserved: usize,
@@ -56,12 +59,13 @@ impl LiveQueue {
     pub(crate) fn push(&self, arrival: Arrival) {
         let mut state = self.state.lock();
         let room = match arrival.frame.time {
-            Some(_) => QUEUE_FRAMES + (state.max_delay.unwrap_or_default().as_secs_f64() * FASTEST_HZ) as usize,
+            Some(_) => QUEUE_FRAMES + (state.most_delay().unwrap_or_default().as_secs_f64() * FASTEST_HZ) as usize,
             None => 1,
         };
         // While a show is paused, those that its next tick would pass over only take up memory.
         let is_overdue = |frame: &Arrival| {
-            state.waker.is_some() && state.max_delay.is_some_and(|most| arrival.arrived_at >= frame.arrived_at + most)
+            state.waker.is_some()
+                && state.most_delay().is_some_and(|most| arrival.arrived_at >= frame.arrived_at + most)
         };
         let excess =
             (state.frames.len() + 1).saturating_sub(room).max(state.frames.iter().rposition(is_overdue).unwrap_or(0));
@@ -114,6 +118,7 @@ impl LiveQueue {
         let state = &mut *self.state.lock();
         let now = clock::now();
         state.waker.clone_from(&step.live.waker);
+        state.is_only_recorded = step.live.is_only_recorded;
         let at_once = step.live.at_once;
         let refresh = if at_once { step.period.min(Rate::DEFAULT.period()) } else { step.period };
         state.observe(refresh);
@@ -139,8 +144,12 @@ impl LiveQueue {
 }
 
 impl State {
+    fn most_delay(&self) -> Option<Duration> {
+        self.max_delay.map(|most| if self.is_only_recorded { most.max(RECORDED_DELAY) } else { most })
+    }
+
     fn observe(&mut self, refresh: Duration) {
-        let jitter = self.max_delay.unwrap_or(refresh);
+        let jitter = self.most_delay().unwrap_or(refresh);
         for arrival in self.frames.range(self.frames.len() - std::mem::take(&mut self.unobserved)..) {
             let lateness = arrival.frame.time.map(|time| arrival.arrived_at.as_secs_f64() - time.as_secs_f64());
             let before = std::mem::replace(&mut self.lateness, lateness);

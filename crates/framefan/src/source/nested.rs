@@ -139,14 +139,19 @@ impl NestedSource {
         let mut hasher = DefaultHasher::new();
         for part in parts {
             let state = part.state.lock();
-            (Arc::as_ptr(part), state.source.candidate_key()?, state.seeks).hash(&mut hasher);
+            let info = state.source.info();
+            let is_still = matches!(state.picture, Picture::Pixels(_))
+                && info.rate.is_none()
+                && info.live.is_none()
+                && !info.keeps_state;
+            (Arc::as_ptr(part), state.source.candidate_key().or(is_still.then_some(0))?, state.seeks).hash(&mut hasher);
         }
         Some(hasher.finish())
     }
 
     /// Whether a canvas that holds its picture of `known` needs it anew for `step`, and what it then holds.
     pub(crate) fn is_outdated(&self, known: &mut Option<u64>, step: &Step) -> bool {
-        let is_other_time = step.is_candidate && self.pixels().is_none();
+        let is_other_time = step.is_candidate && !self.is_frozen && self.pixels().is_none();
         let held = Some(self.serial().unwrap_or(0)).filter(|_| !is_other_time);
         std::mem::replace(known, held) != held || is_other_time
     }

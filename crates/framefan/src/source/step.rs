@@ -3,7 +3,10 @@ use crate::{
     core::{Error, Playhead, Size},
     source::SmoothingReport,
 };
-use std::time::{Duration, SystemTime};
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
 /// A frame this near to a tick's time is that tick's, even where others are interpolated.
 pub(crate) const SAME_TIME: Duration = Duration::from_micros(600);
@@ -30,6 +33,7 @@ pub struct Step {
     pub(crate) shown: Option<Size>,
     pub(crate) epoch: Option<SystemTime>,
     pub(crate) sound: Option<RecentSound>,
+    pub(crate) show_state: Option<Arc<str>>,
     pub(crate) errors: Vec<Error>,
     /// While edits are kept back, the time of the latest reload.
     pub(crate) reloaded_at: Option<SystemTime>,
@@ -55,6 +59,7 @@ impl Step {
             smooths: false,
             epoch: None,
             sound: None,
+            show_state: None,
             errors: Vec::new(),
             reloaded_at: None,
         }
@@ -186,6 +191,12 @@ impl Step {
         let result = advance(self);
         self.smooths = outer;
         result
+    }
+
+    /// The clip and the state of the innermost show around the source, as JSON, if any source has a use for that.
+    #[doc(hidden)]
+    pub fn show_state(&mut self) -> &mut Option<Arc<str>> {
+        &mut self.show_state
     }
 
     /// Whether the show's sound is being mixed.

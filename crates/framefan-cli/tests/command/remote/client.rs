@@ -50,6 +50,23 @@ impl Client {
         self.request(&format!("GET {path}"), &[], "")
     }
 
+    /// Empty while there is no picture.
+    pub(crate) fn snapshot(&self, query: &str) -> RgbImage {
+        let (mut stream, mut bytes) = (self.connect(), Vec::new());
+        write!(stream, "GET /api/v1/snapshot?{query} HTTP/1.1\r\nHost: {}\r\nConnection: close\r\n\r\n", self.0)
+            .unwrap();
+        stream.read_to_end(&mut bytes).unwrap();
+        let body = bytes.windows(4).position(|four| four == b"\r\n\r\n").unwrap() + 4;
+        image::load_from_memory(&bytes[body..]).map(image::DynamicImage::into_rgb8).unwrap_or_default()
+    }
+
+    /// Waits until the canvas has about this colour at a place.
+    #[track_caller]
+    pub(crate) fn shows(&self, (x, y): (u32, u32), colour: [u8; 3]) {
+        let is_near = |found: &image::Rgb<u8>| found.0.iter().zip(colour).all(|(a, b)| a.abs_diff(b) <= 3);
+        eventually(|| self.snapshot("").get_pixel_checked(x, y).is_some_and(is_near));
+    }
+
     pub(crate) fn command(&self, command: Value) -> Answer {
         self.request("POST /api/v1/commands", &[], &command.to_string())
     }

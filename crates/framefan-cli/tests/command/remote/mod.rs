@@ -7,6 +7,7 @@ mod flags;
 mod guards;
 mod osc;
 mod pages;
+mod snapshots;
 mod switcher;
 
 use super::{xvfb::Xvfb, *};
@@ -24,6 +25,13 @@ pub(crate) fn announced(show: &Running, scheme: &str) -> std::net::SocketAddr {
 /// Starts `show` with its API.
 pub(crate) fn show(x: &Xvfb, arguments: &str) -> (Running, Client) {
     let show = x.framefan(&format!("show {arguments} --web 127.0.0.1:0"));
+    let client = Client(announced(&show, "http://"));
+    (show, client)
+}
+
+/// Starts `command`, with its API.
+pub(crate) fn served(command: &mut std::process::Command) -> (Running, Client) {
+    let show = Running::start(command.args(["--web", "127.0.0.1:0"]));
     let client = Client(announced(&show, "http://"));
     (show, client)
 }

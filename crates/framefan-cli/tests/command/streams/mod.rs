@@ -13,7 +13,7 @@ use std::process::Command;
 
 const H264: &str = "-c:v libx264 -preset ultrafast -tune zerolatency -pix_fmt yuv420p";
 
-fn free_port() -> u16 {
+pub(crate) fn free_port() -> u16 {
     std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 

@@ -125,3 +125,24 @@ fn every_protocol_sounds_in_step() {
         crate::sound::assert_in_step(&x, &server.urls()[protocol]);
     }
 }
+
+#[test]
+#[ignore = "needs MediaMTX; run scripts/test-streams"]
+fn a_show_is_streamed_by_every_protocol_with_its_sound() {
+    let folder = folder();
+    let server = Server::start(folder.path(), "tcp");
+    let [rtsp, rtmp, srt, _] = server.urls();
+    let targets = [rtsp.clone(), rtmp, srt.replace("read:", "publish:")];
+    for (number, url) in targets.iter().enumerate().filter(|&(number, _)| number != SRT || has_srt()) {
+        let show = Running::start(&mut framefan(
+            folder.path(),
+            &format!("show color:#20c0f0 --canvas 320x180 --windows 0 --stream {url}"),
+        ));
+        eventually(|| server.process.printed().matches("2 tracks (H264, MPEG-4 Audio)").count() > 2 * number);
+        let line = format!("-v error -y -rtsp_transport tcp -i {rtsp} -t 3 -c copy a.mkv");
+        Running::start(Command::new("ffmpeg").current_dir(folder.path()).args(line.split(' '))).ends_with(0);
+        let found = recording::colours(folder.path(), "a.mkv");
+        assert!(found.len() > 20 && recording::is_near(found[10], [0x20, 0xc0, 0xf0]), "{url}: {found:?}");
+        show.interrupt();
+    }
+}

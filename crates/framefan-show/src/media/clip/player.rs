@@ -128,7 +128,8 @@ impl Player {
         let mut pictures = Vec::<(Duration, Pixels)>::new();
         for frame in frames {
             let Picture::Pixels(pixels) = frame.frame.picture() else { break };
-            let is_past_end = frame.looped && self.trim.end != End::Loop;
+            // Whoever plays it once stops its time in the last frame, which must not turn into the first.
+            let is_past_end = frame.looped && !self.shown.as_ref().is_some_and(|shown| shown.looped);
             let held = pictures.last().filter(|(last, _)| is_past_end || frame.time() > *last + spacing * LONGEST_GAP);
             let pixels = held.map_or(pixels, |(_, held)| held.clone());
             pictures.push((frame.time(), pixels));

@@ -1,11 +1,17 @@
 use crate::base::{scrub, unplayable, without_secrets};
 use std::{ffi::OsString, fmt, path::PathBuf};
 
-/// A file or a URL, as FFmpeg is told of it. It displays with no secret in it.
+/// A file, a URL or a device, as FFmpeg is told of it. It displays with no secret in it.
 #[derive(Clone)]
 pub(crate) enum Input {
     File(PathBuf),
     Url(String),
+    /// A camera or a screen, with what its user calls it.
+    Device {
+        name: String,
+        options: Vec<String>,
+        argument: String,
+    },
 }
 
 impl Input {
@@ -16,6 +22,7 @@ impl Input {
             Self::Url(url) => {
                 url.split_once("://").map_or(url.clone(), |(_, rest)| format!("{}://{rest}", self.scheme())).into()
             }
+            Self::Device { argument, .. } => argument.into(),
         }
     }
 
@@ -37,6 +44,7 @@ impl Input {
                 &["-f", "image2", "-pattern_type", "none"]
             }
             Self::File(_) => &[],
+            Self::Device { options, .. } => &Vec::from_iter(options.iter().map(String::as_str)),
             // With no packet in this time, it goes from UDP to TCP.
             Self::Url(_) if self.scheme().starts_with("rtsp") => &["-timeout", "3M"],
             // This ends it where it can outlive us.
@@ -71,6 +79,7 @@ impl fmt::Display for Input {
         match self {
             Self::File(path) => path.display().fmt(f),
             Self::Url(url) => without_secrets(url).fmt(f),
+            Self::Device { name, .. } => name.fmt(f),
         }
     }
 }

@@ -13,7 +13,7 @@ pub(crate) use input::Input;
 pub use process::stop_child_processes;
 pub(super) use {
     probe::{NO_VIDEO, Probe, Seeking, best_variant, ffprobe},
-    process::{ChildProcess, STOPPED, is_ending},
-    run::{Decoded, Job, Next, POLL, Run, is_tiny},
+    process::{ChildProcess, STOPPED, Stopper, is_ending},
+    run::{Decoded, Job, Next, POLL, Run, is_tiny, may_have_hardware},
     threads::Load,
 };

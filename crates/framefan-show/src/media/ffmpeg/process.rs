@@ -38,7 +38,7 @@ pub(crate) struct ChildProcess {
 }
 
 /// Ends a process from another thread, which frees the one that is blocked on its pipe.
-struct Stopper(Weak<Mutex<Child>>);
+pub(crate) struct Stopper(Weak<Mutex<Child>>);
 
 pub(crate) struct Outcome {
     pub succeeded: bool,
@@ -72,9 +72,20 @@ impl ChildProcess {
     }
 
     /// Every line of the log goes to `on_line`, on a thread of its own.
-    pub(crate) fn start(command: Command, mut on_line: impl FnMut(String) + Send + 'static) -> Result<Self, String> {
+    pub(crate) fn start(command: Command, on_line: impl FnMut(String) + Send + 'static) -> Result<Self, String> {
         let mut running = RUNNING.lock();
         let running = running.as_mut().ok_or("the program is ending")?;
+        let process = Self::start_apart(command, on_line)?;
+        running.retain(|process| !process.is_spent());
+        running.push(process.stopper());
+        Ok(process)
+    }
+
+    /// As [`start`](Self::start), for one that [`stop_child_processes`] leaves to complete its file.
+    pub(crate) fn start_apart(
+        command: Command,
+        mut on_line: impl FnMut(String) + Send + 'static,
+    ) -> Result<Self, String> {
         let program = command.get_program().display().to_string();
         let mut child = lifetime::spawn(command).map_err(|cause| match cause.kind() {
             NotFound => format!(
@@ -83,8 +94,6 @@ impl ChildProcess {
         })?;
         let lines = BufReader::new(child.stderr.take().expect("piped")).split(b'\n').map_while(Result::ok);
         let mut process = Self { child: Arc::new(Mutex::new(child)), log: None, has_yielded: false };
-        running.retain(|process| !process.is_spent());
-        running.push(process.stopper());
         let read_log = move || {
             let mut errors = Vec::new();
             for line in lines.map(|line| String::from_utf8_lossy(&line).into_owned()) {
@@ -123,13 +132,17 @@ impl ChildProcess {
             LazyLock::new(|| CROWD_PER_CORE * std::thread::available_parallelism().map_or(1, usize::from));
         let count = || RUNNING.try_lock().map_or(0, |all| all.iter().flatten().filter(|one| !one.is_spent()).count());
         if !self.has_yielded && count() > *CROWD {
-            self.has_yielded = true;
-            #[cfg(target_os = "linux")]
-            {
-                use rustix::process::{Pid, getpriority_process, setpriority_pgrp};
-                let group = Pid::from_child(&self.child.lock());
-                getpriority_process(None).and_then(|ours| setpriority_pgrp(Some(group), ours + 8)).ok();
-            }
+            self.lower_priority();
+        }
+    }
+
+    pub(crate) fn lower_priority(&mut self) {
+        self.has_yielded = true;
+        #[cfg(target_os = "linux")]
+        {
+            use rustix::process::{Pid, getpriority_process, setpriority_pgrp};
+            let group = Pid::from_child(&self.child.lock());
+            getpriority_process(None).and_then(|ours| setpriority_pgrp(Some(group), ours + 8)).ok();
         }
     }
 
@@ -141,7 +154,7 @@ impl ChildProcess {
         self.child.lock().stdout.take().expect("piped, and taken once")
     }
 
-    fn stopper(&self) -> Stopper {
+    pub(crate) fn stopper(&self) -> Stopper {
         Stopper(Arc::downgrade(&self.child))
     }
 
@@ -183,7 +196,7 @@ impl Stopper {
         self.0.strong_count() == 0
     }
 
-    fn stop(&self) {
+    pub(crate) fn stop(&self) {
         let Some(child) = self.0.upgrade() else { return };
         let mut child = child.lock();
         child.kill().and_then(|()| child.wait()).ok();

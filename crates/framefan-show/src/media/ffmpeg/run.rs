@@ -44,6 +44,8 @@ pub(crate) struct Job {
     pub options: Vec<String>,
     /// A stream's specifier, or else a filter graph that ends in the picture.
     pub picture: String,
+    /// Those that come before all others, with a comma after each.
+    pub first_filters: String,
     /// The scaler's options, if it is to make BGRA.
     pub to_bgra: Option<String>,
     pub deinterlaces: bool,
@@ -102,6 +104,7 @@ impl Job {
             input,
             options: Vec::new(),
             picture: "0:V:0".to_owned(),
+            first_filters: String::new(),
             to_bgra: None,
             deinterlaces: false,
             uses_hardware: false,
@@ -118,7 +121,7 @@ impl Job {
         let width = width_expression(self.sizes.and_then(|(natural, shown)| reduced_width(natural, shown)));
         let (options, formats) = self.to_bgra.as_deref().map_or(("flags=area", FORMATS), |options| (options, "bgra"));
         let scale = format!("scale@fit=w='{width}':h='max(1,round(ow*ih/max(1,round(iw*sar))))':eval=frame:{options}");
-        format!("{deinterlace}{BEFORE}=checksum=0,{scale},format={formats},{AFTER}=checksum=0")
+        format!("{}{deinterlace}{BEFORE}=checksum=0,{scale},format={formats},{AFTER}=checksum=0", self.first_filters)
     }
 }
 
@@ -277,7 +280,7 @@ fn width_expression(most: Option<u32>) -> String {
 }
 
 /// Without a render node FFmpeg would only spend time on finding nothing.
-fn may_have_hardware() -> bool {
+pub(crate) fn may_have_hardware() -> bool {
     !cfg!(target_os = "linux")
         || ["/dev/dri", "/dev/nvidiactl"].iter().any(|node| std::fs::exists(node).unwrap_or(false))
 }

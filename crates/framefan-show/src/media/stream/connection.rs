@@ -6,7 +6,10 @@ use super::{
     status::StreamState,
     supervision::{Lag, Pacing, Silence, Timeline},
 };
-use crate::media::ffmpeg::{Decoded, Input, Job, Load, Next, POLL, Probe, Run, best_variant};
+use crate::media::{
+    capture::Device,
+    ffmpeg::{Decoded, Input, Job, Load, Next, POLL, Probe, Run, best_variant, is_ending},
+};
 use framefan::{PixelPool, Rate, Size, VideoFrame};
 use framefan_time::Backoff;
 use std::{
@@ -31,6 +34,8 @@ const HOPELESS: [&str; 2] = ["Protocol not found", "was not found. Install"];
 struct Connection<'a> {
     hub: &'a Hub,
     input: Input,
+    /// It is looked for anew at each connection, which gives the `input` and the first filters.
+    device: Option<(Device, String)>,
     origin: Instant,
     load: Arc<Load>,
     pool: PixelPool,
@@ -60,8 +65,17 @@ enum Ending {
     },
 }
 
+/// A device's is a stand-in, until that has been found.
+pub(super) fn input_of(source: &str) -> Input {
+    match Device::parse(source) {
+        Some(_) => Input::Device { name: source.to_owned(), options: Vec::new(), argument: String::new() },
+        None => Input::Url(source.to_owned()),
+    }
+}
+
 pub(super) fn may_be_file(input: &Input) -> bool {
-    !["rtsp", "rtmp", "rtp", "srt", "udp", "tcp", "rist"].iter().any(|live| input.scheme().starts_with(live))
+    matches!(input, Input::Url(_))
+        && !["rtsp", "rtmp", "rtp", "srt", "udp", "tcp", "rist"].iter().any(|live| input.scheme().starts_with(live))
 }
 
 pub(super) fn is_playlist(input: &Input) -> bool {
@@ -75,9 +89,10 @@ pub(super) fn is_playlist(input: &Input) -> bool {
 
 /// Returns when nobody wants the stream any more, or it has turned out to be none.
 pub(super) fn keep_up(hub: &Hub) {
-    let input = Input::Url(hub.url.clone());
+    let input = input_of(&hub.url);
+    let device = Device::parse(&hub.url).and_then(Result::ok).map(|device| (device, String::new()));
     // The filter holds a frame back. Cameras are seldom interlaced, and take no offence at a second connection.
-    let deinterlaces = !["rtsp", "rtmp"].iter().any(|scheme| input.scheme().starts_with(scheme));
+    let deinterlaces = device.is_none() && !["rtsp", "rtmp"].iter().any(|scheme| input.scheme().starts_with(scheme));
     // A sender with one connection may end with it.
     let is_served = ["rtsp", "rtmp", "udp", "rtp"].iter().any(|scheme| input.scheme().starts_with(scheme));
     let may_reconnect = (is_served || is_playlist(&input)) && !hub.url.contains("listen");
@@ -94,13 +109,15 @@ pub(super) fn keep_up(hub: &Hub) {
         needs_threads: false,
         uses_hardware: true,
         forces_tcp: false,
-        with_sound: !may_reconnect,
+        with_sound: !may_reconnect && device.is_none(),
+        device,
         has_sound_failed: false,
     };
     let mut backoff = Backoff::new(RETRY.0, RETRY.1);
     loop {
         let is_first = connection.size.is_none();
         match connection.connect() {
+            _ if is_ending() => return hub.abandon(),
             Ending::Unwanted if hub.retire() => return,
             Ending::Unwanted | Ending::Restart => continue,
             Ending::IsFile => {
@@ -152,7 +169,8 @@ impl Connection<'_> {
 
     /// Whether the sender comes to us, so that there is nothing to do but wait.
     fn is_passive(&self) -> bool {
-        ["udp", "rtp"].contains(&self.input.scheme().as_str()) || self.hub.url.contains("listen")
+        ["udp", "rtp"].contains(&self.input.scheme().as_str())
+            || (self.device.is_none() && self.hub.url.contains("listen"))
     }
 
     fn job(&self, shown: Option<Size>) -> Job {
@@ -163,12 +181,17 @@ impl Connection<'_> {
             "rtsp" | "rtsps" if self.forces_tcp => options.extend(["-rtsp_transport", "tcp"]),
             // By itself FFmpeg begins three segments back.
             _ if is_playlist(&self.input) => options.extend(["-live_start_index", "-1"]),
+            // Any frame that is looked at stays in the way of the next.
+            _ if self.device.is_some() => {
+                options = vec!["-probesize", "32", "-fpsprobesize", "0", "-fflags", "nobuffer"]
+            }
             "udp" => options.extend(["-overrun_nonfatal", "1", "-buffer_size", "4194304"]),
             _ => {}
         }
         job.options = options.into_iter().map(String::from).collect();
         job.deinterlaces = self.deinterlaces;
-        job.uses_hardware = self.uses_hardware;
+        job.uses_hardware = self.uses_hardware && self.device.is_none();
+        job.first_filters.extend(self.device.as_ref().map(|(_, filters)| &**filters));
         job.with_sound = self.with_sound;
         job.threads = if self.needs_threads { self.load.threads() } else { 1 };
         match best_variant(&self.variants, shown) {
@@ -181,6 +204,12 @@ impl Connection<'_> {
     fn connect(&mut self) -> Ending {
         let failed = |cause| Ending::Failed { cause, was_open: false, had_frames: false };
         let Some(demand) = self.hub.demand() else { return Ending::Unwanted };
+        if let Some((device, filters)) = &mut self.device {
+            match device.find(&self.hub.url) {
+                Ok(found) => (self.input, *filters) = found,
+                Err(cause) => return failed(cause),
+            }
+        }
         if is_playlist(&self.input) && self.variants.is_empty() {
             match Probe::new(self.input.clone()) {
                 Ok(probe) if probe.length.is_some() && self.size.is_none() => return Ending::IsFile,

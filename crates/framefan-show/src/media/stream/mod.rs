@@ -15,6 +15,7 @@ pub use {
 };
 
 use super::{
+    capture::Device,
     ffmpeg::{Input, POLL},
     video::open_video,
 };
@@ -28,9 +29,10 @@ use std::time::{Duration, Instant};
 const PATIENCE: Duration = Duration::from_secs(15);
 const MOMENT: Duration = Duration::from_millis(700);
 
-/// Opens a stream, or a video on a server if that is what it turns out to be.
+/// Opens a stream, a camera or a screen, or a video on a server if that is what it turns out to be.
 pub(crate) fn open_url(url: &str, waiting: Waiting) -> Result<AnySource> {
-    let input = Input::Url(url.to_owned());
+    let input = connection::input_of(url);
+    Device::parse(url).transpose().map_err(|cause| input.unplayable(cause))?;
     let (subscription, is_new) = Hub::subscribe(url);
     let hub = subscription.hub.clone();
     if is_new {
@@ -54,7 +56,12 @@ pub(crate) fn open_url(url: &str, waiting: Waiting) -> Result<AnySource> {
             _ if can_start_down => break,
             _ => {
                 let cause = status.cause.unwrap_or_else(|| format!("no picture came within {} s", PATIENCE.as_secs()));
-                return Err(input.unplayable(format!("{cause}. Check the address and the sender")));
+                let advice = if matches!(input, Input::Url(_)) {
+                    "Check the address and the sender"
+                } else {
+                    "See `framefan list`"
+                };
+                return Err(input.unplayable(format!("{cause}. {advice}")));
             }
         }
     }

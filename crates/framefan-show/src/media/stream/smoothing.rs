@@ -43,6 +43,7 @@ impl Smoothing {
         while self.frames.get(1).is_some_and(|(due, _)| *due <= step.time()) {
             self.frames.pop_front();
         }
+        self.interpolator.is_stream = true;
         let between = self.interpolator.between(self.frames.make_contiguous(), (step.time(), spacing), step)?;
         let first = self.frames.front().filter(|(due, _)| self.shown.replace(*due) != Some(*due));
         Ok(between.or(first.map(|(_, pixels)| pixels.clone())).map_or(Picture::Unchanged, Picture::Pixels))

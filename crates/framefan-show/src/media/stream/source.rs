@@ -159,7 +159,9 @@ impl Source for StreamSource {
         drop(needs);
         let picture = if step.is_offline() { self.next_offline(step) } else { self.next_live(step) }?;
         let rate = self.subscription.hub.format().1;
-        let spacing = rate.map(Rate::period).filter(|&spacing| step.smooths(spacing) && !step.is_offline());
+        let spacing = rate
+            .map(Rate::period)
+            .filter(|&spacing| step.smooths(spacing) && !step.is_offline() && step.playhead().rate() == 1.0);
         let mut arrived = None;
         if let Picture::Pixels(pixels) = &picture {
             self.size = Some(pixels.natural_size());

@@ -72,26 +72,19 @@ fn tell_apart(monitors: &mut [Monitor]) {
 
 /// winit lists outputs, but `xrandr --setmonitor` and video-wall drivers define monitors.
 #[cfg(target_os = "linux")]
-fn x11_monitors(real: &[Monitor]) -> Result<Vec<Monitor>, Box<dyn std::error::Error>> {
-    use x11rb::{
-        connection::Connection,
-        protocol::{randr::ConnectionExt as _, xproto::ConnectionExt as _},
-    };
-    let (connection, screen) = x11rb::connect(None)?;
-    let defined = connection.randr_get_monitors(connection.setup().roots[screen].root, true)?.reply()?.monitors;
-    let describe = |found: x11rb::protocol::randr::MonitorInfo| {
-        let area =
-            Area { x: found.x.into(), y: found.y.into(), size: Size::new(found.width.into(), found.height.into()) };
+fn x11_monitors(real: &[Monitor]) -> Result<Vec<Monitor>, String> {
+    let describe = |(name, [x, y], size): (String, [i32; 2], Size)| {
+        let area = Area { x, y, size };
         let under = real.iter().max_by_key(|monitor| (monitor.area == area, monitor.area.overlap(area)));
-        Ok(Monitor {
-            name: String::from_utf8_lossy(&connection.get_atom_name(found.name)?.reply()?.name).into_owned(),
+        Monitor {
+            name,
             area,
             refresh: under.and_then(|under| under.refresh),
             scale_factor: under.map_or(1.0, |under| under.scale_factor),
             handle: under.filter(|under| under.area == area).and_then(|under| under.handle.clone()),
-        })
+        }
     };
-    defined.into_iter().map(describe).collect()
+    Ok(crate::media::capture::x11::monitors()?.into_iter().map(describe).collect())
 }
 
 /// By name in any case, or by index.

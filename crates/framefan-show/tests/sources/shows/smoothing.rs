@@ -13,7 +13,11 @@ fn with_film() -> ShowFolder {
     let folder = ShowFolder::new();
     for (name, rate, speed) in [("film.mkv", 10, "N"), ("truth.mkv", 40, "N/4")] {
         let waves = WAVES.replace('N', speed);
-        ffmpeg(folder.0.path(), name, &format!("-f lavfi -i color=s=64x32:r={rate}:d=2,geq=lum={waves}:cb=128:cr=128 -c:v ffv1"));
+        ffmpeg(
+            folder.0.path(),
+            name,
+            &format!("-f lavfi -i color=s=64x32:r={rate}:d=2,geq=lum={waves}:cb=128:cr=128 -c:v ffv1"),
+        );
     }
     folder
 }
@@ -39,7 +43,9 @@ fn a_film_moves_at_every_step_under_a_ticker_that_stays_exact() {
         frames(renderer(show, Settings::new().fps(Rate::new(40, 1)).smoothing(method)), 14)
     };
     let truth = play("source = 'truth.mkv'", Smoothing::Off);
-    for smoothed in [play("source = 'film.mkv', smooth = true", Smoothing::Off), play("source = 'film.mkv'", Smoothing::Flow)] {
+    for smoothed in
+        [play("source = 'film.mkv', smooth = true", Smoothing::Off), play("source = 'film.mkv'", Smoothing::Flow)]
+    {
         assert!(worst(&smoothed, &truth) < 1.0, "{}", worst(&smoothed, &truth));
         assert!(smoothed.iter().zip(&truth).all(|(own, truth)| own[20 * 64 * 3..] == truth[20 * 64 * 3..]));
     }
@@ -58,21 +64,39 @@ fn a_smoothed_clip_or_playlist_holds_its_last_frame_and_seeks_to_any_phase() {
     };
     let truth = at("clips.a.source = 'truth.mkv'", 1.025);
     for source in ["film.mkv", "list.m3u"] {
-        assert!(worst(&at(&format!("clips.a = {{ source = '{source}', smooth = true }}"), 1.025), &truth) < 1.5, "{source}");
+        assert!(
+            worst(&at(&format!("clips.a = {{ source = '{source}', smooth = true }}"), 1.025), &truth) < 1.5,
+            "{source}"
+        );
     }
     let held = at("clips.a = { source = 'film.mkv', smooth = true, end = 'hold' }", 1.9);
     assert!(held[1] == held[0] && held[2] == held[0]);
 }
 
 #[test]
+fn a_cut_to_a_still_between_main_frames_is_not_lost() {
+    let folder = ShowFolder::new();
+    let show = folder.second("clips.a.source = 'gauge.wgsl'\nclips.b.source = 'blue.png'\nlinks = [{ from = 'a', to = 'b', when = 'time >= 0.3' }]");
+    for method in [Smoothing::Candidate, Smoothing::Auto, Smoothing::Flow] {
+        let mut renderer = renderer(&show, tenths().smoothing(method).main_every(2));
+        assert_eq!([(); 7].map(|()| colour(&mut renderer))[4..], [[0, 0, 255]; 3], "{method:?}");
+    }
+}
+
+#[test]
 fn shows_give_candidates_through_fades_transitions_and_keyframes() {
     let folder = ShowFolder::new();
     folder.write("sweep.wgsl", SWEEP);
-    folder.write("wipe.glsl", "vec4 transition(vec2 uv) { return mix(getFromColor(uv), getToColor(uv), progress * progress); }");
+    folder.write(
+        "wipe.glsl",
+        "vec4 transition(vec2 uv) { return mix(getFromColor(uv), getToColor(uv), progress * progress); }",
+    );
     let link = |more: &str| {
-        format!("clips.a.source = 'sweep.wgsl'\nclips.b.source = 'gauge.wgsl'\nlinks = [{{ from = 'a', to = 'b', after = 0.4, fade = 0.8{more} }}]")
+        format!(
+            "clips.a.source = 'sweep.wgsl'\nclips.b.source = 'gauge.wgsl'\nlinks = [{{ from = 'a', to = 'b', when = 'time >= 0.4', fade = 0.8{more} }}]"
+        )
     };
-    let moving = "clips.a.layers = [{ source = 'sweep.wgsl', keyframes = [{ at = 0, opacity = 0.1 }, { at = 1.6, opacity = 1 }] }]";
+    let moving = "clips.a.layers = [{ source = 'sweep.wgsl', fit = 'stretch', keyframes = [{ at = 0, opacity = 0.1 }, { at = 1.6, opacity = 1 }] }]";
     for body in [link(""), link(", transition = 'wipe.glsl'"), moving.to_owned()] {
         let play = |settings: Settings| frames(renderer(folder.second(&body), settings), 16);
         let truth = play(tenths());

@@ -1,4 +1,4 @@
-use super::{Easing, Navigation, Parameter, ParameterKind, State, Timeline};
+use super::{Easing, Navigation, Parameter, ParameterKind, RecorderState, State, Timeline};
 use crate::core::{Error, Result};
 use std::{
     fmt,
@@ -40,6 +40,12 @@ pub(crate) enum Action<Value = Vec<f64>> {
     /// With the outputs' names, or none for all.
     Blackout(bool, Vec<String>),
     Freeze(bool, Vec<String>),
+    /// With the recorders' names, once it has been checked.
+    Record {
+        is_stream: bool,
+        is_on: bool,
+        names: Vec<String>,
+    },
 }
 
 /// What a command takes, with the function that makes it from that. From [`Command::form`].
@@ -76,6 +82,8 @@ const COMMANDS: &[(&str, CommandForm)] = &[
     ("pause", CommandForm::Switch(Command::pause)),
     ("blackout", CommandForm::Switch(Command::blackout)),
     ("freeze", CommandForm::Switch(Command::freeze)),
+    ("record", CommandForm::Switch(Command::record)),
+    ("stream", CommandForm::Switch(Command::stream)),
     ("cancel", CommandForm::Plain(Command::cancel)),
     ("reload", CommandForm::Plain(Command::reload)),
 ];
@@ -159,6 +167,16 @@ impl Command {
         Self::of(Action::Freeze(frozen, Vec::new()))
     }
 
+    /// Starts or stops the outputs that record. Each start begins a new file.
+    pub fn record(is_on: bool) -> Self {
+        Self::of(Action::Record { is_stream: false, is_on, names: Vec::new() })
+    }
+
+    /// Starts or stops the outputs that stream.
+    pub fn stream(is_on: bool) -> Self {
+        Self::of(Action::Record { is_stream: true, is_on, names: Vec::new() })
+    }
+
     /// Drops the cues that wait, timed ones included.
     pub fn cancel() -> Self {
         Self::of(Action::Cancel)
@@ -173,7 +191,7 @@ impl Command {
         Self { action, output: None, at: None, glide: None }
     }
 
-    /// Limits a blackout or a freeze to the output of this name, or to the cells of a grid.
+    /// Limits a blackout, a freeze, `record` or `stream` to the output of this name, or to the cells of a grid.
     pub fn output(self, name: impl Into<String>) -> Self {
         Self { output: Some(name.into()), ..self }
     }
@@ -216,7 +234,10 @@ impl Command {
         let action = match &self.action {
             &Action::Blackout(black, _) => Action::Blackout(black, named()?),
             &Action::Freeze(frozen, _) => Action::Freeze(frozen, named()?),
-            _ if self.output.is_some() => return Err(Error::invalid("only blackout and freeze take an output")),
+            Action::Record { .. } => return Err(Error::invalid("only an engine records or streams")),
+            _ if self.output.is_some() => {
+                return Err(Error::invalid("only blackout, freeze, record and stream take an output"));
+            }
             Action::Set(name, text) | Action::Glide(name, text, ..) | Action::SetText(name, text) => {
                 return self.assign(find("parameter", name, parameters, |parameter| &parameter.name)?, text);
             }
@@ -250,6 +271,23 @@ impl Command {
             Action::Reload => Action::Reload,
         };
         Ok((action, None))
+    }
+
+    /// Checks it against the outputs that there are, if it is for those that record or stream.
+    pub(crate) fn resolve_recorders(&self, recorders: &[RecorderState]) -> Option<Result<Action>> {
+        let Action::Record { is_stream, is_on, .. } = self.action else { return None };
+        let own = recorders.iter().filter(|recorder| recorder.is_stream == is_stream);
+        let known: Vec<_> = own.map(|recorder| recorder.name.clone()).collect();
+        let verb = if is_stream { "stream" } else { "record" };
+        let names = match &self.output {
+            _ if self.glide.is_some() => Err(Error::invalid(format!("{verb} takes no time to fade over"))),
+            _ if known.is_empty() => Err(Error::invalid(format!(
+                "there is no place to {verb} to; name one with --{verb}, or with `{verb}` in the show file's outputs"
+            ))),
+            Some(name) => find_outputs(name, &known),
+            None => Ok(known),
+        };
+        Some(names.map(|names| Action::Record { is_stream, is_on, names }))
     }
 
     fn assign(&self, parameter: &Parameter, text: &str) -> Result<(Action, Option<String>)> {
@@ -295,6 +333,9 @@ impl State {
             }
             Action::Blackout(black, names) => switch(&mut self.blackout, &mut self.blackout_outputs, *black, names),
             Action::Freeze(frozen, names) => switch(&mut self.frozen, &mut self.frozen_outputs, *frozen, names),
+            Action::Record { is_on, names, .. } => {
+                self.recorders.iter_mut().filter(|own| names.contains(&own.name)).for_each(|own| own.is_on = *is_on)
+            }
             _ => return false,
         }
         true
@@ -324,6 +365,9 @@ impl fmt::Display for Command {
             Action::Pause(on) => write!(f, "pause {}", switch(*on)),
             Action::Blackout(on, _) => write!(f, "blackout {}", switch(*on)),
             Action::Freeze(on, _) => write!(f, "freeze {}", switch(*on)),
+            &Action::Record { is_stream, is_on, .. } => {
+                write!(f, "{} {}", if is_stream { "stream" } else { "record" }, switch(is_on))
+            }
         }?;
         self.glide.iter().try_for_each(|(span, _)| write!(f, " over {} s", span.as_secs_f64()))?;
         self.output.iter().try_for_each(|name| write!(f, " for '{name:.200}'"))

@@ -16,5 +16,5 @@ pub use {
     navigation::Navigation,
     outcome::{CommandHandle, Outcome, OutcomeState},
     parameter::{Parameter, ParameterKind},
-    state::{Edge, Graph, Incident, OnAir, State, Timeline},
+    state::{Edge, Graph, Incident, OnAir, RecorderState, State, Timeline},
 };

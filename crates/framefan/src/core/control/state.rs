@@ -25,6 +25,8 @@ pub struct State {
     pub frozen: bool,
     /// The outputs that do so by themselves.
     pub frozen_outputs: Vec<String>,
+    /// The outputs that record or stream.
+    pub recorders: Vec<RecorderState>,
     /// The source's parameters, or a timeline's current clip's.
     pub parameters: Vec<Parameter>,
     /// Present if the source is a timeline.
@@ -34,6 +36,20 @@ pub struct State {
     /// The latest twenty, oldest first. An engine lists the problems that are open, and what has
     /// happened once within the last minute.
     pub errors: Vec<Incident>,
+}
+
+/// An output that records or streams. What is wrong with it is in the [`Health`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RecorderState {
+    /// Its name, as commands give it.
+    pub name: String,
+    /// Whether `stream` starts and stops it, and not `record`.
+    pub is_stream: bool,
+    /// Whether it is meant to be running.
+    pub is_on: bool,
+    /// The name of the file that it writes, or wrote last.
+    pub file: Option<String>,
 }
 
 /// Where a timeline stands.

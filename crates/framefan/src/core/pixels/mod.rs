@@ -7,6 +7,7 @@ mod picture;
 mod pool;
 mod rows;
 pub(crate) mod srgb;
+mod to_yuv;
 mod yuv_format;
 mod yuv_row;
 

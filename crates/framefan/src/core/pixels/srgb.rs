@@ -45,6 +45,13 @@ vectorised! {
     }
 }
 
+/// As [`decode_row`], for what lies over something else. The curve leaves an alpha of 255 a hair short of 1.
+pub(crate) fn decode_cover(pixels: &[Bgra], light: &mut [Light]) -> bool {
+    let is_opaque = decode_row(pixels, light);
+    light.iter_mut().take(if is_opaque { pixels.len() } else { 0 }).for_each(|pixel| pixel[3] = 1.0);
+    is_opaque
+}
+
 vectorised! {
     /// The reverse of `decode_row`.
     pub(crate) fn encode_row(light: &[Light], opaque: bool, pixels: &mut [Bgra]) {

@@ -1,6 +1,6 @@
-//! Blackout and freeze.
+//! Blackout and freeze, and the outputs that mirror others.
 
-use super::{Distributor, Overlaid, device::Device, overlay::Overlay};
+use super::{Distributor, Overlaid, device::Device, output_state::OutputState, overlay::Overlay, scaled::PictureSpec};
 use crate::{
     core::{Result, State},
     engine::{CanvasId, ids::unique},
@@ -18,7 +18,7 @@ impl Distributor {
     pub(crate) fn freeze(&mut self, all: bool, named: &[String]) -> Result<()> {
         let Some(Device { batch, importer, .. }) = &mut self.device else { return Ok(()) };
         let mut copies = BTreeMap::new();
-        for output in self.outputs.values_mut() {
+        for output in self.outputs.values_mut().filter(|output| output.mirrors.is_none()) {
             let is_wanted = all || named.contains(&output.name);
             // A drawn copy goes with a lost device.
             let is_lost = |copy: &CanvasId| self.canvases.get(copy).is_none_or(|own| own.canvas.lacks_picture());
@@ -43,6 +43,17 @@ impl Distributor {
         {
             self.canvases.remove(&unused);
         }
+        self.update_mirrors();
         Ok(())
+    }
+
+    /// One whose output has gone is black.
+    fn update_mirrors(&mut self) {
+        let mirrors = self.outputs.iter().filter_map(|(&id, output)| Some((id, output.mirrors?)));
+        let specs: Vec<_> = mirrors.map(|(id, other)| (id, self.outputs.get(&other).map(OutputState::spec))).collect();
+        for (id, spec) in specs {
+            let Some(output) = self.outputs.get_mut(&id) else { continue };
+            output.mirror(spec.unwrap_or(PictureSpec { canvas: CanvasId::MAIN, is_black: true, ..output.spec() }));
+        }
     }
 }

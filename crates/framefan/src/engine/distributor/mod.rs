@@ -185,6 +185,11 @@ impl Distributor {
         self.outputs.values().filter_map(OutputState::refresh).max()
     }
 
+    /// The fastest rate among the outputs, if all are recorders. More ticks than that would be wasted.
+    pub(crate) fn recorded_rate(&self) -> Option<Rate> {
+        self.outputs.values().try_fold(None, |fastest, output| Some(fastest.max(Some(output.recorded_rate()?))))?
+    }
+
     /// Tells the pacer of the monitors: their fastest refresh, and its vertical blanks.
     pub(crate) fn guide(&mut self, pacer: &mut Pacer) {
         pacer.set_refresh(self.refresh());

@@ -5,7 +5,7 @@ use super::{
 };
 use crate::{
     core::{Fit, Layout, Mapping, Pixels, Rate, Rect, Result, Size},
-    engine::CanvasId,
+    engine::{CanvasId, OutputId},
     gpu::CommandBatch,
     sink::{Conditions, Delivery, OutputTracker, Payload, Role, Sink},
 };
@@ -39,6 +39,10 @@ pub(crate) struct OutputState {
     pub(super) frozen: Option<CanvasId>,
     /// Whether it is black by itself.
     pub(super) is_black: bool,
+    /// The output whose picture it shows.
+    pub(super) mirrors: Option<OutputId>,
+    /// Whether its cadence is a monitor's.
+    sets_pace: bool,
     pub(super) has_screen: bool,
     pub(super) tracker: Arc<OutputTracker>,
     told_size: Size,
@@ -84,6 +88,8 @@ impl OutputState {
             name,
             frozen: None,
             is_black: false,
+            mirrors: None,
+            sets_pace: true,
             tracker,
             told_size: size,
             fit,
@@ -102,6 +108,21 @@ impl OutputState {
             missed: None,
             busy_since: None,
             sent: 0,
+        }
+    }
+
+    pub(super) fn following(self, mirrors: Option<OutputId>, sets_pace: bool) -> Self {
+        Self { mirrors, sets_pace, ..self }
+    }
+
+    /// Takes on what another output shows, given its [`spec`](Self::spec).
+    pub(super) fn mirror(&mut self, other: PictureSpec) {
+        self.is_black = other.is_black;
+        if self.canvas != other.canvas {
+            self.adjust(Adjustment::Canvas(other.canvas));
+        }
+        if (self.fit, self.mapping) != (other.fit, other.mapping) {
+            self.adjust(Adjustment::Mapping(other.fit, other.mapping));
         }
     }
 
@@ -142,7 +163,11 @@ impl OutputState {
     }
 
     pub(super) fn refresh(&self) -> Option<Rate> {
-        self.cadence.as_ref().map(Cadence::rate)
+        self.cadence.as_ref().map(Cadence::rate).filter(|_| self.sets_pace)
+    }
+
+    pub(super) fn recorded_rate(&self) -> Option<Rate> {
+        self.cadence.as_ref().map(Cadence::rate).filter(|_| !self.sets_pace)
     }
 
     /// Empty while the window is minimised or gone.
@@ -190,7 +215,8 @@ impl OutputState {
     }
 
     pub(super) fn open_turn(&mut self, time: Duration, period: Duration, nominal: Duration) {
-        self.turn_period = nominal.max(self.refresh().map(Rate::period).unwrap_or_default());
+        self.turn_period =
+            nominal.max(self.cadence.as_ref().map(|cadence| cadence.rate().period()).unwrap_or_default());
         let slower = self.cadence.as_mut().filter(|cadence| cadence.rate().period() > period.mul_f64(SAME_RATE));
         let refresh = slower.map(|cadence| cadence.frame_at(time, period));
         self.has_turn |= refresh.is_none() || refresh != self.last_refresh;

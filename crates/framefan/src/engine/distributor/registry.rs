@@ -70,6 +70,8 @@ struct Entry {
     route: Route,
     tracker: Arc<OutputTracker>,
     is_listed: bool,
+    /// Whether it gets its pictures some other way.
+    is_viewer: bool,
     /// What it has while it has no label.
     panel: Panel,
     window: Option<Arc<dyn Window>>,
@@ -129,7 +131,8 @@ impl OutputRegistry {
     }
 
     pub(crate) fn add(&self, output: Output) -> Result<(OutputId, Change)> {
-        let Output { open, window, canvas, size, fit, mapping, name, refresh, route, is_listed } = output;
+        let Output { open, window, canvas, size, fit, mapping, name, refresh, route, is_listed, is_timed, mirrors } =
+            output;
         self.check_size(size).and(mapping.check())?;
         let gpu = self.gpu();
         let mut entries = self.entries_with_room()?;
@@ -146,24 +149,37 @@ impl OutputRegistry {
         let id = OutputId(unique());
         entries.ever_added += u64::from(is_listed);
         let name = name.unwrap_or_else(|| format!("output {}", entries.ever_added));
-        let panel = if is_listed && sink.role() != Role::Sender { Panel::Overlay } else { Panel::None };
+        let panel = if is_listed && !is_timed && sink.role() != Role::Sender { Panel::Overlay } else { Panel::None };
         let route = sink.intake().route();
         entries.entries.insert(
             id,
-            Entry { name: name.clone(), canvas, size, route, tracker: tracker.clone(), is_listed, panel, window },
+            Entry {
+                name: name.clone(),
+                canvas,
+                size,
+                route,
+                tracker: tracker.clone(),
+                is_listed,
+                is_viewer: false,
+                panel,
+                window,
+            },
         );
         Ok((
             id,
             Change::Add(
                 id,
-                Box::new(OutputState::new(
-                    sink,
-                    tracker,
-                    (if is_listed { name } else { String::new() }, canvas, size),
-                    (fit, mapping),
-                    panel,
-                    refresh,
-                )),
+                Box::new(
+                    OutputState::new(
+                        sink,
+                        tracker,
+                        (if is_listed { name } else { String::new() }, canvas, size),
+                        (fit, mapping),
+                        panel,
+                        refresh,
+                    )
+                    .following(mirrors, !is_timed),
+                ),
             ),
         ))
     }
@@ -180,6 +196,7 @@ impl OutputRegistry {
             route,
             tracker: tracker.clone(),
             is_listed: true,
+            is_viewer: true,
             panel,
             window: None,
         };
@@ -255,6 +272,18 @@ impl OutputRegistry {
     fn check_size(&self, size: Size) -> Result<()> {
         // Minimised windows report an empty size.
         if size.is_empty() { Ok(()) } else { size.within(self.graphics.lock().max_side).map(drop) }
+    }
+
+    /// By its name in any letter case, with its size. A sender that nobody receives counts as its canvas.
+    pub(crate) fn find(&self, name: &str) -> Result<(OutputId, Size)> {
+        let entries = self.entries.lock();
+        let mut shown = entries.entries.iter().filter(|(_, entry)| entry.is_listed && !entry.is_viewer);
+        let exact = shown.clone().find(|(_, entry)| entry.name == name);
+        let found = exact.or_else(|| shown.find(|(_, entry)| entry.name.to_lowercase() == name.to_lowercase()));
+        let (&id, entry) =
+            found.ok_or_else(|| Error::new(ErrorKind::UnknownOutput, format!("there is no output '{name:.80}'")))?;
+        let size = entry.tracker.chosen.lock().map_or(entry.size, |(size, _)| size);
+        Ok((id, if size.is_empty() { self.canvas_size(entry.canvas)? } else { size }))
     }
 
     pub(crate) fn names(&self) -> Vec<String> {

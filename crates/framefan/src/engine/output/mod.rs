@@ -3,7 +3,7 @@
 mod callback;
 mod texture;
 
-use super::CanvasId;
+use super::{CanvasId, OutputId};
 use crate::{
     core::{Fit, Mapping, Rate, Result, Size},
     display::{Displays, Presenters, Window, WindowSink},
@@ -30,6 +30,9 @@ pub struct Output {
     pub(crate) name: Option<String>,
     pub(crate) refresh: Option<Rate>,
     pub(crate) route: Option<Route>,
+    /// Whether it is a recorder's, which has no overlay, and whose refresh sets no pace.
+    pub(crate) is_timed: bool,
+    pub(crate) mirrors: Option<OutputId>,
 }
 
 type Opener = Box<dyn FnOnce(SinkContext<'_>) -> Result<Box<dyn Sink>> + Send>;
@@ -87,6 +90,8 @@ impl Output {
             name: None,
             refresh: None,
             route: None,
+            is_timed: false,
+            mirrors: None,
         }
     }
 
@@ -108,6 +113,12 @@ impl Output {
     /// Keeps it out of the statistics, and the overlay off it, as suits a preview.
     pub fn unlisted(self) -> Self {
         Self { is_listed: false, ..self }
+    }
+
+    /// Has it show what another output shows: its canvas, laid in as there, with its blackout and its freeze.
+    #[doc(hidden)]
+    pub fn mirror(self, other: Option<OutputId>) -> Self {
+        Self { mirrors: other, ..self }
     }
 
     /// Its name in the statistics.

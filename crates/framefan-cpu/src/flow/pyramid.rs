@@ -1,7 +1,7 @@
 //! A picture's luma at ever smaller sizes.
 
 use super::plane::Bordered;
-use crate::core::simd::vectorised;
+use crate::simd::vectorised;
 
 /// It ends before its longer side falls below this.
 const COARSEST: usize = 20;

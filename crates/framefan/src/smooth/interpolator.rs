@@ -31,11 +31,19 @@ pub struct Interpolator {
     output: Output,
     load: FlowLoad,
     name: &'static str,
+    /// Whether its pictures come over a network, so that a late one says nothing of the machine.
+    pub is_stream: bool,
 }
 
 struct Order {
     pixels: [Pixels; 2],
     pair: Arc<OnceLock<Pair>>,
+}
+
+impl Order {
+    fn is_for(&self, [earlier, later]: [&Pixels; 2]) -> bool {
+        self.pixels[0].is_same(earlier) && self.pixels[1].is_same(later)
+    }
 }
 
 impl Default for Interpolator {
@@ -49,6 +57,7 @@ impl Default for Interpolator {
             output: Output::default(),
             load: FlowLoad::new(LIVE.len()),
             name: "",
+            is_stream: false,
         }
     }
 }
@@ -80,7 +89,8 @@ impl Interpolator {
         let warp_started = clock::now();
         let is_due = pictures.first().is_some_and(|(first, _)| time > *first + SAME_TIME);
         let order_from = |index: usize| {
-            self.orders.iter().find(|order| pictures.get(index).is_some_and(|(_, own)| own.is_same(&order.pixels[0])))
+            let [(_, earlier), (_, later)] = pictures.get(index..)?.first_chunk()?;
+            self.orders.iter().find(|order| order.is_for([earlier, later]))
         };
         let (own, after) = (order_from(0), order_from(1).filter(|_| effort == Some(BEST)));
         let pair = own.and_then(|order| order.pair.get());
@@ -94,7 +104,7 @@ impl Interpolator {
         let cost = warp_time + pair.map_or(Duration::ZERO, |pair| pair.search_time.mul_f64(share));
         if !step.offline && step.playhead.rate() > 0.0 {
             let in_real_time = |span: Duration| span.div_f64(step.playhead.rate());
-            let is_missed = is_due && (pictures.len() < 2 || (own.is_some() && pair.is_none()));
+            let is_missed = is_due && ((pictures.len() < 2 && !self.is_stream) || (own.is_some() && pair.is_none()));
             let cost = made.as_ref().map(|_| cost);
             self.load.record(cost, is_missed, [spacing, step.nominal_period()].map(in_real_time), started);
         }
@@ -118,7 +128,7 @@ impl Interpolator {
         let before = std::mem::replace(&mut self.name, name);
         if before != name && !step.offline {
             step.live.costs_change = true;
-            super::super::announce(before, name);
+            super::announce(before, name);
         }
     }
 
@@ -126,8 +136,7 @@ impl Interpolator {
     fn order<'a>(&mut self, wanted: impl Iterator<Item = [&'a Pixels; 2]>, effort: Effort, waits: bool) -> Result<()> {
         let mut kept = 0;
         for pixels in wanted {
-            let is_known = |order: &Order| order.pixels[0].is_same(pixels[0]) && order.pixels[1].is_same(pixels[1]);
-            let index = match self.orders[kept..].iter().position(is_known) {
+            let index = match self.orders[kept..].iter().position(|order| order.is_for(pixels)) {
                 Some(index) => kept + index,
                 None => {
                     let order = Order { pixels: pixels.map(Pixels::clone), pair: Arc::default() };

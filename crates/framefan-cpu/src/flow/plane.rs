@@ -1,7 +1,7 @@
 //! Planes with a border, so that a block can be read anywhere with no check for each sample.
 
 use super::field::Vector;
-use crate::core::simd::vectorised;
+use crate::simd::vectorised;
 
 /// Samples on each side. A block that would reach further is moved back in.
 pub(super) const BORDER: usize = 20;

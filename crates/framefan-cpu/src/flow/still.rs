@@ -2,10 +2,10 @@
 
 use super::{
     field::Vector,
-    flow::Flow,
+    motion::Flow,
     plane::{BORDER, Bordered},
 };
-use crate::core::simd::vectorised;
+use crate::simd::vectorised;
 
 /// The side of the squares that are judged as one.
 pub(super) const TILE: usize = 8;

@@ -1,7 +1,7 @@
 //! Compares a patch of one picture with the other picture.
 
 use super::{field::Vector, plane::Bordered};
-use crate::core::simd::mad;
+use crate::simd::mad;
 
 const SIDE: usize = 8;
 

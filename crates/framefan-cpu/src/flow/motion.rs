@@ -6,10 +6,10 @@ use super::{
     search::Search,
 };
 
-/// Across a cut, more than this share of the nodes match badly and do not come back along the other direction.
-/// In fast footage a quarter do at most.
+/// Across a cut, more than this share of the nodes match badly. In fast footage a quarter do at most.
 const CUT: f32 = 0.55;
-const MATCHES_BADLY: f32 = 1.5;
+/// In 8-bit steps: for a node that does not come back along the other direction, and for one that does.
+const MATCHES_BADLY: (f32, f32) = (1.5, 6.0);
 /// The newest pair's share in the running correlation of accelerations.
 const NEWEST: f32 = 0.3;
 
@@ -36,7 +36,7 @@ pub(super) struct Flow {
 
 /// What finding flow keeps from one pair to the next.
 #[derive(Default)]
-pub(super) struct Finder {
+pub struct Finder {
     searches: [Search; 2],
     hints: [Field<Vector>; 2],
     /// Whether the two directions take a core each.
@@ -107,7 +107,8 @@ impl Flow {
         for (index, place) in forward.motion.places() {
             let (motion, mismatch) = (forward.motion.nodes[index], forward.mismatch.nodes[index]);
             let astray = (motion + backward.motion.nearest(place + motion)).span() / scale;
-            lost += usize::from(astray > 2.0 + 0.1 * motion.span() / scale && mismatch > MATCHES_BADLY);
+            let comes_back = astray <= 2.0 + 0.1 * motion.span() / scale;
+            lost += usize::from(mismatch > if comes_back { MATCHES_BADLY.1 } else { MATCHES_BADLY.0 });
             let Some(Self { directions: [_, back], acceleration, .. }) = before else { continue };
             let came_from = back.motion.nearest(place);
             let change = motion + came_from;

@@ -1,6 +1,6 @@
 //! Where a block of the generated picture may come from.
 
-use super::{field::Vector, flow::Flow};
+use super::{field::Vector, motion::Flow};
 
 /// Makes up for the doubt that each acceleration was lessened by, where there is one from both sides.
 const CUBIC: f32 = 1.6;

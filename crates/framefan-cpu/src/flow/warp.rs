@@ -3,12 +3,12 @@
 
 use super::{
     field::Vector,
-    flow::Flow,
     guess::{Guess, guesses},
+    motion::Flow,
     plane::{HalfSampled, Reader},
     still::{Kind, NOISE, Stills, TILE},
 };
-use crate::core::simd::{mad, round_to_byte, vectorised};
+use crate::simd::{mad, round_to_byte, vectorised};
 use rayon::prelude::*;
 use std::{cell::RefCell, ops::Range};
 

@@ -6,7 +6,7 @@ use super::{
     patch::{Equations, Patch},
     plane::Bordered,
 };
-use crate::core::simd::vectorised;
+use crate::simd::vectorised;
 
 /// From one node to the next, in a level's samples.
 const SPACING: usize = 4;
