@@ -26,6 +26,12 @@ pub struct Follower {
 impl Follower {
     /// A frame that was `meant_for` one time came `at` another. Jitter adds one `tick` at most.
     pub fn observe(&mut self, meant_for: Duration, at: Duration, tick: Duration) {
+        self.observe_with_reserve(meant_for, at, tick, Duration::ZERO);
+    }
+
+    /// The same with a delay that is longer by `reserve`, and stays as it is while the need changes by less.
+    #[doc(hidden)]
+    pub fn observe_with_reserve(&mut self, meant_for: Duration, at: Duration, tick: Duration, reserve: Duration) {
         if self.lateness.len() == MEMORY {
             self.lateness.pop_front();
         }
@@ -34,8 +40,9 @@ impl Follower {
         sorted.sort_by(f64::total_cmp);
         let at_share = |share: f64| sorted[((sorted.len() - 1) as f64 * share).round() as usize];
         let needed = at_share(COVERED).min(at_share(0.5) + tick.as_secs_f64() - 2.0 * MARGIN);
-        if self.delay.is_none_or(|delay| !(needed..needed + SLACK).contains(&delay)) {
-            self.delay = Some(needed + MARGIN);
+        let reserve = reserve.as_secs_f64();
+        if self.delay.is_none_or(|delay| !(needed..needed + SLACK + 2.0 * reserve).contains(&delay)) {
+            self.delay = Some(needed + MARGIN + reserve);
         }
     }
 

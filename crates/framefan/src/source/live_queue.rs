@@ -122,10 +122,12 @@ impl LiveQueue {
         let at_once = step.live.at_once;
         let refresh = if at_once { step.period.min(Rate::DEFAULT.period()) } else { step.period };
         state.observe(refresh);
+        // By the clock, a frame that is due right on a tick would go by turns to that one and the next.
+        let begun = step.live.tick.map(|(present_at, nominal)| present_at.saturating_sub(nominal).min(now));
         let due = match timing {
             Timing::Latest => state.frames.len(),
             Timing::Cadence if at_once => state.frames.len().saturating_sub(1).max(1).min(state.frames.len()),
-            Timing::Cadence => state.due(step.live.latched_at.unwrap_or(now), step.period),
+            Timing::Cadence => state.due(step.live.latched_at.or(begun).unwrap_or(now), step.period),
         };
         let Arrival { frame, number, written_at, is_first, .. } = state.frames.drain(..due).next_back()?;
         let before = state.shown.replace(number);
@@ -150,6 +152,9 @@ impl State {
 
     fn observe(&mut self, refresh: Duration) {
         let jitter = self.most_delay().unwrap_or(refresh);
+        // Each change of the delay costs a frame.
+        let reserve =
+            if self.is_only_recorded && self.max_delay.is_some() { RECORDED_DELAY / 3 } else { Duration::ZERO };
         for arrival in self.frames.range(self.frames.len() - std::mem::take(&mut self.unobserved)..) {
             let lateness = arrival.frame.time.map(|time| arrival.arrived_at.as_secs_f64() - time.as_secs_f64());
             let before = std::mem::replace(&mut self.lateness, lateness);
@@ -157,7 +162,7 @@ impl State {
                 self.follower = Follower::default();
             }
             if let Some(time) = arrival.frame.time.filter(|_| !arrival.is_first) {
-                self.follower.observe(time, arrival.arrived_at, jitter);
+                self.follower.observe_with_reserve(time, arrival.arrived_at, jitter, reserve);
             }
         }
     }
@@ -167,7 +172,7 @@ impl State {
         let times = self.frames.iter().map(|arrival| arrival.frame.time.unwrap_or_default());
         let in_cadence = self.follower.due(times, now, tick);
         let has_waited = |arrival: &Arrival| {
-            arrival.frame.time.is_none() || self.max_delay.is_some_and(|most| now >= arrival.arrived_at + most)
+            arrival.frame.time.is_none() || self.most_delay().is_some_and(|most| now >= arrival.arrived_at + most)
         };
         in_cadence.max(self.frames.iter().rposition(has_waited).map_or(0, |last| last + 1))
     }
@@ -185,6 +190,10 @@ mod tests {
     /// Plays frames that are meant for, and arrive at, these milliseconds. Gives each shown one's
     /// index, with the tick that it was shown on.
     fn play(frames: &[(u64, u64)]) -> Vec<(usize, u64)> {
+        play_for(frames, false)
+    }
+
+    fn play_for(frames: &[(u64, u64)], is_only_recorded: bool) -> Vec<(usize, u64)> {
         let ms = Duration::from_millis;
         let queue = LiveQueue::default();
         queue.set_max_delay(ms(MAX_DELAY));
@@ -198,6 +207,7 @@ mod tests {
             }
             let mut step = Step::new(0, ms(now), ms(TICK));
             step.live.latched_at = Some(ms(now));
+            step.live.is_only_recorded = is_only_recorded;
             if queue.take_due(&mut step, Timing::Cadence).is_some() {
                 shown.push((queue.state.lock().shown.unwrap() as usize, now));
             }
@@ -210,6 +220,14 @@ mod tests {
         let frames: Vec<_> = (0..300).map(|index| (index * 20, (index / 3 + 1) * 60 + 3)).collect();
         let shown = play(&frames);
         assert!(shown[30..].windows(2).all(|pair| pair[1] == (pair[0].0 + 1, pair[0].1 + 20)), "{shown:?}");
+    }
+
+    #[test]
+    fn a_recording_loses_no_frame_to_jitter_that_comes_and_goes() {
+        let late = |index: u64| if index / 300 % 2 == 1 { (6 - index % 7) * 9 } else { 0 };
+        let frames: Vec<_> = (0..1200).map(|index| (index * TICK, (index + 1) * TICK + late(index))).collect();
+        let shown = play_for(&frames, true);
+        assert!(shown.windows(2).all(|pair| pair[1] == (pair[0].0 + 1, pair[0].1 + TICK)), "{shown:?}");
     }
 
     #[test]
