@@ -333,8 +333,8 @@ FramefanStatus framefan_engine_pause(FramefanEngine engine, int32_t paused);
 FramefanStatus framefan_engine_blackout(FramefanEngine engine, int32_t black);
 
 // Sends any command by the name that the HTTP API knows it by, such as "cue". Give null for a `name`
-// or a `value` that it does not take. A switch's value is "true" or "false". For "blackout" and
-// "freeze", `name` may be an output's. For "go", `value` may be the seconds of a fade.
+// or a `value` that it does not take. A switch's value is "true" or "false". For "blackout", "freeze",
+// "record" and "stream", `name` may be an output's. For "go", `value` may be the seconds of a fade.
 //
 // Threads: never waits. It takes effect with the next frame.
 FramefanStatus framefan_engine_command(FramefanEngine engine,
