@@ -19,16 +19,23 @@ SECONDS = 12
 
 def make_video(name: str) -> None:
     pattern = "-f lavfi -i testsrc2=s=1280x720:r=30,scroll=h=0.004 -t 20"
-    subprocess.run(f"ffmpeg -v error -y {pattern} -preset veryfast -bf 0 -g 30 -b:v 2500k -pix_fmt yuv420p {name}".split(), check=True)
+    subprocess.run(
+        f"ffmpeg -v error -y {pattern} -preset veryfast -bf 0 -g 30 -b:v 2500k -pix_fmt yuv420p {name}".split(),
+        check=True,
+    )
 
 
 def receive(url: str) -> None:
     """Keeps what comes in so many seconds of the clock, once the stream has settled."""
-    wait_until(lambda: subprocess.run(["ffprobe", "-v", "quiet", "-rtsp_transport", "tcp", url], check=False).returncode == 0)
+    wait_until(
+        lambda: subprocess.run(["ffprobe", "-v", "quiet", "-rtsp_transport", "tcp", url], check=False).returncode == 0
+    )
     time.sleep(8)
     got = Path("got.ts")
     got.unlink(missing_ok=True)
-    with running(f"ffmpeg -analyzeduration 1 -fpsprobesize 0 -rtsp_transport tcp -i {url} -an -c copy -flush_packets 1 got.ts"):
+    with running(
+        f"ffmpeg -analyzeduration 1 -fpsprobesize 0 -rtsp_transport tcp -i {url} -an -c copy -flush_packets 1 got.ts"
+    ):
         wait_until(lambda: got.exists() and got.stat().st_size > 20_000)
         time.sleep(SECONDS)
 
@@ -39,7 +46,9 @@ def new_pictures(file: str) -> float:
     pixels = subprocess.run(line.split(), stdout=subprocess.PIPE, check=False).stdout
     starts = [(9 * row + 4) * 480 + 160 * column for row in range(3) for column in range(3)]
     frames = [[pixels[at + start : at + start + 160] for start in starts] for at in range(0, len(pixels), 480 * 27)]
-    pairs = [tiles for before, after in zip(frames, frames[1:], strict=False) for tiles in zip(before, after, strict=True)]
+    pairs = [
+        tiles for before, after in zip(frames, frames[1:], strict=False) for tiles in zip(before, after, strict=True)
+    ]
     return sum(sum(abs(a - b) for a, b in zip(*tiles, strict=True)) > 120 for tiles in pairs) / 9
 
 
@@ -48,7 +57,9 @@ def restream(_screen: Screen) -> None:
     with server() as ports, contextlib.ExitStack() as senders:
         *tiles, out = [f"rtsp://127.0.0.1:{ports['rtsp']}/{number}" for number in range(10)]
         for url in tiles:
-            senders.enter_context(running(f"ffmpeg -re -stream_loop -1 -i tile.mp4 -c copy -f rtsp -rtsp_transport tcp {url}"))
+            senders.enter_context(
+                running(f"ffmpeg -re -stream_loop -1 -i tile.mp4 -c copy -f rtsp -rtsp_transport tcp {url}")
+            )
         time.sleep(3)
         inputs = " ".join(f"-thread_queue_size 64 -rtsp_transport tcp -i {url}" for url in tiles)
         graph = "".join(f"[{n}]setpts=PTS-STARTPTS,scale=640:360[t{n}];" for n in range(9))
@@ -65,13 +76,17 @@ def restream(_screen: Screen) -> None:
                     receive(out)
                 own.append(new_pictures("got.ts") / SECONDS)
     ours, peer = map(statistics.median, rates)
-    report(f"Nine streams in, one out: {ours:.1f} new pictures a second in a tile, xstack {peer:.1f}", ours >= 0.99 * peer)
+    report(
+        f"Nine streams in, one out: {ours:.1f} new pictures a second in a tile, xstack {peer:.1f}", ours >= 0.99 * peer
+    )
 
 
 def record(_screen: Screen) -> None:
     make_video("tile.mp4")
     pattern = "-f lavfi -i testsrc2=s=1280x720:r=240,scroll=h=0.0005 -t 8"
-    subprocess.run(f"ffmpeg -v error {pattern} -preset ultrafast -tune fastdecode -pix_fmt yuv420p fast.mp4".split(), check=True)
+    subprocess.run(
+        f"ffmpeg -v error {pattern} -preset ultrafast -tune fastdecode -pix_fmt yuv420p fast.mp4".split(), check=True
+    )
     subprocess.run("ffmpeg -v error -i fast.mp4 -r 30 -t 3 same.y4m".split(), check=True)
 
     def rate(flags: str, fps: int) -> float:

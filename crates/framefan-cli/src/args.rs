@@ -234,6 +234,18 @@ pub(crate) struct ShowArgs {
     /// How the picture is laid into a window: fit, fill, stretch or 1:1
     #[arg(long, value_name = "MODE", default_value = "fit")]
     pub fit: Fit,
+    /// Bend each window's picture by one of Paul Bourke's warp files, or an MPCDI file
+    #[arg(long, value_name = "FILE")]
+    pub mesh: Option<PathBuf>,
+    /// Which of an MPCDI file's regions it is
+    #[arg(long, value_name = "NAME", requires = "mesh")]
+    pub region: Option<String>,
+    /// An image that is white where each window shows its picture
+    #[arg(long, value_name = "FILE")]
+    pub mask: Option<PathBuf>,
+    /// A 1D or 3D .cube file for each window's colours
+    #[arg(long, value_name = "FILE")]
+    pub lut: Option<PathBuf>,
     #[command(flatten)]
     pub run: RunArgs,
     /// Show the statistics in every window

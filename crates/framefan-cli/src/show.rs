@@ -5,8 +5,8 @@ use crate::{
     records, summary, timer,
 };
 use anyhow::{Result, ensure};
-use framefan::{Engine, Output, child::Parent};
-use framefan_show::{Runner, RunningRecording};
+use framefan::{Calibration, Engine, Output, child::Parent};
+use framefan_show::{Runner, RunningRecording, projector};
 use std::sync::Arc;
 
 pub(crate) fn run(args: ShowArgs) -> Result<()> {
@@ -27,6 +27,7 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
     {
         std::thread::spawn(framefan_show::monitors);
     }
+    let calibration = calibration(&args)?;
     let Some(opened) = args.run.open(&args.source, true)? else { return Ok(()) };
     let rate = opened.rate(&args.source);
     let Opened { gpu, source, settings, show_file, resume } = opened;
@@ -44,6 +45,7 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
         .parent(args.parent.map(Parent::new))
         .window_size(args.size)
         .fit(args.fit)
+        .calibration(calibration)
         .route(args.route)
         .lock(args.lock)
         .hud(args.hud || args.source.smoothing.smooth_debug);
@@ -58,4 +60,10 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
     records::finish(&show.stats())?;
     show.wait()?;
     Ok(recordings.into_iter().try_for_each(RunningRecording::finish)?)
+}
+
+fn calibration(ShowArgs { mesh, region, mask, lut, .. }: &ShowArgs) -> Result<Calibration> {
+    let meshed = mesh.as_ref().map(|file| projector::open_mesh(file, region.as_deref())).transpose()?;
+    let masked = meshed.unwrap_or_default().mask(mask.as_ref().map(projector::open_mask).transpose()?);
+    Ok(masked.lut(lut.as_ref().map(projector::open_lut).transpose()?))
 }

@@ -23,7 +23,8 @@ pub use {
     hud::Hud,
     layers::Grid,
     media::{
-        Codec, Recorder, Recording, RunningRecording, StreamState, StreamStatus, cameras, stop_child_processes, streams,
+        Codec, Recorder, Recording, RunningRecording, StreamState, StreamStatus, cameras, projector,
+        stop_child_processes, streams,
     },
     preflight::Preflight,
     runner::{Controls, Monitor, PlayLog, Resume, Runner, RunningControls, RunningShow, midi_inputs, monitors, run},

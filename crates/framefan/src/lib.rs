@@ -31,10 +31,11 @@ pub mod child {
 pub use display::monitor_refresh;
 pub use {
     self::core::{
-        Command, CommandForm, CommandHandle, Easing, Edge, Error, ErrorKind, Figures, Fit, Graph, Health, HealthEntry,
-        HealthState, Incident, Mapping, Matrix, Navigation, OnAir, Outcome, OutcomeState, Parameter, ParameterKind,
-        ParseRateError, PixelFormat, PixelPool, Pixels, Playhead, Primaries, Rate, RecorderState, Result, Siting, Size,
-        Spread, State, Subject, Subsampling, Timeline, Transfer, YuvFormat,
+        Adjustment, Calibration, Command, CommandForm, CommandHandle, Easing, Edge, Error, ErrorKind, Figures, Fit,
+        Graph, Health, HealthEntry, HealthState, Incident, Lut, Mapping, Mask, Matrix, Mesh, Navigation, OnAir,
+        Outcome, OutcomeState, Parameter, ParameterKind, ParseRateError, Pattern, PixelFormat, PixelPool, Pixels,
+        Playhead, Primaries, Rate, RecorderState, Result, Siting, Size, Spread, State, Subject, Subsampling, Timeline,
+        Transfer, YuvFormat,
     },
     compose::{BlendMode, Compositor, Dissolve, Layer, LayerSettings},
     engine::{

@@ -14,6 +14,7 @@ mod health;
 mod midi;
 mod parent;
 mod process;
+mod projectors;
 mod recording;
 mod remote;
 mod render;

@@ -5,6 +5,7 @@ mod chain;
 pub(crate) mod compiler;
 mod error;
 mod loading;
+mod look;
 pub(crate) mod numbered;
 mod opener;
 mod password;
@@ -20,6 +21,7 @@ pub(crate) use {
     chain::Chain,
     error::{handle_panic, unplayable},
     loading::{FAILED_LENGTH, assign, discard, expect_size, expected_size, make_ready},
+    look::Look,
     opener::{
         Claim, Opener, Openers, Request, Waiting, after_scheme, check_file, check_source, has_extension, is_feed,
         is_url,

@@ -37,6 +37,10 @@ impl Stamps {
         let of_sequence = |pattern: &Path| numbered::files(pattern).last().and_then(|last| stamp(last));
         Self(paths.into_iter().map(|path| stamp(&path).or_else(|| of_sequence(&path))).collect())
     }
+
+    pub(crate) fn and(self, more: Self) -> Self {
+        Self([self.0, more.0].concat())
+    }
 }
 
 /// Whether a file has changed so lately that it may still be being copied.

@@ -8,6 +8,7 @@ mod ffmpeg;
 mod image;
 mod keyboard;
 pub(crate) mod listing;
+pub mod projector;
 mod recorder;
 mod recording;
 mod sound;

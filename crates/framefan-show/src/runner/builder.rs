@@ -1,6 +1,6 @@
 use super::{running::RunningShow, session::Session, spec::Wanted};
 use crate::{sources::Options, timeline::ShowFile};
-use framefan::{Engine, Error, ErrorKind, Fit, Gpu, Output, Result, Route, Settings, Size, child::Parent};
+use framefan::{Calibration, Engine, Error, ErrorKind, Fit, Gpu, Output, Result, Route, Settings, Size, child::Parent};
 use std::{ffi::OsStr, sync::Arc};
 
 /// Plays a source as `framefan show` does: a show file in its own outputs, and anything else in a window.
@@ -65,7 +65,13 @@ impl Runner {
 
     /// How the picture is laid into the outputs that are not a show file's.
     pub fn fit(mut self, fit: Fit) -> Self {
-        self.wanted.fit = fit;
+        self.wanted.look.fit = fit;
+        self
+    }
+
+    /// How the windows that are not a show file's are lined up.
+    pub fn calibration(mut self, calibration: Calibration) -> Self {
+        self.wanted.look.calibration = calibration;
         self
     }
 

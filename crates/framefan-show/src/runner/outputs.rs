@@ -8,7 +8,7 @@ use crate::{
     media::RunningRecording,
     timeline::{Destination, Placement, ShowFile},
 };
-use framefan::{Engine, Error, ErrorKind, HealthEntry, Mapping, Output, OutputId, Reporter, Result, Size, Subject};
+use framefan::{Engine, Error, ErrorKind, HealthEntry, Output, OutputId, Reporter, Result, Size, Subject};
 use std::{
     sync::Arc,
     time::{Duration, Instant},
@@ -148,10 +148,10 @@ impl OutputSet {
         mut kept: Option<&mut OpenOutput>,
         was_on: Option<bool>,
     ) -> Result<OpenOutput> {
-        let Placement { name, destination, fit, mapping, .. } = placement;
-        let is_remapped =
-            kept.as_ref().is_some_and(|kept| (kept.placement.fit, kept.placement.mapping) != (*fit, *mapping));
-        let view = (canvas_id(&canvas), *fit, *mapping);
+        let Placement { name, destination, .. } = placement;
+        let look = placement.look();
+        let old_look = kept.as_ref().map(|kept| kept.placement.look()).unwrap_or_default();
+        let view = (canvas_id(&canvas), look.clone());
         let recording = match (kept.as_mut().and_then(|output| output.recording.take()), destination) {
             (Some(running), _) => running.set_view(view).map(|()| Some(running))?,
             (None, Destination::Recording(recording)) => Some(
@@ -164,14 +164,12 @@ impl OutputSet {
         let sender = match (kept.and_then(|output| output.sender.take()), destination) {
             (Some(sender), _) => {
                 self.engine.set_canvas(sender.1, canvas_id(&canvas))?;
-                if is_remapped {
-                    self.engine.set_mapping(sender.1, *fit, *mapping)?;
-                }
+                look.replace(&old_look, &self.engine, sender.1)?;
                 Some(sender)
             }
             (None, Destination::Share(share, transport)) => {
-                let output = Output::share(share, *transport).name(name).canvas(canvas_id(&canvas));
-                Some(Sender(self.engine.clone(), self.engine.add(output.fit(*fit).mapping(*mapping))?))
+                let output = look.onto(Output::share(share, *transport).name(name), canvas_id(&canvas));
+                Some(Sender(self.engine.clone(), self.engine.add(output)?))
             }
             _ => None,
         };
@@ -186,15 +184,8 @@ impl OutputSet {
 
     /// The windows that the program and the file ask for.
     pub(super) fn windows(&self) -> Vec<WindowSpec> {
-        let Wanted { windows, fullscreen, parent, size, fit, .. } = &self.wanted;
-        let spec = |name, place| WindowSpec {
-            name,
-            canvas: None,
-            place,
-            fit: *fit,
-            mapping: Mapping::new(),
-            is_from_file: false,
-        };
+        let Wanted { windows, fullscreen, parent, size, look, .. } = &self.wanted;
+        let spec = |name, place| WindowSpec { name, canvas: None, place, look: look.clone(), is_from_file: false };
         let tile = Tile { size: *size, position: None, cell: [0; 2], grid: Size::new(1, 1), gap: [0.0; 2] };
         let count = windows.unwrap_or((fullscreen.is_empty() && parent.is_none() && self.known.is_empty()).into());
         let filled = fullscreen.iter().map(|choice| spec(choice.clone(), Place::Monitor(choice.clone())));
@@ -207,8 +198,8 @@ impl OutputSet {
                 }
                 Destination::Share(..) | Destination::Recording(_) => return None,
             };
-            let Placement { name, fit, mapping, .. } = placement.clone();
-            Some(WindowSpec { name, canvas: canvas.clone(), place, fit, mapping, is_from_file: true })
+            let (name, look) = (placement.name.clone(), placement.look());
+            Some(WindowSpec { name, canvas: canvas.clone(), place, look, is_from_file: true })
         });
         filled.chain(plain).chain(from_file).collect()
     }

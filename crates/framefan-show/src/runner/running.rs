@@ -33,7 +33,7 @@ impl RunningShow {
         let engine = &session.engine;
         let view = wanted.parent.map(|parent| {
             View::attach(engine, parent, wanted.size, |output| {
-                output.name(format!("parent {parent}")).fit(wanted.fit).route(wanted.route)
+                wanted.look.onto(output.name(format!("parent {parent}")), framefan::CanvasId::MAIN).route(wanted.route)
             })
         });
         let view = view.transpose()?;

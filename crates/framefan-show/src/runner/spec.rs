@@ -1,6 +1,7 @@
 //! What is wanted of a show's outputs.
 
-use framefan::{CanvasId, Engine, Fit, Mapping, Route, Size, child::Parent};
+use crate::base::Look;
+use framefan::{CanvasId, Engine, Route, Size, child::Parent};
 use std::sync::Arc;
 
 /// What the program asks for, beside a show file's own outputs.
@@ -10,7 +11,7 @@ pub(super) struct Wanted {
     pub fullscreen: Vec<String>,
     pub parent: Option<Parent>,
     pub size: Option<Size>,
-    pub fit: Fit,
+    pub look: Look,
     pub route: Option<Route>,
 }
 
@@ -21,8 +22,7 @@ pub(super) struct WindowSpec {
     /// Absent for the main one.
     pub canvas: Option<Arc<OwnCanvas>>,
     pub place: Place,
-    pub fit: Fit,
-    pub mapping: Mapping,
+    pub look: Look,
     /// A show file's outputs wait for their monitors, and come back if they are destroyed.
     pub is_from_file: bool,
 }

@@ -12,6 +12,7 @@
 //! ```
 
 mod cache;
+mod calibration;
 mod carried;
 mod condition;
 mod cue;
@@ -32,6 +33,7 @@ mod mixer;
 mod model;
 mod nesting;
 mod osc;
+mod output_keys;
 mod outputs;
 mod page_state;
 pub(crate) mod plan;
@@ -60,7 +62,8 @@ pub use {
     midi::MidiMapping,
     model::{Clip, Inherit, Link, Show},
     osc::{OscMessage, OscValue},
-    outputs::{Blend, Destination, Output, Placement},
+    output_keys::{Blend, MaskSource, MeshSource, Output},
+    outputs::{Destination, Placement},
     show_file::ShowFile,
     sound::SoundOutput,
     value::Value,

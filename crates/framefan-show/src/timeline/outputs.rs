@@ -1,111 +1,16 @@
 //! A show's `[[outputs]]`, and the walls that grids stand for.
 
 use super::{
+    Blend, Output, calibration,
     problems::{At, Problems},
     recipe::Recipe,
-    value::{Gap, gap, parsed},
 };
 use crate::{
-    base::is_url,
-    media::{Codec, Recording},
+    base::{Look, is_url},
+    media::Recording,
 };
-use framefan::{AnySource, Fit, Mapping, Rate, Result, Size, share::Transport};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use framefan::{AnySource, Calibration, Fit, Mapping, Rate, Result, Size, share::Transport};
 use std::{path::Path, time::Duration};
-
-/// A window, a monitor, a sender, a recording, a stream, or a grid of windows or monitors.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Output {
-    /// What statistics and the name key call it.
-    pub name: Option<String>,
-    /// The monitor that it fills, by its name in `framefan list`.
-    pub monitor: Option<String>,
-    /// The name under which other processes receive it.
-    pub share: Option<String>,
-    /// How a sender's pixels travel: `auto`, `gpu`, `shm` or `thumbnail`.
-    #[serde(default, deserialize_with = "parsed")]
-    #[schemars(with = "Option<String>", skip_serializing)]
-    pub transport: Option<Transport>,
-    /// A `.mkv`, `.mp4`, `.mov` or `.ts` file that it is recorded to. If the name is taken, it gets the next free number.
-    pub record: Option<String>,
-    /// An RTSP, RTMP, SRT or UDP address that it is streamed to, or an HLS playlist.
-    pub stream: Option<String>,
-    /// A recording's or a stream's: `h264`, which is the default, `hevc` or `lossless`.
-    #[serde(default, deserialize_with = "parsed")]
-    #[schemars(with = "Option<String>", skip_serializing)]
-    pub codec: Option<Codec>,
-    /// A recording's or a stream's rate. The default is the show's `fps`, or else 30.
-    pub fps: Option<f64>,
-    /// A recording's or a stream's, in kbit/s.
-    pub bitrate: Option<u32>,
-    /// The seconds after which a recording goes on in its next file.
-    pub segment: Option<f64>,
-    /// Has a recording or a stream wait for its command.
-    #[serde(default)]
-    pub armed: bool,
-    /// The size of a window, a recording or a stream, in physical pixels, such as `960x540`.
-    #[serde(default, deserialize_with = "parsed")]
-    #[schemars(with = "Option<String>", skip_serializing)]
-    pub size: Option<Size>,
-    /// A window's top left corner on the desktop.
-    pub position: Option<[i16; 2]>,
-    /// A clip or a source that it shows in place of the timeline.
-    pub source: Option<String>,
-    /// `fit`, `fill`, `stretch` or `1:1`. The default is `fit`, and `stretch` in a grid.
-    #[serde(default, deserialize_with = "parsed")]
-    #[schemars(with = "Option<String>", skip_serializing)]
-    pub fit: Option<Fit>,
-    /// The part of the canvas that it shows: left, top, width and height, in pixels.
-    pub crop: Option<[f64; 4]>,
-    /// Degrees clockwise: 0, 90, 180 or 270.
-    #[serde(default)]
-    pub rotate: i32,
-    /// Swaps left and right.
-    #[serde(default)]
-    pub mirror: bool,
-    /// Where its corners are pulled to, clockwise from the top left, in shares of the output.
-    pub corners: Option<[[f64; 2]; 4]>,
-    /// The canvas pixels over which each edge fades out.
-    #[serde(default)]
-    pub blend: Blend,
-    /// Columns by rows, such as `3x3`: one output for each, which share the picture.
-    #[serde(default, deserialize_with = "parsed")]
-    #[schemars(with = "Option<String>", skip_serializing)]
-    pub grid: Option<Size>,
-    /// The grid's monitors, row by row. Without them it opens windows.
-    #[serde(default)]
-    pub monitors: Vec<String>,
-    /// The canvas pixels hidden between two neighbours in the grid.
-    #[serde(default, deserialize_with = "gap")]
-    #[schemars(with = "Option<Gap>", skip_serializing)]
-    pub bezel: Option<[f64; 2]>,
-    /// The canvas pixels that two neighbours in the grid both show, blended.
-    #[serde(default, deserialize_with = "gap")]
-    #[schemars(with = "Option<Gap>", skip_serializing)]
-    pub overlap: Option<[f64; 2]>,
-}
-
-/// The widths of an output's blended edges, in canvas pixels.
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Blend {
-    /// The left edge.
-    #[serde(default)]
-    pub left: f64,
-    /// The top edge.
-    #[serde(default)]
-    pub top: f64,
-    /// The right edge.
-    #[serde(default)]
-    pub right: f64,
-    /// The bottom edge.
-    #[serde(default)]
-    pub bottom: f64,
-}
 
 /// One output of a show, ready to open.
 #[derive(Clone, Debug, PartialEq)]
@@ -119,6 +24,8 @@ pub struct Placement {
     pub fit: Fit,
     /// For [`framefan::Output::mapping`].
     pub mapping: Mapping,
+    /// For [`framefan::Output::calibration`].
+    pub calibration: Calibration,
     /// With the canvas that its crop is counted in, if it has one.
     own_source: Option<(Recipe, Option<Size>)>,
 }
@@ -160,6 +67,10 @@ impl Placement {
         self.own_source == other.own_source
     }
 
+    pub(crate) fn look(&self) -> Look {
+        Look { fit: self.fit, mapping: self.mapping, calibration: self.calibration.clone() }
+    }
+
     /// The canvas that its crop is counted in, if it has a source of its own.
     pub(crate) fn canvas(&self) -> Option<Size> {
         self.own_source.as_ref()?.1
@@ -194,8 +105,13 @@ pub(super) fn place<P: AsMut<Problems>>(
         let named = [&output.name, &output.monitor, &output.share].into_iter().flatten().next();
         let name = named.cloned().unwrap_or_else(|| format!("output {}", index + 1));
         problems.check_name(at.and("name"), &name);
+        let calibration = calibration::read(output, &name, &at, folder, problems);
         for cell in 0..cells(output) as u32 {
-            let placement = Placement { own_source: own_source.clone(), ..output.cell(&name, cell, canvas) };
+            let placement = Placement {
+                own_source: own_source.clone(),
+                calibration: calibration.clone(),
+                ..output.cell(&name, cell, canvas)
+            };
             let destination = recording.clone().map(|recording| Destination::Recording(recording.name(&name)));
             let placement = Placement { destination: destination.unwrap_or(placement.destination), ..placement };
             let clash = placements.iter().find_map(|other| match (&other.destination, &placement.destination) {
@@ -355,6 +271,7 @@ impl Output {
             destination,
             fit: self.fit.unwrap_or(if self.grid.is_some() { Fit::Stretch } else { Fit::Fit }),
             mapping: self.corners.map_or(mapping, |corners| mapping.corners(corners)),
+            calibration: Calibration::new(),
             own_source: None,
         }
     }

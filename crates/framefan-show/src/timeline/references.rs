@@ -78,10 +78,11 @@ pub(super) fn sources(show: &Show) -> Vec<(At, &str)> {
     named
 }
 
-/// Those that are files, with the files of texts and fonts.
+/// Those that are files, with the files of texts, fonts and projectors.
 pub(crate) fn of(show: &Show, openers: Openers) -> Vec<(At, &str)> {
     let mut named = sources(show);
     named.retain(|(_, name)| openers.is_file(name.as_ref()));
+    named.extend(super::calibration::references(show));
     for (name, clip) in &show.clips {
         for (index, layer) in clip.layers.iter().enumerate() {
             let files = [("text_file", layer.text_file.as_deref()), ("font", layer.font_file())];

@@ -1,7 +1,7 @@
 //! A show file that plays, and follows the disk.
 
 use super::{
-    Placement, file,
+    Placement, calibration, file,
     keys::KeyAction,
     plan::Plan,
     problems::{Problem, Weight},
@@ -40,6 +40,8 @@ pub(crate) struct Reloader {
     missing: Vec<String>,
     /// The files that the latest save was refused for lack of.
     awaited: Arc<Mutex<Vec<PathBuf>>>,
+    /// The projectors' files that it names. They are read with it, so a change of one is an edit.
+    included: Arc<Mutex<Vec<PathBuf>>>,
     show_file: ShowFile,
 }
 
@@ -56,6 +58,8 @@ impl ShowFile {
     pub(super) fn open(path: &Path, openers: Openers) -> Result<(Self, Arc<Plan>, Reloader)> {
         let stamps = Stamps::of([path.to_owned()]);
         let mut reading = file::read(path)?;
+        let included = calibration::files(&reading.show);
+        let stamps = stamps.and(Stamps::of(included.clone()));
         let plan = reading.plan(openers);
         reading.verdict()?;
         let plan = whole(plan, path)?;
@@ -70,6 +74,7 @@ impl ShowFile {
             stamps,
             missing: missing.collect(),
             awaited: Arc::default(),
+            included: Arc::new(included.into()),
             show_file: show_file.clone(),
         };
         Ok((show_file, plan, reloader))
@@ -118,9 +123,11 @@ impl Reloader {
     pub(super) fn watch(self, chain: Chain, step: &Step) -> Result<Edits> {
         let is_automatic = Arc::new(AtomicBool::new(step.takes_edit(SystemTime::now())));
         let publishes = is_automatic.clone();
-        let Self { path, stamps, show_file, awaited, .. } = self.clone();
+        let Self { path, stamps, show_file, awaited, included, .. } = self.clone();
         let watched = self.path.clone();
-        let files = move || Stamps::of([watched.clone()].into_iter().chain(awaited.lock().clone()));
+        let files = move || {
+            Stamps::of([watched.clone()].into_iter().chain(included.lock().clone()).chain(awaited.lock().clone()))
+        };
         let load = move || {
             chain.around(|| self.read_whole()).inspect(|plan| {
                 if publishes.load(Relaxed) {
@@ -151,6 +158,7 @@ impl Reloader {
 
     fn read(&self) -> Result<Arc<Plan>> {
         let mut reading = file::read(&self.path)?;
+        *self.included.lock() = calibration::files(&reading.show);
         let plan = reading.plan(self.openers);
         let is_new = |problem: &Problem| problem.weight == Weight::Missing && !self.missing.contains(&problem.message);
         let lacking: Vec<_> =

@@ -4,7 +4,7 @@ use crate::core::{Error, Fit, Layout, Rect, Result, Size};
 const WHOLE: f64 = (1 << 24) as f64;
 const UNIT_SQUARE: [[f64; 2]; 4] = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
 /// How far outside its output a corner may lie, in the output's own sizes.
-const FURTHEST_CORNER: f64 = 10.0;
+pub(super) const FURTHEST_CORNER: f64 = 10.0;
 
 /// Takes points, as columns of x, y and 1, to others.
 pub(crate) type Projection = [[f64; 3]; 3];
@@ -114,23 +114,32 @@ impl Mapping {
         Self { crop: None, ..*self } != Self::default()
     }
 
+    pub(crate) fn has_crop_of(&self, other: &Self) -> bool {
+        self.crop == other.crop
+    }
+
     pub(crate) fn blends(&self) -> [f64; 4] {
         self.blend.map(share)
     }
 
-    fn quad(&self) -> [[f64; 2]; 4] {
+    pub(crate) fn quad(&self) -> [[f64; 2]; 4] {
         self.corners.map_or(UNIT_SQUARE, |corners| corners.map(|corner| corner.map(share)))
     }
 
-    /// From shares of the output to where they lay before the corners were pulled.
-    pub(crate) fn unwarp(&self) -> Projection {
+    /// From shares of the output to where the corners pull them.
+    pub(crate) fn warp(&self) -> Projection {
         let [a, b, c, d] = self.quad();
         let [skew, across, down] =
             [[0, 1].map(|i| a[i] - b[i] + c[i] - d[i]), [0, 1].map(|i| b[i] - c[i]), [0, 1].map(|i| d[i] - c[i])];
         let cross = |p: [f64; 2], q: [f64; 2]| p[0] * q[1] - p[1] * q[0];
         let (g, h) = (cross(skew, down) / cross(across, down), cross(across, skew) / cross(across, down));
         let row = |i: usize| [b[i] - a[i] + g * b[i], d[i] - a[i] + h * d[i], a[i]];
-        let warp = [row(0), row(1), [g, h, 1.0]];
+        [row(0), row(1), [g, h, 1.0]]
+    }
+
+    /// The other way.
+    pub(crate) fn unwarp(&self) -> Projection {
+        let warp = self.warp();
         // The adjugate is the inverse up to a factor, which a projection does not mind.
         let at = |row: usize, column: usize| warp[row % 3][column % 3];
         std::array::from_fn(|i| {

@@ -1,5 +1,6 @@
 //! What every layer needs and no GPU has a part in: errors, sizes, commands, pixels, the clock and threads.
 
+mod calibration;
 pub(crate) mod clock;
 mod control;
 mod error;
@@ -10,19 +11,12 @@ mod pixels;
 mod scale;
 mod thread;
 
-pub(crate) use {
-    control::{Action, unix_time},
-    framefan_cpu::simd,
-    geometry::Rect,
-    layout::{Axis, Layout},
-    pixels::{Bgra, Bitmap, BufferPool, Bytes, Light, Plane, RowScratch, Rows, WHITE_NITS, srgb},
-    scale::Scaler,
-    thread::{Waker, WorkerThread, spawn, yield_to_others},
-};
 pub use {
+    calibration::{Calibration, Lut, Mask, Mesh, Pattern},
     control::{
-        Command, CommandForm, CommandHandle, Easing, Edge, Graph, Health, HealthEntry, HealthState, Incident,
-        Navigation, OnAir, Outcome, OutcomeState, Parameter, ParameterKind, RecorderState, State, Subject, Timeline,
+        Adjustment, Command, CommandForm, CommandHandle, Easing, Edge, Graph, Health, HealthEntry, HealthState,
+        Incident, Navigation, OnAir, Outcome, OutcomeState, Parameter, ParameterKind, RecorderState, State, Subject,
+        Timeline,
     },
     error::{Error, ErrorKind, Result},
     framefan_time::{Figures, ParseRateError, Playhead, Rate, Spread},
@@ -30,6 +24,16 @@ pub use {
     layout::Fit,
     mapping::Mapping,
     pixels::{Matrix, PixelFormat, PixelPool, Pixels, Primaries, Siting, Subsampling, Transfer, YuvFormat},
+};
+pub(crate) use {
+    calibration::{MOST_POLYGON_POINTS, Stage, Table, Vertex},
+    control::{Action, Adjustable, Alignment, unix_time},
+    framefan_cpu::simd,
+    geometry::Rect,
+    layout::{Axis, Layout},
+    pixels::{Bgra, Bitmap, BufferPool, Bytes, Light, Plane, RowScratch, Rows, WHITE_NITS, srgb},
+    scale::Scaler,
+    thread::{Waker, WorkerThread, spawn, yield_to_others},
 };
 
 #[cfg(target_os = "linux")]

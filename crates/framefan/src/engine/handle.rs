@@ -1,6 +1,6 @@
 use super::{
     CanvasId, Output, OutputId, Settings, Stats, Viewer,
-    distributor::{Change, OutputRegistry, PATIENCE},
+    distributor::{Change, OutputChange, OutputRegistry, PATIENCE},
     ids::unique,
     message::{Inbox, Message},
     monitor::{Monitor, Reporter, errors},
@@ -9,7 +9,8 @@ use super::{
 };
 use crate::{
     core::{
-        Command, CommandHandle, Error, Fit, Health, Mapping, OnAir, Pixels, Rate, Result, Size, State,
+        Alignment, Calibration, Command, CommandHandle, Error, Fit, Health, Mapping, OnAir, Pixels, Rate, Result, Size,
+        State,
         clock::{Clock, SystemClock},
         spawn, unix_time,
     },
@@ -140,7 +141,9 @@ impl Engine {
 
     /// Adds an output, which shows the picture from the next frame on.
     pub fn add(&self, output: Output) -> Result<OutputId> {
+        let named = output.name.clone().filter(|_| output.is_listed).map(|name| (name, output.alignment.clone()));
         let (id, change) = self.registry.add(output)?;
+        named.inspect(|(name, alignment)| self.status.lock().realign(name, alignment));
         self.change(change);
         Ok(id)
     }
@@ -195,7 +198,20 @@ impl Engine {
 
     /// Changes how the picture is laid into an output.
     pub fn set_mapping(&self, id: OutputId, fit: Fit, mapping: Mapping) -> Result<()> {
-        self.registry.map(id, fit, mapping).map(|change| self.change(change))
+        self.realign(id, Some(fit), |alignment| alignment.mapping = mapping)
+    }
+
+    /// Changes how an output is lined up. Here and in its mapping, a value that changes takes the
+    /// place of what [`Command::adjust`] has made of it.
+    pub fn set_calibration(&self, id: OutputId, calibration: Calibration) -> Result<()> {
+        self.realign(id, None, |alignment| alignment.calibration = calibration)
+    }
+
+    fn realign(&self, id: OutputId, fit: Option<Fit>, edit: impl FnOnce(&mut Alignment)) -> Result<()> {
+        let (name, new) = self.registry.realign(id, edit)?;
+        self.status.lock().realign(&name, &new);
+        self.change(Change::Adjust(id, OutputChange::Alignment(fit, new.into())));
+        Ok(())
     }
 
     /// Carries out `command` by the next frame drawn. An unknown name or a bad value fails at once.
@@ -335,7 +351,8 @@ impl CanvasHandle<'_> {
     /// See [`Engine::submit`].
     pub fn submit(&self, command: Command) -> Result<CommandHandle> {
         let outputs = command.output.as_ref().map(|_| self.engine.registry.names()).unwrap_or_default();
-        self.engine.status.lock().accept(self.id, &command, outputs, self.engine.registry.clock.wall())
+        let adjustable = if command.adjusts() { self.engine.registry.adjustable() } else { Vec::new() };
+        self.engine.status.lock().accept(self.id, &command, (outputs, adjustable), self.engine.registry.clock.wall())
     }
 
     /// See [`Engine::state`]. The parameters and the timeline are this canvas's.

@@ -189,7 +189,7 @@ impl RenderLoop {
         let is_paused = status.show.paused || status.time_holds > 0;
         let chased = status.chased.filter(|_| !is_paused);
         let rate = chased.map_or(status.show.rate.unwrap_or(1.0), |chased| chased.rate());
-        self.distributor.black_out(&status.show);
+        self.distributor.follow(&status.show);
         if self.reloaded_at.as_mut().is_some_and(|known| std::mem::replace(known, status.reloaded_at) != *known) {
             self.players.values_mut().for_each(Player::make_stale);
         }

@@ -1,12 +1,15 @@
 use super::{CanvasId, health_tracker::HealthChange};
 use crate::core::{
-    Action, Command, CommandHandle, Error, ErrorKind, HealthEntry, HealthState, Navigation, OnAir, Outcome, Parameter,
-    Playhead, Result, State, Subject, Timeline, unix_time,
+    Action, Adjustable, Alignment, Command, CommandHandle, Error, ErrorKind, HealthEntry, HealthState, Navigation,
+    OnAir, Outcome, Parameter, Playhead, Result, State, Subject, Timeline, unix_time,
 };
 use crate::sound::SoundFeed;
 use std::{
     collections::{BTreeMap, VecDeque},
-    sync::mpsc::{Receiver, Sender, channel},
+    sync::{
+        Arc,
+        mpsc::{Receiver, Sender, channel},
+    },
     time::{Duration, SystemTime},
 };
 
@@ -34,6 +37,8 @@ pub(super) struct Status {
     pub reloaded_at: SystemTime,
     /// What the render thread says is to be heard.
     pub sound: SoundFeed,
+    /// The outputs as of the latest `adjust`, with those that have closed and have adjustments.
+    adjusted: Vec<Adjustable>,
     /// By their times, those with none first.
     waiting: Vec<Waiting>,
     /// The latest, by their numbers.
@@ -92,6 +97,7 @@ impl Status {
             time_holds: 0,
             reloaded_at: SystemTime::UNIX_EPOCH,
             sound: SoundFeed::default(),
+            adjusted: Vec::new(),
             waiting: Vec::new(),
             handles: VecDeque::new(),
             commands: 0,
@@ -111,20 +117,27 @@ impl Status {
         self.note(Note::Incident(error));
     }
 
-    /// `outputs` are the names of those that are open.
+    /// `outputs` are the names of those that are open, if the command needs them, and so are `adjustable`.
     pub(super) fn accept(
         &mut self,
         canvas: CanvasId,
         command: &Command,
-        mut outputs: Vec<String>,
+        (mut outputs, adjustable): (Vec<String>, Vec<Adjustable>),
         wall: SystemTime,
     ) -> Result<CommandHandle> {
+        if command.adjusts() {
+            let is_closed = |known: &Adjustable| adjustable.iter().all(|open| open.name != known.name);
+            self.adjusted
+                .retain(|known| is_closed(known) && self.show.adjustments.iter().any(|own| own.output == known.name));
+            self.adjusted.extend(adjustable);
+        }
         let own = self.canvases.get(&canvas);
         // One that has closed meanwhile can still be released.
         outputs.extend(self.show.blackout_outputs.iter().chain(&self.show.frozen_outputs).cloned());
         outputs.sort();
         outputs.dedup();
-        let (action, remark) = match command.resolve_recorders(&self.show.recorders) {
+        let adjusted = || command.resolve_adjustments(&self.adjusted, &self.show.adjustments);
+        let (action, remark) = match command.resolve_recorders(&self.show.recorders).or_else(adjusted) {
             Some(action) => (action?, None),
             None => command.resolve(
                 own.map_or(&[], |own| &own.parameters),
@@ -159,6 +172,14 @@ impl Status {
         Ok(handle)
     }
 
+    /// Drops the adjustments that an output's new alignment overrides.
+    pub(super) fn realign(&mut self, name: &str, new: &Alignment) {
+        for output in self.adjusted.iter_mut().filter(|output| output.name == name) {
+            let old = std::mem::replace(&mut output.alignment, new.clone());
+            Arc::make_mut(&mut self.show.adjustments).retain(|own| own.output != name || !own.is_overridden(&old, new));
+        }
+    }
+
     fn new_handle(
         &mut self,
         command: &Command,
@@ -169,7 +190,7 @@ impl Status {
         let is_remarked =
             remark.is_some() && wall.duration_since(self.remarked_at).is_ok_and(|since| since >= REMARK_INTERVAL);
         self.remarked_at = if is_remarked { wall } else { self.remarked_at };
-        let is_logged = is_remarked || (action.parameter().is_none() && !matches!(action, Action::Volume(_)));
+        let is_logged = is_remarked || !action.is_continuous();
         let notes = is_logged.then(|| self.notes.clone());
         let listener =
             move |outcome: &Outcome| notes.iter().for_each(|notes| _ = notes.send(Note::Command(outcome.clone())));

@@ -16,7 +16,7 @@ pub(crate) use {
     batch::CommandBatch,
     device::{Loss, contain},
     open::Successor,
-    passes::{DitherPass, Importer, MapPass, Readback, ReadbackRing, ScalePass, Uploader, precompile},
+    passes::{DitherPass, Importer, MapPass, Readback, ReadbackRing, ScalePass, Tables, Uploader, precompile},
     per_device::release_lost,
     wait::Presenting,
 };

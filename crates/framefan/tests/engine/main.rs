@@ -1,5 +1,6 @@
 //! The engine through its public API, judged by the pixels that come back.
 
+mod calibration;
 mod canvases;
 mod colour;
 mod control;

@@ -55,7 +55,7 @@ pub(super) fn pixels(mut image: RgbaImage, profile: Option<&Profile>) -> Result<
     Pixels::from_rgba(image.dimensions(), image.into_raw()).map_err(|error| error.to_string())
 }
 
-pub(super) fn explain(error: ImageError) -> String {
+pub(crate) fn explain(error: ImageError) -> String {
     match error {
         ImageError::Limits(_) => format!("it is larger than {0}x{0} pixels. Scale it down", Size::MAX_SIDE),
         ImageError::Unsupported(cause) => format!("this kind of image cannot be read ({cause}). Export it as PNG"),

@@ -8,7 +8,7 @@ mod sequence;
 mod still;
 mod svg;
 
-pub(super) use still::Still;
+pub(super) use {decode::explain, still::Still};
 pub(crate) use {
     decode::is_image,
     heif::{is_heif, open_heif},

@@ -6,10 +6,10 @@ use super::{
     slots::Slots,
     take::{Pictures, STUCK, Take},
 };
-use crate::base::spawn;
+use crate::base::{Look, spawn};
 use framefan::{
-    CanvasId, Engine, ErrorKind, Fit, HealthEntry, Mapping, Output, OutputId, Pixels, Rate, RecorderHandle, Reporter,
-    Result, Size, Subject,
+    CanvasId, Engine, ErrorKind, HealthEntry, Output, OutputId, Pixels, Rate, RecorderHandle, Reporter, Result, Size,
+    Subject,
 };
 use framefan_time::Backoff;
 use parking_lot::Mutex;
@@ -47,7 +47,7 @@ struct Shared {
     recording: Recording,
     handle: RecorderHandle,
     /// What it shows, and its output while it has one.
-    view: Mutex<((CanvasId, Fit, Mapping), Option<OutputId>)>,
+    view: Mutex<((CanvasId, Look), Option<OutputId>)>,
     is_dropped: AtomicBool,
     /// Of its latest stop.
     failure: Mutex<Option<String>>,
@@ -56,10 +56,10 @@ struct Shared {
 impl Recording {
     /// Adds it to an engine's outputs. What goes wrong later is in the engine's health, and is tried again.
     pub fn start(&self, engine: &Arc<Engine>) -> Result<RunningRecording> {
-        self.start_with(engine, (CanvasId::MAIN, Fit::Fit, Mapping::new()))
+        self.start_with(engine, (CanvasId::MAIN, Look::default()))
     }
 
-    pub(crate) fn start_with(&self, engine: &Arc<Engine>, view: (CanvasId, Fit, Mapping)) -> Result<RunningRecording> {
+    pub(crate) fn start_with(&self, engine: &Arc<Engine>, view: (CanvasId, Look)) -> Result<RunningRecording> {
         self.check().map_err(|(_, cause)| self.error(ErrorKind::Invalid, &cause))?;
         self.place.check_folder().map_err(|cause| self.error(ErrorKind::System, &cause))?;
         let handle = engine.add_recorder(&self.name, self.is_stream(), !self.is_armed)?;
@@ -99,12 +99,12 @@ impl RunningRecording {
     }
 
     /// It goes on in the same file.
-    pub(crate) fn set_view(&self, view @ (canvas, fit, mapping): (CanvasId, Fit, Mapping)) -> Result<()> {
+    pub(crate) fn set_view(&self, view: (CanvasId, Look)) -> Result<()> {
         let (known, output) = &mut *self.shared.view.lock();
         let engine = &self.shared.engine;
         let changed = output.filter(|_| *known != view);
-        *known = view;
-        changed.map_or(Ok(()), |id| engine.set_canvas(id, canvas).and(engine.set_mapping(id, fit, mapping)))
+        let (_, old) = std::mem::replace(known, view);
+        changed.map_or(Ok(()), |id| engine.set_canvas(id, known.0).and(known.1.replace(&old, engine, id)))
     }
 }
 
@@ -138,7 +138,7 @@ impl Shared {
     }
 
     fn size(&self) -> Result<Size> {
-        let (canvas, _, mapping) = self.view.lock().0;
+        let (canvas, Look { mapping, .. }) = self.view.lock().0;
         let size = self.recording.size.map_or_else(|| self.engine.part_size(canvas, mapping), Ok)?;
         let side =
             |side: u32| side.clamp(*SIDES.start(), *SIDES.end()) & !u32::from(self.recording.codec != Codec::Lossless);
@@ -149,7 +149,7 @@ impl Shared {
     fn connect(&self) -> Result<(Format, Pictures)> {
         let Recording { name, codec, fps, .. } = &self.recording;
         let size = self.size()?;
-        let ((canvas, fit, mapping), output) = &mut *self.view.lock();
+        let ((canvas, look), output) = &mut *self.view.lock();
 
         let is_lossless = *codec == Codec::Lossless;
 
@@ -168,10 +168,7 @@ impl Shared {
             }
             ours.lock().push(time, buffers.push_mut(Arc::new(buffer)).clone());
         };
-        *output = Some(
-            self.engine
-                .add(Output::timed(format.size, rate, take).name(name).canvas(*canvas).fit(*fit).mapping(*mapping))?,
-        );
+        *output = Some(self.engine.add(look.onto(Output::timed(format.size, rate, take).name(name), *canvas))?);
         Ok((format, pictures))
     }
 

@@ -27,7 +27,7 @@ pub(super) fn arrange(
     let Some(first) = specs.iter().find(|spec| tile(spec).is_some()) else { return vec![None; specs.len()] };
     let room = tiling::fitting_size(&free, canvas(first), tiles.len().max(1));
     let size = |spec: &WindowSpec, tile: Tile| {
-        let natural = || shrunk(spec.mapping.size(canvas(spec)), tile, room, spec.is_from_file);
+        let natural = || shrunk(spec.look.mapping.size(canvas(spec)), tile, room, spec.is_from_file);
         in_whole_steps(tile.size.unwrap_or_else(natural), monitors)
     };
     let blocks = tiles.iter().map(|&(spec, tile)| block(size(spec, tile), tile));

@@ -71,10 +71,9 @@ impl ShowWindow {
 
     pub(super) fn attach(&mut self, monitors: &[Monitor]) -> Result<()> {
         self.area.size = <(u32, u32)>::from(self.window.inner_size()).into();
-        let WindowSpec { name, canvas, fit, mapping, .. } = &self.spec;
+        let WindowSpec { name, canvas, look, .. } = &self.spec;
         let output = Output::window(self.window.clone(), self.area.size).name(name).refresh(self.refresh(monitors));
-        self.output =
-            Some(self.engine.add(output.canvas(canvas_id(canvas)).fit(*fit).mapping(*mapping).route(self.route))?);
+        self.output = Some(self.engine.add(look.onto(output, canvas_id(canvas)).route(self.route))?);
         if self.restored.is_some() {
             self.apply_fullscreen(monitors);
         }
@@ -83,12 +82,12 @@ impl ShowWindow {
 
     /// Shows what an edited output shows, in the same window.
     pub(super) fn take_over(&mut self, spec: &WindowSpec) {
-        let look = |spec: &WindowSpec| (canvas_id(&spec.canvas), spec.fit, spec.mapping);
-        let Some(output) = self.output.filter(|_| look(&self.spec) != look(spec)) else { return };
+        let is_same = canvas_id(&spec.canvas) == canvas_id(&self.spec.canvas) && spec.look == self.spec.look;
+        let Some(output) = self.output.filter(|_| !is_same) else { return };
         let outcome = self
             .engine
             .set_canvas(output, canvas_id(&spec.canvas))
-            .and_then(|()| self.engine.set_mapping(output, spec.fit, spec.mapping));
+            .and_then(|()| spec.look.replace(&self.spec.look, &self.engine, output));
         outcome.unwrap_or_else(|error| tracing::error!("{}: {error}", spec.name));
         self.spec = spec.clone();
     }

@@ -6,6 +6,7 @@ mod files;
 mod layers;
 mod outputs;
 mod playlists;
+mod projectors;
 mod smoothing;
 mod sound;
 mod timeline;

@@ -2,15 +2,18 @@ use super::*;
 use framefan::{Engine, Output};
 use framefan_show::timeline::{Destination, Placement, Show};
 
-/// What each output of the show displays, at its natural size.
-fn pictures(path: &std::path::Path) -> Vec<(Placement, Pixels)> {
+/// What each output of the show displays, at its own size or else its natural one.
+pub(super) fn pictures(path: &std::path::Path) -> Vec<(Placement, Pixels)> {
     let show = Show::load(path).unwrap();
     let engine = Engine::start(&GPU, show.play().unwrap(), Settings::new()).unwrap();
     let look = |placement: Placement| {
         let (sender, pictures) = std::sync::mpsc::channel();
-        let size = placement.mapping.size(show.canvas.unwrap());
+        let own = if let Destination::Window { size, .. } = placement.destination { size } else { None };
+        let size = own.unwrap_or(placement.mapping.size(show.canvas.unwrap()));
         let output = Output::callback(size, move |picture| sender.send(picture).unwrap_or(()));
-        engine.add(output.fit(placement.fit).mapping(placement.mapping)).unwrap();
+        engine
+            .add(output.fit(placement.fit).mapping(placement.mapping).calibration(placement.calibration.clone()))
+            .unwrap();
         // The first may be from before the show's first frame.
         (placement, pictures.iter().find(|picture| picture.to_rgb().iter().any(|&value| value > 0)).unwrap())
     };

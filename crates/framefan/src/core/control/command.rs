@@ -1,8 +1,9 @@
-use super::{Easing, Navigation, Parameter, ParameterKind, RecorderState, State, Timeline};
+use super::{Adjustable, Adjustment, Easing, Navigation, Parameter, ParameterKind, RecorderState, State, Timeline};
 use crate::core::{Error, Result};
 use std::{
     fmt,
     ops::RangeInclusive,
+    sync::Arc,
     time::{Duration, SystemTime},
 };
 
@@ -40,6 +41,9 @@ pub(crate) enum Action<Value = Vec<f64>> {
     /// With the outputs' names, or none for all.
     Blackout(bool, Vec<String>),
     Freeze(bool, Vec<String>),
+    /// A setting and its value, until they have been checked.
+    Adjust(String, String),
+    Adjusted(Vec<Adjustment>),
     /// With the recorders' names, once it has been checked.
     Record {
         is_stream: bool,
@@ -82,6 +86,7 @@ const COMMANDS: &[(&str, CommandForm)] = &[
     ("pause", CommandForm::Switch(Command::pause)),
     ("blackout", CommandForm::Switch(Command::blackout)),
     ("freeze", CommandForm::Switch(Command::freeze)),
+    ("adjust", CommandForm::NameAndValue(|setting, value| Command::adjust(setting, value))),
     ("record", CommandForm::Switch(Command::record)),
     ("stream", CommandForm::Switch(Command::stream)),
     ("cancel", CommandForm::Plain(Command::cancel)),
@@ -167,6 +172,13 @@ impl Command {
         Self::of(Action::Freeze(frozen, Vec::new()))
     }
 
+    /// Changes how outputs are lined up, as in `Command::adjust("left.brightness", 0.8)`. Without an output's
+    /// name before the setting, it is for all. The manual's page on projectors lists the settings.
+    pub fn adjust(setting: &str, value: impl ToString) -> Self {
+        let (output, setting) = setting.rsplit_once('.').map_or((None, setting), |(output, rest)| (Some(output), rest));
+        Self { output: output.map(str::to_owned), ..Self::of(Action::Adjust(setting.to_owned(), value.to_string())) }
+    }
+
     /// Starts or stops the outputs that record. Each start begins a new file.
     pub fn record(is_on: bool) -> Self {
         Self::of(Action::Record { is_stream: false, is_on, names: Vec::new() })
@@ -191,7 +203,7 @@ impl Command {
         Self { action, output: None, at: None, glide: None }
     }
 
-    /// Limits a blackout, a freeze, `record` or `stream` to the output of this name, or to the cells of a grid.
+    /// Limits a blackout, a freeze, `adjust`, `record` or `stream` to the output of this name, or to the cells of a grid.
     pub fn output(self, name: impl Into<String>) -> Self {
         Self { output: Some(name.into()), ..self }
     }
@@ -235,8 +247,11 @@ impl Command {
             &Action::Blackout(black, _) => Action::Blackout(black, named()?),
             &Action::Freeze(frozen, _) => Action::Freeze(frozen, named()?),
             Action::Record { .. } => return Err(Error::invalid("only an engine records or streams")),
+            Action::Adjust(..) | Action::Adjusted(_) => {
+                return Err(Error::invalid("only an engine has outputs to adjust"));
+            }
             _ if self.output.is_some() => {
-                return Err(Error::invalid("only blackout, freeze, record and stream take an output"));
+                return Err(Error::invalid("only blackout, freeze, adjust, record and stream take an output"));
             }
             Action::Set(name, text) | Action::Glide(name, text, ..) | Action::SetText(name, text) => {
                 return self.assign(find("parameter", name, parameters, |parameter| &parameter.name)?, text);
@@ -290,6 +305,28 @@ impl Command {
         Some(names.map(|names| Action::Record { is_stream, is_on, names }))
     }
 
+    pub(crate) fn adjusts(&self) -> bool {
+        matches!(self.action, Action::Adjust(..))
+    }
+
+    /// Checks it against each output that it is for, if it adjusts them.
+    pub(crate) fn resolve_adjustments(&self, outputs: &[Adjustable], known: &[Adjustment]) -> Option<Result<Action>> {
+        let Action::Adjust(setting, value) = &self.action else { return None };
+        let mut all: Vec<_> = outputs.iter().map(|output| output.name.clone()).collect();
+        all.sort();
+        let names = match &self.output {
+            _ if self.glide.is_some() => Err(Error::invalid("adjust takes no time to glide over")),
+            Some(name) => find_outputs(name, &all),
+            None if all.is_empty() => Err(Error::invalid("there is no output to adjust")),
+            None => Ok(all),
+        };
+        let adjust = |names: Vec<String>| {
+            let named = outputs.iter().filter(|output| names.contains(&output.name));
+            named.map(|output| Adjustment::new(output, known, setting, value)).collect::<Result<_>>()
+        };
+        Some(names.and_then(adjust).map(Action::Adjusted))
+    }
+
     fn assign(&self, parameter: &Parameter, text: &str) -> Result<(Action, Option<String>)> {
         let name = parameter.name.clone();
         let glide = self.glide.filter(|(span, _)| !span.is_zero());
@@ -311,6 +348,11 @@ impl Command {
 }
 
 impl Action {
+    /// Whether a fader may send it many times a second.
+    pub(crate) fn is_continuous(&self) -> bool {
+        self.parameter().is_some() || matches!(self, Self::Volume(_) | Self::Adjusted(_))
+    }
+
     /// The parameter that it sets.
     pub(crate) fn parameter(&self) -> Option<&str> {
         match self {
@@ -333,6 +375,9 @@ impl State {
             }
             Action::Blackout(black, names) => switch(&mut self.blackout, &mut self.blackout_outputs, *black, names),
             Action::Freeze(frozen, names) => switch(&mut self.frozen, &mut self.frozen_outputs, *frozen, names),
+            Action::Adjusted(adjustments) => {
+                adjustments.iter().for_each(|own| own.add_to(Arc::make_mut(&mut self.adjustments)))
+            }
             Action::Record { is_on, names, .. } => {
                 self.recorders.iter_mut().filter(|own| names.contains(&own.name)).for_each(|own| own.is_on = *is_on)
             }
@@ -360,6 +405,8 @@ impl fmt::Display for Command {
             Action::Seek(seconds) => write!(f, "seek {seconds}"),
             Action::Volume(volume) => write!(f, "volume {volume}"),
             Action::Rate(rate) => write!(f, "rate {rate}"),
+            Action::Adjust(setting, value) => write!(f, "adjust '{setting:.80}' to '{value:.80}'"),
+            Action::Adjusted(_) => f.write_str("adjust"),
             Action::Cancel => f.write_str("cancel"),
             Action::Reload => f.write_str("reload"),
             Action::Pause(on) => write!(f, "pause {}", switch(*on)),

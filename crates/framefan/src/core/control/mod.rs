@@ -1,5 +1,6 @@
 //! What keys, HTTP, OSC and the C ABI all send to an engine, and read from it.
 
+mod adjustment;
 mod command;
 mod easing;
 mod health;
@@ -8,8 +9,8 @@ mod outcome;
 mod parameter;
 mod state;
 
-pub(crate) use {command::Action, state::unix_time};
 pub use {
+    adjustment::Adjustment,
     command::{Command, CommandForm},
     easing::Easing,
     health::{Health, HealthEntry, HealthState, Subject},
@@ -17,4 +18,9 @@ pub use {
     outcome::{CommandHandle, Outcome, OutcomeState},
     parameter::{Parameter, ParameterKind},
     state::{Edge, Graph, Incident, OnAir, RecorderState, State, Timeline},
+};
+pub(crate) use {
+    adjustment::{Adjustable, Alignment},
+    command::Action,
+    state::unix_time,
 };

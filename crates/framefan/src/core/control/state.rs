@@ -1,4 +1,4 @@
-use super::{Health, Parameter};
+use super::{Adjustment, Health, Parameter};
 
 use serde::Serialize;
 use std::{sync::Arc, time::SystemTime};
@@ -25,6 +25,8 @@ pub struct State {
     pub frozen: bool,
     /// The outputs that do so by themselves.
     pub frozen_outputs: Vec<String>,
+    /// What commands have changed about how outputs are lined up, the oldest first.
+    pub adjustments: Arc<Vec<Adjustment>>,
     /// The outputs that record or stream.
     pub recorders: Vec<RecorderState>,
     /// The source's parameters, or a timeline's current clip's.

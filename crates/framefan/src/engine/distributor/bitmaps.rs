@@ -1,7 +1,7 @@
 //! One spec's pictures in memory. They may be made on any thread, and are taken in order.
 
 use super::{Version, overlay::PanelPixels};
-use crate::core::{Bitmap, BufferPool, Fit, Layout, Mapping, Rect, Result, Rows, Scaler};
+use crate::core::{Alignment, Bitmap, BufferPool, Fit, Layout, Mapping, Rect, Result, Rows, Scaler};
 use parking_lot::Mutex;
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
@@ -18,13 +18,20 @@ pub(super) struct Label {
 pub(super) struct Bitmaps {
     layout: Layout,
     mapping: Mapping,
+    is_warped: bool,
     tools: Mutex<(Option<Scaler>, BufferPool<Bitmap>)>,
     made: Mutex<VecDeque<(Label, Result<Arc<Bitmap>>)>>,
 }
 
 impl Bitmaps {
-    pub(super) fn new(layout: Layout, mapping: Mapping) -> Self {
-        Self { layout, mapping, tools: Mutex::default(), made: Mutex::default() }
+    pub(super) fn new(layout: Layout, alignment: &Alignment) -> Self {
+        Self {
+            layout,
+            mapping: alignment.mapping,
+            is_warped: alignment.needs_warp(),
+            tools: Mutex::default(),
+            made: Mutex::default(),
+        }
     }
 
     /// `rows` are the canvas's, or with `is_scaled` the finished picture's.
@@ -38,7 +45,7 @@ impl Bitmaps {
         let size = self.layout.output();
         let (scaler, bitmaps) = &mut *self.tools.lock();
         let mut bitmap = bitmaps.take_free().map_or_else(|| Bitmap::new(size), Ok)?;
-        let covered = if self.mapping.needs_warp() { Rect::all(size) } else { self.layout.covered() };
+        let covered = if self.is_warped { Rect::all(size) } else { self.layout.covered() };
         // An overlay may have reached into the bars.
         if is_black || bitmap.content.union(covered) != covered {
             bitmap.pixels_mut().fill([0; 4]);

@@ -1,4 +1,4 @@
-use super::output_state::{Adjustment, OutputState};
+use super::output_state::{OutputChange, OutputState};
 use crate::{
     core::Pixels,
     engine::{CanvasId, OutputId},
@@ -13,7 +13,7 @@ pub(crate) enum Change {
     Add(OutputId, Box<OutputState>),
     /// The sender is dropped once all threads have let go of the window.
     Remove(OutputId, Sender<()>),
-    Adjust(OutputId, Adjustment),
+    Adjust(OutputId, OutputChange),
     Overlay(CanvasId, Option<Pixels>),
     Pointer(OutputId, [f64; 2], bool),
 }

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     core::{Error, Result, Waker},
     display::Presenters,
-    gpu::{Adapter, CommandBatch, Gpu, Importer, release_lost},
+    gpu::{Adapter, CommandBatch, Gpu, Importer, Tables, release_lost},
 };
 use std::collections::HashMap;
 
@@ -17,6 +17,7 @@ pub(super) struct Device {
     pub batch: CommandBatch,
     pub pictures: HashMap<PictureSpec, ScaledPicture>,
     pub importer: Importer,
+    pub tables: Tables,
     presenters: Presenters,
 }
 
@@ -42,6 +43,7 @@ impl Device {
             batch: CommandBatch::new(gpu.clone()),
             pictures: Default::default(),
             importer: Default::default(),
+            tables: Default::default(),
             presenters: presenters.clone(),
         })
     }

@@ -22,7 +22,7 @@ impl Distributor {
         let now = self.clock.now();
         let size_of = |id| self.canvases.get(&id).map(|own| own.canvas.size());
         self.canvas_sizes.lock().iter_mut().for_each(|(&id, size)| *size = size_of(id).unwrap_or(*size));
-        let Device { batch, pictures, .. } = self.device.as_mut().ok_or_else(no_device)?;
+        let Device { batch, pictures, tables, .. } = self.device.as_mut().ok_or_else(no_device)?;
         for output in self.outputs.values_mut() {
             size_of(output.shown_canvas()).map(|size| output.maintain(size, now)).transpose()?;
         }
@@ -30,6 +30,7 @@ impl Distributor {
             self.canvases.get(&spec.canvas).is_some_and(|own| scaled.suits(&own.canvas))
                 && self.outputs.values().any(|output| output.spec() == *spec)
         });
+        tables.keep_those_of(self.outputs.values().map(OutputState::calibration));
         self.orders.0 += 1;
         // Windows come first, in the GPU's queue and in the waiter's.
         let (windows, others): (Vec<_>, _) =
@@ -44,7 +45,8 @@ impl Distributor {
                 }
                 let Overlaid { canvas, overlay } = own;
                 let spec = output.spec();
-                let scaled = pictures.entry(spec).or_insert_with(|| ScaledPicture::new(spec, canvas));
+                let scaled =
+                    pictures.entry(spec).or_insert_with(|| ScaledPicture::new(spec, output.calibration(), canvas));
                 let overlay = match spec.panel {
                     Panel::None => &mut Overlay::default(),
                     Panel::Overlay => overlay,
@@ -53,7 +55,15 @@ impl Distributor {
                 let label = Label { order: self.orders.0, version, time: self.turn.0 };
                 let is_urgent = output.sink.role() == Role::Window;
                 let updated = scaled.update(
-                    &mut ScaleContext { batch, canvas, waiter: &mut self.waiter, wake: &self.wake, label, is_urgent },
+                    &mut ScaleContext {
+                        batch,
+                        tables,
+                        canvas,
+                        waiter: &mut self.waiter,
+                        wake: &self.wake,
+                        label,
+                        is_urgent,
+                    },
                     overlay,
                 );
                 // One picture that cannot be made holds up no other.

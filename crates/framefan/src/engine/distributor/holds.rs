@@ -1,17 +1,26 @@
-//! Blackout and freeze, and the outputs that mirror others.
+//! Blackout, freeze and adjustments, and the outputs that mirror others.
 
 use super::{Distributor, Overlaid, device::Device, output_state::OutputState, overlay::Overlay, scaled::PictureSpec};
 use crate::{
-    core::{Result, State},
+    core::{Calibration, Result, State},
     engine::{CanvasId, ids::unique},
 };
-use std::{collections::BTreeMap, sync::atomic::Ordering::SeqCst};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, atomic::Ordering::SeqCst},
+};
 
 impl Distributor {
-    /// Takes which outputs are black.
-    pub(crate) fn black_out(&mut self, state: &State) {
+    /// Takes which outputs are black, and how they are adjusted.
+    pub(crate) fn follow(&mut self, state: &State) {
         self.is_black = state.blackout;
-        self.outputs.values_mut().for_each(|output| output.is_black = state.blackout_outputs.contains(&output.name));
+        // Holding it makes each change a new one.
+        let have_changed =
+            !Arc::ptr_eq(&std::mem::replace(&mut self.adjustments, state.adjustments.clone()), &state.adjustments);
+        for output in self.outputs.values_mut() {
+            output.is_black = state.blackout_outputs.contains(&output.name);
+            output.follow(&state.adjustments, have_changed);
+        }
     }
 
     /// Gives each output that is newly frozen a copy of its canvas, which it can be resized and repainted from.
@@ -50,10 +59,13 @@ impl Distributor {
     /// One whose output has gone is black.
     fn update_mirrors(&mut self) {
         let mirrors = self.outputs.iter().filter_map(|(&id, output)| Some((id, output.mirrors?)));
-        let specs: Vec<_> = mirrors.map(|(id, other)| (id, self.outputs.get(&other).map(OutputState::spec))).collect();
-        for (id, spec) in specs {
+        let shown = |other: &OutputState| (other.spec(), other.calibration().clone());
+        let specs: Vec<_> = mirrors.map(|(id, other)| (id, self.outputs.get(&other).map(shown))).collect();
+        for (id, shown) in specs {
             let Some(output) = self.outputs.get_mut(&id) else { continue };
-            output.mirror(spec.unwrap_or(PictureSpec { canvas: CanvasId::MAIN, is_black: true, ..output.spec() }));
+            let black = PictureSpec { canvas: CanvasId::MAIN, is_black: true, calibration: None, ..output.spec() };
+            let (spec, calibration) = shown.unwrap_or((black, Calibration::new()));
+            output.mirror(spec, calibration);
         }
     }
 }

@@ -16,11 +16,12 @@ mod waiter;
 pub(super) use {
     change::Change,
     counters::RenderCounters,
+    output_state::OutputChange,
     registry::{MAX_CANVASES, OutputRegistry, PATIENCE},
 };
 
 use crate::{
-    core::{Rate, Result, Size, Waker, clock::Clock},
+    core::{Adjustment, Rate, Result, Size, Waker, clock::Clock},
     display::{Displays, Presenters},
     engine::{CanvasId, OutputId},
     gpu::{CommandBatch, Gpu, Successor},
@@ -59,6 +60,8 @@ impl Overlaid {
 /// No method waits for the GPU or a window, unless it says so.
 pub(crate) struct Distributor {
     is_black: bool,
+    /// What commands have changed about the outputs.
+    adjustments: Arc<Vec<Adjustment>>,
     /// The canvases that are copies for frozen outputs.
     snapshots: Vec<CanvasId>,
     /// The device that the registry opens new outputs on.
@@ -90,6 +93,7 @@ impl Distributor {
         let device = Device::new(gpu, &registry.presenters, &wake)?;
         Ok(Self {
             is_black: false,
+            adjustments: Arc::default(),
             snapshots: Vec::new(),
             graphics: registry.graphics.clone(),
             clock: registry.clock.clone(),

@@ -4,7 +4,7 @@ use super::{
     scaled::{Panel, PictureSpec, ScaledPicture},
 };
 use crate::{
-    core::{Fit, Layout, Mapping, Pixels, Rate, Rect, Result, Size},
+    core::{Adjustment, Alignment, Calibration, Fit, Layout, Pixels, Rate, Rect, Result, Size},
     engine::{CanvasId, OutputId},
     gpu::CommandBatch,
     sink::{Conditions, Delivery, OutputTracker, Payload, Role, Sink},
@@ -21,9 +21,9 @@ const SAME_RATE: f64 = 1.0005;
 const MOST_LATE: u64 = 16;
 const STUCK_AFTER: Duration = Duration::from_secs(2);
 
-pub(crate) enum Adjustment {
+pub(crate) enum OutputChange {
     Canvas(CanvasId),
-    Mapping(Fit, Mapping),
+    Alignment(Option<Fit>, Box<Alignment>),
     Label(Panel, Option<Pixels>),
     Size(Size),
     Refresh(Option<Rate>),
@@ -47,7 +47,13 @@ pub(crate) struct OutputState {
     pub(super) tracker: Arc<OutputTracker>,
     told_size: Size,
     fit: Fit,
-    mapping: Mapping,
+    /// As its owner has set it up.
+    set_up: Alignment,
+    /// The commands' adjustments that `alignment` has, or `None` if that is outdated.
+    adjustments: Option<Vec<Adjustment>>,
+    alignment: Alignment,
+    /// Of its calibration.
+    digest: Option<u64>,
     panel: Panel,
     pub(super) label: Overlay,
     /// The monitor's refreshes.
@@ -77,7 +83,7 @@ impl OutputState {
         mut sink: Box<dyn Sink>,
         tracker: Arc<OutputTracker>,
         (name, canvas, size): (String, CanvasId, Size),
-        (fit, mapping): (Fit, Mapping),
+        (fit, alignment): (Fit, Alignment),
         panel: Panel,
         refresh: Option<Rate>,
     ) -> Self {
@@ -93,7 +99,10 @@ impl OutputState {
             tracker,
             told_size: size,
             fit,
-            mapping,
+            set_up: alignment.clone(),
+            adjustments: None,
+            digest: alignment.calibration.digest(),
+            alignment,
             panel,
             label: Overlay::default(),
             cadence: refresh.map(Cadence::new),
@@ -115,22 +124,46 @@ impl OutputState {
         Self { mirrors, sets_pace, ..self }
     }
 
-    /// Takes on what another output shows, given its [`spec`](Self::spec).
-    pub(super) fn mirror(&mut self, other: PictureSpec) {
+    /// Takes on what another output shows, given its [`spec`](Self::spec) and its calibration.
+    pub(super) fn mirror(&mut self, other: PictureSpec, calibration: Calibration) {
         self.is_black = other.is_black;
         if self.canvas != other.canvas {
-            self.adjust(Adjustment::Canvas(other.canvas));
+            self.adjust(OutputChange::Canvas(other.canvas));
         }
-        if (self.fit, self.mapping) != (other.fit, other.mapping) {
-            self.adjust(Adjustment::Mapping(other.fit, other.mapping));
+        if (self.fit, self.alignment.mapping, self.digest) != (other.fit, other.mapping, other.calibration) {
+            self.adjust(OutputChange::Alignment(
+                Some(other.fit),
+                Alignment { mapping: other.mapping, calibration }.into(),
+            ));
+            self.follow(&[], false);
         }
     }
 
-    pub(super) fn adjust(&mut self, adjustment: Adjustment) {
-        let changes_picture = !matches!(adjustment, Adjustment::Refresh(_) | Adjustment::KeepAwake(_));
+    /// Lays those of the commands' adjustments that are its own over how it is set up.
+    pub(super) fn follow(&mut self, all: &[Adjustment], have_changed: bool) {
+        let own = || all.iter().filter(|adjustment| adjustment.output == self.name);
+        if self.adjustments.as_ref().is_some_and(|known| !have_changed || known.iter().eq(own())) {
+            return;
+        }
+        self.adjustments = Some(own().cloned().collect());
+        let alignment = self.set_up.adjusted(&self.name, all);
+        if alignment != self.alignment {
+            self.digest = alignment.calibration.digest();
+            self.alignment = alignment;
+            self.sent += 1;
+            self.tracker.exposed.store(true, SeqCst);
+        }
+    }
+
+    pub(super) fn calibration(&self) -> &Calibration {
+        &self.alignment.calibration
+    }
+
+    pub(super) fn adjust(&mut self, adjustment: OutputChange) {
+        let changes_picture = !matches!(adjustment, OutputChange::Refresh(_) | OutputChange::KeepAwake(_));
         self.tracker.exposed.fetch_or(changes_picture, SeqCst);
         match adjustment {
-            Adjustment::Canvas(canvas) if canvas != self.canvas => {
+            OutputChange::Canvas(canvas) if canvas != self.canvas => {
                 // Each canvas counts its own pictures.
                 self.canvas = canvas;
                 self.frozen = None;
@@ -139,20 +172,23 @@ impl OutputState {
                 self.missed = None;
                 self.claimed.clear();
             }
-            Adjustment::Canvas(_) => {}
-            Adjustment::Size(size) => self.told_size = size,
-            Adjustment::Mapping(fit, mapping) => {
-                self.fit = fit;
-                self.mapping = mapping;
+            OutputChange::Canvas(_) => {}
+            OutputChange::Size(size) => self.told_size = size,
+            OutputChange::Alignment(fit, alignment) => {
+                self.fit = fit.unwrap_or(self.fit);
+                self.set_up = *alignment;
+                self.adjustments = None;
                 self.sent += 1;
             }
-            Adjustment::Label(panel, pixels) => {
+            OutputChange::Label(panel, pixels) => {
                 self.panel = panel;
                 self.label.replace(pixels);
             }
-            Adjustment::Refresh(rate) if rate != self.refresh() => self.cadence = rate.map(Cadence::new),
-            Adjustment::Refresh(_) => {}
-            Adjustment::KeepAwake(awake) => self.sink.screen().into_iter().for_each(|screen| screen.keep_awake(awake)),
+            OutputChange::Refresh(rate) if rate != self.refresh() => self.cadence = rate.map(Cadence::new),
+            OutputChange::Refresh(_) => {}
+            OutputChange::KeepAwake(awake) => {
+                self.sink.screen().into_iter().for_each(|screen| screen.keep_awake(awake))
+            }
         }
     }
 
@@ -183,14 +219,17 @@ impl OutputState {
 
     /// The size of the whole `canvas` at its scale. A sender's is ready for receivers that are still to come.
     pub(super) fn shown_size(&self, canvas: Size) -> Option<Size> {
-        if !self.is_viewed() {
+        if !self.is_viewed() || self.calibration().places_picture() {
             return Some(canvas);
         }
-        let Layout { x, y } =
-            Layout::new(self.mapping.size(canvas), Some(self.size()).filter(|size| !size.is_empty())?, self.fit);
+        let Layout { x, y } = Layout::new(
+            self.alignment.mapping.size(canvas),
+            Some(self.size()).filter(|size| !size.is_empty())?,
+            self.fit,
+        );
         let scale = x.step().min(y.step()).recip();
         let side = |side: u32| ((f64::from(side) * scale).round() as u32).clamp(1, Size::MAX_SIDE);
-        let is_whole = self.mapping.size(canvas) == canvas && self.fit != Fit::Stretch;
+        let is_whole = self.alignment.mapping.size(canvas) == canvas && self.fit != Fit::Stretch;
         Some(if is_whole {
             Size::new(x.scaled.min(Size::MAX_SIDE), y.scaled.min(Size::MAX_SIDE))
         } else {
@@ -207,9 +246,10 @@ impl OutputState {
             canvas: self.shown_canvas(),
             is_black: self.is_black,
             size: self.size(),
-            fit: if self.is_viewed() { self.fit } else { Fit::Stretch },
+            calibration: self.digest,
+            fit: if self.is_viewed() && !self.calibration().places_picture() { self.fit } else { Fit::Stretch },
             route: self.sink.intake().route(),
-            mapping: self.mapping,
+            mapping: self.alignment.mapping,
             panel: self.panel,
         }
     }
@@ -227,8 +267,12 @@ impl OutputState {
     }
 
     pub(super) fn maintain(&mut self, canvas: Size, now: Duration) -> Result<()> {
-        let conditions =
-            Conditions { told_size: self.told_size, canvas: self.mapping.size(canvas), period: self.turn_period, now };
+        let conditions = Conditions {
+            told_size: self.told_size,
+            canvas: self.alignment.mapping.size(canvas),
+            period: self.turn_period,
+            now,
+        };
         self.tracker.exposed.fetch_or(self.sink.maintain(conditions)?, SeqCst);
         Ok(())
     }

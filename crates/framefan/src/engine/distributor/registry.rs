@@ -1,11 +1,11 @@
 use super::{
     Change, RenderCounters,
     device::{Graphics, no_device},
-    output_state::{Adjustment, OutputState},
+    output_state::{OutputChange, OutputState},
     scaled::Panel,
 };
 use crate::{
-    core::{Error, ErrorKind, Fit, HealthEntry, Mapping, Pixels, Rate, Result, Size, Subject, clock::Clock},
+    core::{Adjustable, Alignment, Error, ErrorKind, HealthEntry, Pixels, Rate, Result, Size, Subject, clock::Clock},
     display::{Displays, Presenters, Window},
     engine::{CanvasId, Output, OutputId, OutputStats, Stats, ids::unique, output::SinkContext},
     gpu::Gpu,
@@ -67,6 +67,7 @@ struct Entry {
     name: String,
     canvas: CanvasId,
     size: Size,
+    alignment: Alignment,
     route: Route,
     tracker: Arc<OutputTracker>,
     is_listed: bool,
@@ -131,16 +132,16 @@ impl OutputRegistry {
     }
 
     pub(crate) fn add(&self, output: Output) -> Result<(OutputId, Change)> {
-        let Output { open, window, canvas, size, fit, mapping, name, refresh, route, is_listed, is_timed, mirrors } =
+        let Output { open, window, canvas, size, fit, alignment, name, refresh, route, is_listed, is_timed, mirrors } =
             output;
-        self.check_size(size).and(mapping.check())?;
+        self.check_size(size).and(alignment.check())?;
         let gpu = self.gpu();
         let mut entries = self.entries_with_room()?;
         let tracker = OutputTracker::new(&self.clock, refresh);
         let sink = open(SinkContext {
             gpu,
             route,
-            canvas: mapping.size(self.canvas_size(canvas)?),
+            canvas: alignment.mapping.size(self.canvas_size(canvas)?),
             displays: &self.displays,
             presenters: &self.presenters,
             tracker: &tracker,
@@ -157,6 +158,7 @@ impl OutputRegistry {
                 name: name.clone(),
                 canvas,
                 size,
+                alignment: alignment.clone(),
                 route,
                 tracker: tracker.clone(),
                 is_listed,
@@ -174,7 +176,7 @@ impl OutputRegistry {
                         sink,
                         tracker,
                         (if is_listed { name } else { String::new() }, canvas, size),
-                        (fit, mapping),
+                        (fit, alignment),
                         panel,
                         refresh,
                     )
@@ -193,6 +195,7 @@ impl OutputRegistry {
             name,
             canvas: CanvasId::MAIN,
             size,
+            alignment: Alignment::default(),
             route,
             tracker: tracker.clone(),
             is_listed: true,
@@ -221,33 +224,53 @@ impl OutputRegistry {
 
     pub(crate) fn resize(&self, id: OutputId, size: Size) -> Result<Change> {
         self.check_size(size)?;
-        self.adjust(id, Adjustment::Size(size), |entry| entry.size = size)
+        self.adjust(id, OutputChange::Size(size), |entry| entry.size = size)
     }
 
     pub(crate) fn set_refresh(&self, id: OutputId, rate: Option<Rate>) -> Result<Change> {
-        self.adjust(id, Adjustment::Refresh(rate), |entry| entry.tracker.meter.lock().set_refresh(rate))
+        self.adjust(id, OutputChange::Refresh(rate), |entry| entry.tracker.meter.lock().set_refresh(rate))
     }
 
-    pub(crate) fn map(&self, id: OutputId, fit: Fit, mapping: Mapping) -> Result<Change> {
-        mapping.check()?;
-        self.adjust(id, Adjustment::Mapping(fit, mapping), |_| ())
+    /// Gives the output's name, and its new alignment.
+    pub(crate) fn realign(&self, id: OutputId, edit: impl FnOnce(&mut Alignment)) -> Result<(String, Alignment)> {
+        let mut entries = self.entries.lock();
+        let entry = entries.entries.get_mut(&id).ok_or_else(unknown_output)?;
+        let mut new = entry.alignment.clone();
+        edit(&mut new);
+        new.check()?;
+        entry.alignment = new.clone();
+        Ok((entry.name.clone(), new))
+    }
+
+    pub(crate) fn adjustable(&self) -> Vec<Adjustable> {
+        let of = |entry: &Entry| {
+            let canvas = self.canvas_size(entry.canvas).ok().filter(|size| !size.is_empty())?;
+            Some(Adjustable { name: entry.name.clone(), canvas, alignment: entry.alignment.clone() })
+        };
+        self.entries
+            .lock()
+            .entries
+            .values()
+            .filter(|entry| entry.is_listed && !entry.is_viewer)
+            .filter_map(of)
+            .collect()
     }
 
     pub(crate) fn set_canvas(&self, id: OutputId, canvas: CanvasId) -> Result<Change> {
         let mut entries = self.entries.lock();
         self.canvas_size(canvas)?;
         entries.entries.get_mut(&id).ok_or_else(unknown_output)?.canvas = canvas;
-        Ok(Change::Adjust(id, Adjustment::Canvas(canvas)))
+        Ok(Change::Adjust(id, OutputChange::Canvas(canvas)))
     }
 
     pub(crate) fn label(&self, id: OutputId, label: Option<Pixels>) -> Result<Change> {
         label.iter().try_for_each(|label| self.check_size(label.size))?;
         let usual = self.entries.lock().entries.get(&id).ok_or_else(unknown_output)?.panel;
-        Ok(Change::Adjust(id, Adjustment::Label(label.as_ref().map_or(usual, |_| Panel::Label(unique())), label)))
+        Ok(Change::Adjust(id, OutputChange::Label(label.as_ref().map_or(usual, |_| Panel::Label(unique())), label)))
     }
 
     pub(crate) fn keep_awake(&self, id: OutputId, awake: bool) -> Result<Change> {
-        self.adjust(id, Adjustment::KeepAwake(awake), |_| ())
+        self.adjust(id, OutputChange::KeepAwake(awake), |_| ())
     }
 
     pub(crate) fn point(&self, id: OutputId, position: [f64; 2], pressed: bool) -> Result<Change> {
@@ -264,7 +287,7 @@ impl OutputRegistry {
         Ok(Change::Overlay(canvas, panel))
     }
 
-    fn adjust(&self, id: OutputId, adjustment: Adjustment, note: impl FnOnce(&mut Entry)) -> Result<Change> {
+    fn adjust(&self, id: OutputId, adjustment: OutputChange, note: impl FnOnce(&mut Entry)) -> Result<Change> {
         note(self.entries.lock().entries.get_mut(&id).ok_or_else(unknown_output)?);
         Ok(Change::Adjust(id, adjustment))
     }

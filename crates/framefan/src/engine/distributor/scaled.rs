@@ -5,10 +5,10 @@ use super::{
     waiter::{GpuWaiter, contained},
 };
 use crate::{
-    core::{Bitmap, BufferPool, Fit, Layout, Mapping, Result, Size, Waker},
+    core::{Alignment, Bitmap, BufferPool, Calibration, Fit, Layout, Mapping, Result, Size, Waker},
     engine::CanvasId,
     gpu::{
-        CommandBatch, DitherPass, MapPass, Readback, ReadbackRing,
+        CommandBatch, DitherPass, MapPass, Readback, ReadbackRing, Tables,
         external::Exports,
         render::{CANVAS_FORMAT, Target},
     },
@@ -27,6 +27,8 @@ pub(super) struct PictureSpec {
     pub size: Size,
     pub fit: Fit,
     pub mapping: Mapping,
+    /// Its digest.
+    pub calibration: Option<u64>,
     pub route: Route,
     pub panel: Panel,
     /// Whether its outputs are black while others are not.
@@ -45,6 +47,7 @@ pub(crate) enum Panel {
 /// What a scaled picture is made with.
 pub(super) struct ScaleContext<'a> {
     pub batch: &'a mut CommandBatch,
+    pub tables: &'a mut Tables,
     pub canvas: &'a mut Canvas,
     pub waiter: &'a mut GpuWaiter,
     /// Called when a bitmap has been made on another thread.
@@ -59,7 +62,7 @@ pub(super) struct ScaledPicture {
     route: Route,
     /// The canvas's size, and the pixels that it has.
     canvas_sizes: (Size, Size),
-    mapping: Mapping,
+    alignment: Alignment,
     layout: Layout,
     /// What it has, or has set about making.
     version: Option<Version>,
@@ -78,13 +81,13 @@ pub(super) struct ScaledPicture {
 }
 
 impl ScaledPicture {
-    pub(super) fn new(spec: PictureSpec, canvas: &Canvas) -> Self {
+    pub(super) fn new(spec: PictureSpec, calibration: &Calibration, canvas: &Canvas) -> Self {
+        let alignment = Alignment { mapping: spec.mapping, calibration: calibration.clone() };
         let layout = Layout::new(spec.mapping.size(canvas.size()), spec.size, spec.fit)
             .with_source(spec.mapping.size(canvas.resolution()));
         Self {
             route: spec.route,
             canvas_sizes: (canvas.size(), canvas.resolution()),
-            mapping: spec.mapping,
             layout,
             version: None,
             pass: None,
@@ -94,7 +97,8 @@ impl ScaledPicture {
             locals: BufferPool::default(),
             exports: Exports::default(),
             readbacks: ReadbackRing::default(),
-            bitmaps: Arc::new(Bitmaps::new(layout, spec.mapping)),
+            bitmaps: Arc::new(Bitmaps::new(layout, &alignment)),
+            alignment,
             bitmap: None,
             collected: 0,
         }
@@ -137,7 +141,7 @@ impl ScaledPicture {
         let is_as_it_came = self.layout.output() == self.canvas_sizes.1
             && !context.batch.gpu.is_deep()
             && self.layout.is_unscaled()
-            && self.mapping == Mapping::new()
+            && self.alignment == Alignment::default()
             && overlay.panel().is_none()
             && !version.is_black;
         let is_begun = match self.route {
@@ -177,11 +181,11 @@ impl ScaledPicture {
         Ok(())
     }
 
-    fn scale(&mut self, ScaleContext { batch, canvas, .. }: &mut ScaleContext<'_>) -> Result<Target> {
+    fn scale(&mut self, ScaleContext { batch, tables, canvas, .. }: &mut ScaleContext<'_>) -> Result<Target> {
         let source = canvas.on_gpu(batch)?;
         let (pass, scaled) = self.pass.get_or_insert_with(|| {
             (
-                MapPass::new(batch, &source, self.mapping, self.layout),
+                MapPass::new(batch, tables, (&source, self.canvas_sizes.0), &self.alignment, self.layout),
                 Target::new(&batch.gpu, "scaled", self.layout.output(), batch.gpu.canvas_format()),
             )
         });
@@ -202,7 +206,8 @@ impl ScaledPicture {
             self.bitmaps.post(label, Ok(bitmap.clone()));
             return Ok(true);
         }
-        let on_cpu = context.batch.gpu.adapter().software && !self.mapping.needs_warp() && !context.batch.gpu.is_deep();
+        let on_cpu =
+            context.batch.gpu.adapter().software && !self.alignment.needs_warp() && !context.batch.gpu.is_deep();
         if on_cpu && !context.canvas.is_drawn() {
             let is_black = label.version.is_black;
             let bitmap = context

@@ -5,7 +5,7 @@ mod texture;
 
 use super::{CanvasId, OutputId};
 use crate::{
-    core::{Fit, Mapping, Rate, Result, Size},
+    core::{Alignment, Calibration, Fit, Mapping, Rate, Result, Size},
     display::{Displays, Presenters, Window, WindowSink},
     gpu::Gpu,
     share::{Sender, Transport},
@@ -25,7 +25,7 @@ pub struct Output {
     pub(crate) canvas: CanvasId,
     pub(crate) size: Size,
     pub(crate) fit: Fit,
-    pub(crate) mapping: Mapping,
+    pub(crate) alignment: Alignment,
     pub(crate) is_listed: bool,
     pub(crate) name: Option<String>,
     pub(crate) refresh: Option<Rate>,
@@ -85,7 +85,7 @@ impl Output {
             canvas: CanvasId::MAIN,
             size,
             fit: Default::default(),
-            mapping: Default::default(),
+            alignment: Default::default(),
             is_listed: true,
             name: None,
             refresh: None,
@@ -106,8 +106,15 @@ impl Output {
     }
 
     /// Which part of the canvas it shows, turned, warped and blended how.
-    pub fn mapping(self, mapping: Mapping) -> Self {
-        Self { mapping, ..self }
+    pub fn mapping(mut self, mapping: Mapping) -> Self {
+        self.alignment.mapping = mapping;
+        self
+    }
+
+    /// Its projector's mesh, colour, blend and mask.
+    pub fn calibration(mut self, calibration: Calibration) -> Self {
+        self.alignment.calibration = calibration;
+        self
     }
 
     /// Keeps it out of the statistics, and the overlay off it, as suits a preview.

@@ -4,6 +4,7 @@ mod dither;
 mod import;
 mod map;
 mod pipelines;
+mod project;
 mod readback;
 mod scale;
 mod upload;
@@ -13,6 +14,7 @@ pub(crate) use {
     import::Importer,
     map::MapPass,
     pipelines::precompile,
+    project::Tables,
     readback::{Readback, ReadbackRing},
     scale::ScalePass,
     upload::Uploader,

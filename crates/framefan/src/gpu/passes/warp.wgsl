@@ -26,14 +26,18 @@ fn bilinear(uv: vec2f) -> vec4f {
     return mix(upper, lower, fract(position.y));
 }
 
+fn fade(uv: vec2f) -> f32 {
+    // This curve and its mirror image add up to one.
+    let ramps = smoothstep(vec4f(0.0), vec4f(1.0), vec4f(uv, 1.0 - uv) / max(warp.blend, vec4f(1e-7)));
+    let fades = select(vec4f(1.0), ramps, warp.blend > vec4f(0.0));
+    return fades.x * fades.y * fades.z * fades.w;
+}
+
 @fragment
 fn place(pixel: Covered) -> @location(0) vec4f {
     let projected = vec3f(pixel.uv, 1.0) * warp.unwarp;
     let flat = projected.xy / projected.z;
     let uv = (vec3f(flat, 1.0) * warp.unfit).xy;
-    // This curve and its mirror image add up to one.
-    let ramps = smoothstep(vec4f(0.0), vec4f(1.0), vec4f(uv, 1.0 - uv) / max(warp.blend, vec4f(1e-7)));
-    let fades = select(vec4f(1.0), ramps, warp.blend > vec4f(0.0));
-    let weight = coverage(flat) * coverage(uv) * fades.x * fades.y * fades.z * fades.w;
+    let weight = min(coverage(flat), coverage(uv)) * fade(uv);
     return select(vec4f(0.0), bilinear(uv) * weight, projected.z > 0.0);
 }
