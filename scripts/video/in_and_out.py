@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import json
 import os
 import statistics
@@ -46,9 +47,7 @@ def new_pictures(file: str) -> float:
     pixels = subprocess.run(line.split(), stdout=subprocess.PIPE, check=False).stdout
     starts = [(9 * row + 4) * 480 + 160 * column for row in range(3) for column in range(3)]
     frames = [[pixels[at + start : at + start + 160] for start in starts] for at in range(0, len(pixels), 480 * 27)]
-    pairs = [
-        tiles for before, after in zip(frames, frames[1:], strict=False) for tiles in zip(before, after, strict=True)
-    ]
+    pairs = [tiles for before, after in itertools.pairwise(frames) for tiles in zip(before, after, strict=True)]
     return sum(sum(abs(a - b) for a, b in zip(*tiles, strict=True)) > 120 for tiles in pairs) / 9
 
 
@@ -87,10 +86,11 @@ def record(_screen: Screen) -> None:
     subprocess.run(
         f"ffmpeg -v error {pattern} -preset ultrafast -tune fastdecode -pix_fmt yuv420p fast.mp4".split(), check=True
     )
-    subprocess.run("ffmpeg -v error -i fast.mp4 -r 30 -t 3 same.y4m".split(), check=True)
+    subprocess.run(["ffmpeg", "-v", "error", "-i", "fast.mp4", "-r", "30", "-t", "3", "same.y4m"], check=True)
 
     def rate(flags: str, fps: int) -> float:
-        line = f"framefan show fast.mp4 --fps {fps} --windows 20 --size 960x540 --warmup 2 --duration 7 --stats stats.json {flags}"
+        sample = "--warmup 2 --duration 7 --stats stats.json"
+        line = f"framefan show fast.mp4 --fps {fps} --windows 20 --size 960x540 {sample} {flags}"
         with running(line) as player:
             player.wait()
         return float(json.loads(Path("stats.json").read_text())["outputs"][10]["fps_mean"])

@@ -17,7 +17,7 @@ def flow(screen: Screen) -> None:
     """720p24 to 60 fps. FILM names footage to use in place of a pattern."""
     pattern = ["-f", "lavfi", "-i", "testsrc2=s=1280x720:r=24,scroll=h=0.004"]
     film = ["-r", "24", "-stream_loop", "-1", "-i", os.environ["FILM"]] if "FILM" in os.environ else pattern
-    encoder = "-an -t 20 -s 1280x720 -c:v libx264 -preset veryfast -pix_fmt yuv420p film.mp4".split()
+    encoder = ["-an", "-t", "20", "-s", "1280x720", "-preset", "veryfast", "-pix_fmt", "yuv420p", "film.mp4"]
     subprocess.run(["ffmpeg", "-v", "error", *film, *encoder], check=True)
     started = time.monotonic()
     peer = "minterpolate=fps=60:mi_mode=mci:mc_mode=aobmc:me_mode=bidir:vsbmc=1"

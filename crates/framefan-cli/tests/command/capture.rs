@@ -11,6 +11,7 @@ use std::os::unix::fs::PermissionsExt;
 /// Lists the file `camera` as one, and plays its colour where that is opened as a device.
 const FFMPEG: &str = r#"#!/bin/bash
 [[ " $* " != *" -sources "* ]] || { [[ ! -e camera ]] || echo "  /dev/video4 [Stage Left]"; exit; }
+[[ " $* " != *" -devices "* ]] || { echo " D  v4l2"; exit; }
 echo "$*" >arguments
 kept=()
 while (($#)); do
@@ -53,6 +54,7 @@ fn a_camera_is_listed_opened_as_asked_and_comes_back_when_it_is_plugged_in_again
         client.fails_with("no camera is plugged in");
     }
     show.interrupt();
+    assert!(Running::start(&mut command("render screen:8x8+0+0 --out a.png")).ends_with(1).contains("lacks x11grab"));
     assert!(run(path, "render camera:a?siez=1x1 --out a.png", 1).contains("'siez' is not one of its options"));
 }
 

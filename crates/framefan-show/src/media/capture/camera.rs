@@ -3,7 +3,7 @@ use crate::media::ffmpeg::ChildProcess;
 use framefan::Rate;
 use std::{sync::mpsc::channel, time::Duration};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+pub(super) const PATIENCE: Duration = Duration::from_secs(10);
 /// The formats that DirectShow takes as a codec.
 const COMPRESSED: [&str; 3] = ["h264", "hevc", "mjpeg"];
 

@@ -1,5 +1,7 @@
 use super::{Device, Found, System, camera};
+use crate::media::ffmpeg::ChildProcess;
 use framefan::{Rate, Size};
+use std::sync::OnceLock;
 
 const USUAL_FPS: u32 = 30;
 
@@ -44,7 +46,7 @@ pub(super) fn find(device: &mut Device) -> Result<Found, String> {
         part => part,
     };
     let found = match System::THIS {
-        System::Linux => on_x11(&part)?,
+        System::Linux => check_x11grab().and_then(|()| on_x11(&part))?,
         System::Windows => on_windows(&part),
         System::MacOs => on_macos(&part, &camera::list()?)?,
     };
@@ -68,6 +70,25 @@ fn monitors() -> Result<Vec<Monitor>, String> {
 #[cfg(not(any(target_os = "linux", windows)))]
 fn monitors() -> Result<Vec<Monitor>, String> {
     Ok(Vec::new())
+}
+
+/// Without it, FFmpeg would only complain of an option.
+fn check_x11grab() -> Result<(), String> {
+    static FOUND: OnceLock<()> = OnceLock::new();
+    if FOUND.get().is_none() {
+        let mut command = ChildProcess::command("ffmpeg");
+        command.arg("-devices");
+        let (listed, _) =
+            ChildProcess::output(command, camera::PATIENCE)?.ok_or("FFmpeg did not list its devices in time")?;
+        if !String::from_utf8_lossy(&listed).contains("x11grab") {
+            return Err(
+                "this build of FFmpeg lacks x11grab. Put one that has it on the PATH, such as Debian's or Ubuntu's"
+                    .to_owned(),
+            );
+        }
+        FOUND.get_or_init(|| ());
+    }
+    Ok(())
 }
 
 fn on_x11(part: &Part<'_>) -> Result<Found, String> {
