@@ -13,7 +13,7 @@ test("the API answers as its own description says", async (t) => {
   /** @type {(schema: object, value: unknown) => void} */
   const conforms = (schema, value) => assert(ajv.validate({ ...schema, components }, value), ajv.errorsText());
 
-  assert.equal(Object.keys(paths).length, 7);
+  assert.equal(Object.keys(paths).length, 8);
   for (const [path, { get, post }] of Object.entries(paths)) {
     const request = post?.requestBody.content["application/json"];
     if (request) conforms(request.schema, request.example);
@@ -22,7 +22,8 @@ test("the API answers as its own description says", async (t) => {
     const described = (get ?? post).responses[response.status];
     assert(response.ok && described, `${path} gave ${response.status}`);
     const type = response.headers.get("content-type")?.split(";")[0];
-    if (type)
+    if (type?.startsWith("image/")) assert(described.content[type], `${path} gave ${type}`);
+    else if (type)
       conforms(described.content[type].schema, await (type === "text/plain" ? response.text() : response.json()));
   }
   const refusal = await fetch(`${show.url}/api/v1/commands`, { method: "POST", body: "{}" });
