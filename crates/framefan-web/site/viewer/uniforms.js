@@ -40,7 +40,16 @@ function shaderRows(shader, { width, height }, { time, delta, parameters }) {
   const words = new Int32Array(4 * (STANDARD_ROWS + shader.parameters.length));
   const [floats, date] = [new Float32Array(words.buffer), new Date()];
   const seconds = 3600 * date.getHours() + 60 * date.getMinutes() + date.getSeconds() + date.getMilliseconds() / 1000;
-  floats.set([width, height, time % (shader.time_wrap ?? Infinity), delta, 0, 0, 0, delta ? 1 / delta : FRAMES_PER_SECOND]);
+  floats.set([
+    width,
+    height,
+    time % (shader.time_wrap ?? Infinity),
+    delta,
+    0,
+    0,
+    0,
+    delta ? 1 / delta : FRAMES_PER_SECOND,
+  ]);
   words.set([Math.round(time * FRAMES_PER_SECOND) % 2 ** 31, 0, 1], 4);
   floats.set([date.getFullYear(), date.getMonth() + 1, date.getDate(), seconds], 12);
   shader.parameters.forEach((declared, row) => {
