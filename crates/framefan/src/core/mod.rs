@@ -27,7 +27,7 @@ pub use {
 };
 pub(crate) use {
     calibration::{MOST_POLYGON_POINTS, Stage, Table, Vertex},
-    control::{Action, Adjustable, Alignment, unix_time},
+    control::{Action, Adjustable, Alignment, Targets, unix_time},
     framefan_cpu::simd,
     geometry::Rect,
     layout::{Axis, Layout},

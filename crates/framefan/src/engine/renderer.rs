@@ -1,6 +1,6 @@
 use super::health_tracker::{HealthChange, HealthTracker};
 use crate::{
-    core::{Action, Command, Pixels, Playhead, Rate, Result, Size, State, unix_time},
+    core::{Action, Command, Pixels, Playhead, Rate, Result, Size, State, Targets, unix_time},
     engine::Settings,
     gpu::{CommandBatch, Gpu},
     sound::{Mixer, Routing},
@@ -75,7 +75,11 @@ impl Renderer {
 
     /// Sets a parameter, fires a cue or navigates, at the time of the next frame.
     pub fn send(&mut self, command: Command) -> Result<()> {
-        let (action, _) = command.resolve(&self.source.parameters(), self.source.timeline().as_ref(), &[])?;
+        let (action, _) = command.resolve(Targets {
+            parameters: &self.source.parameters(),
+            timeline: self.source.timeline().as_ref(),
+            ..Targets::default()
+        })?;
         let target = match action {
             Action::Navigate(navigation) if self.source.timeline().is_none() => {
                 navigation.target(self.next_time(), Some(self.rate), self.rate.period())

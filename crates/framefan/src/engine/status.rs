@@ -1,7 +1,7 @@
 use super::{CanvasId, health_tracker::HealthChange};
 use crate::core::{
     Action, Adjustable, Alignment, Command, CommandHandle, Error, ErrorKind, HealthEntry, HealthState, Navigation,
-    OnAir, Outcome, Parameter, Playhead, Result, State, Subject, Timeline, unix_time,
+    OnAir, Outcome, Parameter, Playhead, Result, State, Subject, Targets, Timeline, unix_time,
 };
 use crate::sound::SoundFeed;
 use std::{
@@ -136,15 +136,14 @@ impl Status {
         outputs.extend(self.show.blackout_outputs.iter().chain(&self.show.frozen_outputs).cloned());
         outputs.sort();
         outputs.dedup();
-        let adjusted = || command.resolve_adjustments(&self.adjusted, &self.show.adjustments);
-        let (action, remark) = match command.resolve_recorders(&self.show.recorders).or_else(adjusted) {
-            Some(action) => (action?, None),
-            None => command.resolve(
-                own.map_or(&[], |own| &own.parameters),
-                own.and_then(|own| own.timeline.as_ref()),
-                &outputs,
-            )?,
-        };
+        let (action, remark) = command.resolve(Targets {
+            parameters: own.map_or(&[], |own| &own.parameters),
+            timeline: own.and_then(|own| own.timeline.as_ref()),
+            outputs: &outputs,
+            recorders: &self.show.recorders,
+            adjustable: &self.adjusted,
+            adjustments: &self.show.adjustments,
+        })?;
         if (self.has_epoch || self.chased.is_some())
             && matches!(action, Action::Rate(_) | Action::Navigate(Navigation::Seek(_) | Navigation::Step(_)))
         {

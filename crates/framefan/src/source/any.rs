@@ -1,6 +1,8 @@
 use super::{Frame, Picture, Sound, Source, SourceInfo, Step, glide::Glide};
 use crate::{
-    core::{Action, Command, CommandHandle, Error, ErrorKind, HealthEntry, Navigation, Parameter, Result, Timeline},
+    core::{
+        Action, Command, CommandHandle, Error, ErrorKind, HealthEntry, Navigation, Parameter, Result, Targets, Timeline,
+    },
     gpu::{Gpu, PerDevice},
 };
 use std::{cell::RefCell, fmt, time::Duration};
@@ -93,7 +95,9 @@ impl AnySource {
 
     /// Sets a parameter or fires a cue at once, at the show's `time`. An unknown name or a bad value fails.
     pub fn send(&mut self, command: &Command, time: Duration) -> Result<()> {
-        let (action, remark) = command.resolve(&self.parameters(), self.timeline().as_ref(), &[])?;
+        let (parameters, timeline) = (self.parameters(), self.timeline());
+        let (action, remark) =
+            command.resolve(Targets { parameters: &parameters, timeline: timeline.as_ref(), ..Targets::default() })?;
         remark.inspect(|remark| tracing::warn!("{command}: {remark}"));
         self.obey(&action, time, CommandHandle::default())
     }

@@ -102,7 +102,7 @@ impl Frames for Reading {
 /// `None` if its format or its header rules out an animation.
 fn frames(path: &Path) -> ImageResult<Option<(image::Frames<'static>, Option<Profile>)>> {
     fn ready(decoder: &mut impl ImageDecoder) -> ImageResult<Option<Profile>> {
-        decoder.set_limits(decode::limits())?;
+        decoder.set_limits(decode::limits(framefan::Size::MAX_SIDE))?;
         Ok(Profile::read(decoder.icc_profile().ok().flatten()))
     }
     let reader = decode::reader(path)?;
@@ -113,7 +113,7 @@ fn frames(path: &Path) -> ImageResult<Option<(image::Frames<'static>, Option<Pro
             Some((decoder.into_frames(), profile))
         }
         Some(ImageFormat::Png) => {
-            let mut decoder = PngDecoder::with_limits(reader.into_inner(), decode::limits())?;
+            let mut decoder = PngDecoder::with_limits(reader.into_inner(), decode::limits(framefan::Size::MAX_SIDE))?;
             let profile = ready(&mut decoder)?;
             if decoder.is_apng()? { Some((decoder.apng()?.into_frames(), profile)) } else { None }
         }

@@ -24,14 +24,14 @@ pub(crate) fn is_image(path: &Path) -> bool {
 
 pub(super) fn reader(path: &Path) -> io::Result<ImageReader<BufReader<File>>> {
     let mut reader = ImageReader::new(BufReader::new(File::open(path)?)).with_guessed_format()?;
-    reader.limits(limits());
+    reader.limits(limits(Size::MAX_SIDE));
     Ok(reader)
 }
 
-pub(super) fn limits() -> image::Limits {
+pub(crate) fn limits(side: u32) -> image::Limits {
     let mut limits = image::Limits::no_limits();
-    limits.max_image_width = Some(Size::MAX_SIDE);
-    limits.max_image_height = Some(Size::MAX_SIDE);
+    limits.max_image_width = Some(side);
+    limits.max_image_height = Some(side);
     limits
 }
 
@@ -55,9 +55,13 @@ pub(super) fn pixels(mut image: RgbaImage, profile: Option<&Profile>) -> Result<
     Pixels::from_rgba(image.dimensions(), image.into_raw()).map_err(|error| error.to_string())
 }
 
-pub(crate) fn explain(error: ImageError) -> String {
+pub(super) fn explain(error: ImageError) -> String {
+    explain_within(Size::MAX_SIDE, error)
+}
+
+pub(crate) fn explain_within(side: u32, error: ImageError) -> String {
     match error {
-        ImageError::Limits(_) => format!("it is larger than {0}x{0} pixels. Scale it down", Size::MAX_SIDE),
+        ImageError::Limits(_) => format!("it is larger than {side}x{side} pixels. Scale it down"),
         ImageError::Unsupported(cause) => format!("this kind of image cannot be read ({cause}). Export it as PNG"),
         cause => format!("the image is damaged or cut off ({cause}). Copy or export it again"),
     }

@@ -8,12 +8,15 @@ mod sequence;
 mod still;
 mod svg;
 
-pub(super) use {decode::explain, still::Still};
 pub(crate) use {
     decode::is_image,
     heif::{is_heif, open_heif},
     sequence::open_sequence,
     svg::{open_svg, svg_links},
+};
+pub(super) use {
+    decode::{explain_within, limits},
+    still::Still,
 };
 
 use crate::base::unplayable;

@@ -2,13 +2,13 @@
 
 mod mpcdi;
 
+use super::image::{explain_within, limits};
 use framefan::{Calibration, Error, ErrorKind, Lut, Mask, Mesh, Result, Size};
-use image::{DynamicImage, GenericImageView, ImageReader};
+use image::{GenericImageView, ImageReader};
 use std::{io::Cursor, path::Path};
 
 /// A PFM of a 4K projector's every pixel has 106 MB.
 const LARGEST_FILE: u64 = 256 << 20;
-const LONGEST_SIDE: u32 = 8192;
 
 /// Reads a 1D or 3D `.cube` file.
 pub fn open_lut(path: impl AsRef<Path>) -> Result<Lut> {
@@ -58,15 +58,8 @@ fn parse<T: std::str::FromStr<Err = Error>>(bytes: &[u8]) -> Result<T, String> {
 /// Its values as they are, with all their bits.
 fn mask(bytes: &[u8]) -> Result<Mask, String> {
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|cause| cause.to_string())?;
-    let mut limits = image::Limits::default();
-    (limits.max_image_width, limits.max_image_height) = (Some(LONGEST_SIDE), Some(LONGEST_SIDE));
-    reader.limits(limits);
-    let image: DynamicImage = reader.decode().map_err(|cause| match cause {
-        image::ImageError::Limits(_) => {
-            format!("it is larger than {LONGEST_SIDE}x{LONGEST_SIDE} pixels. Scale it down")
-        }
-        cause => super::image::explain(cause),
-    })?;
+    reader.limits(limits(Mask::MAX_SIDE));
+    let image = reader.decode().map_err(|cause| explain_within(Mask::MAX_SIDE, cause))?;
     let size = Size::from(image.dimensions());
     let image = image.into_rgba16();
     let level = |x, y| {

@@ -1,55 +1,19 @@
-use super::{Adjustable, Adjustment, Easing, Navigation, Parameter, ParameterKind, RecorderState, State, Timeline};
+use super::{Action, Easing, Navigation};
 use crate::core::{Error, Result};
 use std::{
     fmt,
-    ops::RangeInclusive,
-    sync::Arc,
     time::{Duration, SystemTime},
 };
-
-/// An error lists no more names than this.
-const MOST_LISTED: usize = 40;
-const RATES: RangeInclusive<f64> = 0.1..=4.0;
-/// Of a seek, a fade or a glide: a year, in seconds.
-const LONGEST: f64 = 31_536_000.0;
 
 /// Something for a running show to do, given to [`Engine::send`](crate::Engine::send).
 ///
 /// Names match exactly, or else in any letter case.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Command {
-    action: Action<String>,
+    pub(super) action: Action<String>,
     pub(crate) output: Option<String>,
     pub(crate) at: Option<SystemTime>,
-    glide: Option<(Duration, Easing)>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Action<Value = Vec<f64>> {
-    Set(String, Value),
-    Glide(String, Value, Duration, Easing),
-    SetText(String, String),
-    Cue(String),
-    Navigate(Navigation),
-    /// In seconds, until it has been checked.
-    Seek(f64),
-    Rate(f64),
-    Volume(f64),
-    Cancel,
-    Reload,
-    Pause(bool),
-    /// With the outputs' names, or none for all.
-    Blackout(bool, Vec<String>),
-    Freeze(bool, Vec<String>),
-    /// A setting and its value, until they have been checked.
-    Adjust(String, String),
-    Adjusted(Vec<Adjustment>),
-    /// With the recorders' names, once it has been checked.
-    Record {
-        is_stream: bool,
-        is_on: bool,
-        names: Vec<String>,
-    },
+    pub(super) glide: Option<(Duration, Easing)>,
 }
 
 /// What a command takes, with the function that makes it from that. From [`Command::form`].
@@ -225,165 +189,8 @@ impl Command {
         Self { at: Some(time), ..self }
     }
 
-    /// Checks it against what the source has, and the outputs' names. It may come with a remark.
-    pub(crate) fn resolve(
-        &self,
-        parameters: &[Parameter],
-        timeline: Option<&Timeline>,
-        outputs: &[String],
-    ) -> Result<(Action, Option<String>)> {
-        let named = || self.output.as_deref().map_or(Ok(Vec::new()), |name| find_outputs(name, outputs));
-        let fade = self.glide.map(|(span, _)| span);
-        let takes_time = matches!(
-            self.action,
-            Action::Set(..) | Action::Navigate(Navigation::Go(..) | Navigation::Next(_) | Navigation::Previous(_))
-        );
-        if fade.is_some_and(|fade| !takes_time || fade.as_secs_f64() > LONGEST) {
-            return Err(Error::invalid(
-                "only set, go, next and previous take a time to glide or fade over, of a year at most",
-            ));
-        }
-        let action = match &self.action {
-            &Action::Blackout(black, _) => Action::Blackout(black, named()?),
-            &Action::Freeze(frozen, _) => Action::Freeze(frozen, named()?),
-            Action::Record { .. } => return Err(Error::invalid("only an engine records or streams")),
-            Action::Adjust(..) | Action::Adjusted(_) => {
-                return Err(Error::invalid("only an engine has outputs to adjust"));
-            }
-            _ if self.output.is_some() => {
-                return Err(Error::invalid("only blackout, freeze, adjust, record and stream take an output"));
-            }
-            Action::Set(name, text) | Action::Glide(name, text, ..) | Action::SetText(name, text) => {
-                return self.assign(find("parameter", name, parameters, |parameter| &parameter.name)?, text);
-            }
-            Action::Cue(name) => {
-                let cues = timeline.map(|timeline| &timeline.graph.cues[..]).unwrap_or_default();
-                Action::Cue(find("cue", name, cues, |cue| cue)?.clone())
-            }
-            &Action::Seek(seconds) if (0.0..=LONGEST).contains(&seconds) => {
-                Action::Navigate(Navigation::Seek(Duration::from_secs_f64(seconds)))
-            }
-            Action::Seek(_) => return Err(Error::invalid("seek takes seconds, from 0 up to a year")),
-            &Action::Rate(rate) if RATES.contains(&rate) => Action::Rate(rate),
-            &Action::Volume(volume) if (0.0..=1.0).contains(&volume) => Action::Volume(volume),
-            Action::Volume(_) => return Err(Error::invalid("the volume is from 0 to 1")),
-            Action::Rate(_) => {
-                return Err(Error::invalid(format!("the rate is from {} to {}", RATES.start(), RATES.end())));
-            }
-            Action::Navigate(navigation) => {
-                Action::Navigate(match (navigation, timeline.map(|timeline| &timeline.graph.clips[..])) {
-                    (Navigation::Go(name, _), Some(clips @ [_, ..])) => {
-                        Navigation::Go(find("clip", name, clips, |clip| clip)?.clone(), fade)
-                    }
-                    (Navigation::Go(name, _), _) => Navigation::Go(name.clone(), fade),
-                    (Navigation::Next(_), _) => Navigation::Next(fade),
-                    (Navigation::Previous(_), _) => Navigation::Previous(fade),
-                    (other, _) => other.clone(),
-                })
-            }
-            &Action::Pause(paused) => Action::Pause(paused),
-            Action::Cancel => Action::Cancel,
-            Action::Reload => Action::Reload,
-        };
-        Ok((action, None))
-    }
-
-    /// Checks it against the outputs that there are, if it is for those that record or stream.
-    pub(crate) fn resolve_recorders(&self, recorders: &[RecorderState]) -> Option<Result<Action>> {
-        let Action::Record { is_stream, is_on, .. } = self.action else { return None };
-        let own = recorders.iter().filter(|recorder| recorder.is_stream == is_stream);
-        let known: Vec<_> = own.map(|recorder| recorder.name.clone()).collect();
-        let verb = if is_stream { "stream" } else { "record" };
-        let names = match &self.output {
-            _ if self.glide.is_some() => Err(Error::invalid(format!("{verb} takes no time to fade over"))),
-            _ if known.is_empty() => Err(Error::invalid(format!(
-                "there is no place to {verb} to; name one with --{verb}, or with `{verb}` in the show file's outputs"
-            ))),
-            Some(name) => find_outputs(name, &known),
-            None => Ok(known),
-        };
-        Some(names.map(|names| Action::Record { is_stream, is_on, names }))
-    }
-
     pub(crate) fn adjusts(&self) -> bool {
         matches!(self.action, Action::Adjust(..))
-    }
-
-    /// Checks it against each output that it is for, if it adjusts them.
-    pub(crate) fn resolve_adjustments(&self, outputs: &[Adjustable], known: &[Adjustment]) -> Option<Result<Action>> {
-        let Action::Adjust(setting, value) = &self.action else { return None };
-        let mut all: Vec<_> = outputs.iter().map(|output| output.name.clone()).collect();
-        all.sort();
-        let names = match &self.output {
-            _ if self.glide.is_some() => Err(Error::invalid("adjust takes no time to glide over")),
-            Some(name) => find_outputs(name, &all),
-            None if all.is_empty() => Err(Error::invalid("there is no output to adjust")),
-            None => Ok(all),
-        };
-        let adjust = |names: Vec<String>| {
-            let named = outputs.iter().filter(|output| names.contains(&output.name));
-            named.map(|output| Adjustment::new(output, known, setting, value)).collect::<Result<_>>()
-        };
-        Some(names.and_then(adjust).map(Action::Adjusted))
-    }
-
-    fn assign(&self, parameter: &Parameter, text: &str) -> Result<(Action, Option<String>)> {
-        let name = parameter.name.clone();
-        let glide = self.glide.filter(|(span, _)| !span.is_zero());
-        let jumps =
-            matches!(parameter.kind, ParameterKind::Text | ParameterKind::Toggle) || !parameter.labels.is_empty();
-        if glide.is_some() && jumps {
-            return Err(Error::invalid(format!("{name} cannot glide; only numbers and colours can")));
-        }
-        if parameter.kind == ParameterKind::Text {
-            return Parameter::check_text(text).map(|()| (Action::SetText(name, text.to_owned()), None));
-        }
-        let value = parameter.parse(text)?;
-        let remark = parameter.judge(&value)?;
-        Ok(match glide {
-            Some((span, easing)) => (Action::Glide(name, value, span, easing), remark),
-            None => (Action::Set(name, value), remark),
-        })
-    }
-}
-
-impl Action {
-    /// Whether a fader may send it many times a second.
-    pub(crate) fn is_continuous(&self) -> bool {
-        self.parameter().is_some() || matches!(self, Self::Volume(_) | Self::Adjusted(_))
-    }
-
-    /// The parameter that it sets.
-    pub(crate) fn parameter(&self) -> Option<&str> {
-        match self {
-            Self::Set(name, _) | Self::Glide(name, ..) | Self::SetText(name, _) => Some(name),
-            _ => None,
-        }
-    }
-}
-
-impl State {
-    /// Carries out an action that changes only this. Returns false if the source has a part in it.
-    pub(crate) fn obey(&mut self, action: &Action) -> bool {
-        match action {
-            Action::Pause(paused) => self.paused = *paused,
-            Action::Volume(volume) => self.volume = *volume,
-            &Action::Rate(rate) => self.rate = (rate != 1.0).then_some(rate),
-            Action::Navigate(Navigation::Step(_)) => {
-                self.paused = true;
-                return false;
-            }
-            Action::Blackout(black, names) => switch(&mut self.blackout, &mut self.blackout_outputs, *black, names),
-            Action::Freeze(frozen, names) => switch(&mut self.frozen, &mut self.frozen_outputs, *frozen, names),
-            Action::Adjusted(adjustments) => {
-                adjustments.iter().for_each(|own| own.add_to(Arc::make_mut(&mut self.adjustments)))
-            }
-            Action::Record { is_on, names, .. } => {
-                self.recorders.iter_mut().filter(|own| names.contains(&own.name)).for_each(|own| own.is_on = *is_on)
-            }
-            _ => return false,
-        }
-        true
     }
 }
 
@@ -419,41 +226,4 @@ impl fmt::Display for Command {
         self.glide.iter().try_for_each(|(span, _)| write!(f, " over {} s", span.as_secs_f64()))?;
         self.output.iter().try_for_each(|name| write!(f, " for '{name:.200}'"))
     }
-}
-
-/// Off for all is off for each too.
-fn switch(all: &mut bool, each: &mut Vec<String>, on: bool, names: &[String]) {
-    if names.is_empty() {
-        *all = on;
-        each.retain(|_| on);
-    } else {
-        each.retain(|known| !names.contains(known));
-        each.extend(names.iter().filter(|_| on).cloned());
-    }
-}
-
-/// A grid's cells are called `NAME COLUMN,ROW`.
-fn find_outputs(name: &str, outputs: &[String]) -> Result<Vec<String>> {
-    let is_cell = |output: &&String| {
-        output
-            .rsplit_once(' ')
-            .is_some_and(|(grid, cell)| grid.to_lowercase() == name.to_lowercase() && cell.contains(','))
-    };
-    let cells: Vec<_> = outputs.iter().filter(is_cell).cloned().collect();
-    match find("output", name, outputs, |output| output) {
-        Ok(output) => Ok(vec![output.clone()]),
-        Err(error) if cells.is_empty() => Err(error),
-        Err(_) => Ok(cells),
-    }
-}
-
-fn find<'a, T>(what: &str, name: &str, known: &'a [T], name_of: impl Fn(&T) -> &String) -> Result<&'a T> {
-    let exact = known.iter().find(|item| name_of(item) == name);
-    let lower = name.to_lowercase();
-    exact.or_else(|| known.iter().find(|item| name_of(item).to_lowercase() == lower)).ok_or_else(|| {
-        let names: Vec<_> = known.iter().take(MOST_LISTED).map(|item| name_of(item).as_str()).collect();
-        let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-        let owner = if what == "output" { "show" } else { "source" };
-        Error::invalid(format!("there is no {what} '{name:.80}'; the {owner} has {names}"))
-    })
 }

@@ -1,5 +1,6 @@
 //! What keys, HTTP, OSC and the C ABI all send to an engine, and read from it.
 
+mod action;
 mod adjustment;
 mod command;
 mod easing;
@@ -7,8 +8,15 @@ mod health;
 mod navigation;
 mod outcome;
 mod parameter;
+mod resolve;
 mod state;
 
+pub(crate) use {
+    action::Action,
+    adjustment::{Adjustable, Alignment},
+    resolve::Targets,
+    state::unix_time,
+};
 pub use {
     adjustment::Adjustment,
     command::{Command, CommandForm},
@@ -18,9 +26,4 @@ pub use {
     outcome::{CommandHandle, Outcome, OutcomeState},
     parameter::{Parameter, ParameterKind},
     state::{Edge, Graph, Incident, OnAir, RecorderState, State, Timeline},
-};
-pub(crate) use {
-    adjustment::{Adjustable, Alignment},
-    command::Action,
-    state::unix_time,
 };

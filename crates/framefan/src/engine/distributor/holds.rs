@@ -58,14 +58,15 @@ impl Distributor {
 
     /// One whose output has gone is black.
     fn update_mirrors(&mut self) {
-        let mirrors = self.outputs.iter().filter_map(|(&id, output)| Some((id, output.mirrors?)));
-        let shown = |other: &OutputState| (other.spec(), other.calibration().clone());
-        let specs: Vec<_> = mirrors.map(|(id, other)| (id, self.outputs.get(&other).map(shown))).collect();
-        for (id, shown) in specs {
-            let Some(output) = self.outputs.get_mut(&id) else { continue };
-            let black = PictureSpec { canvas: CanvasId::MAIN, is_black: true, calibration: None, ..output.spec() };
-            let (spec, calibration) = shown.unwrap_or((black, Calibration::new()));
-            output.mirror(spec, calibration);
+        let mirrors: Vec<_> = self.outputs.iter().filter_map(|(&id, output)| Some((id, output.mirrors?))).collect();
+        for (id, other) in mirrors {
+            let (own, other) = (&self.outputs[&id], self.outputs.get(&other));
+            let black = PictureSpec { canvas: CanvasId::MAIN, is_black: true, calibration: None, ..own.spec() };
+            let spec = other.map_or(black, OutputState::spec);
+            let calibration = own
+                .lies_otherwise(&spec)
+                .then(|| other.map_or_else(Calibration::new, |other| other.calibration().clone()));
+            self.outputs.entry(id).and_modify(|own| own.mirror(spec, calibration));
         }
     }
 }

@@ -125,18 +125,23 @@ impl OutputState {
     }
 
     /// Takes on what another output shows, given its [`spec`](Self::spec) and its calibration.
-    pub(super) fn mirror(&mut self, other: PictureSpec, calibration: Calibration) {
+    pub(super) fn mirror(&mut self, other: PictureSpec, calibration: Option<Calibration>) {
         self.is_black = other.is_black;
         if self.canvas != other.canvas {
             self.adjust(OutputChange::Canvas(other.canvas));
         }
-        if (self.fit, self.alignment.mapping, self.digest) != (other.fit, other.mapping, other.calibration) {
+        if let Some(calibration) = calibration {
             self.adjust(OutputChange::Alignment(
                 Some(other.fit),
                 Alignment { mapping: other.mapping, calibration }.into(),
             ));
             self.follow(&[], false);
         }
+    }
+
+    /// Whether mirroring `other` needs that one's calibration.
+    pub(super) fn lies_otherwise(&self, other: &PictureSpec) -> bool {
+        (self.fit, self.alignment.mapping, self.digest) != (other.fit, other.mapping, other.calibration)
     }
 
     /// Lays those of the commands' adjustments that are its own over how it is set up.
