@@ -5,7 +5,7 @@
 RUN_PACKAGES=(gcc libc6-dev mesa-vulkan-drivers libvulkan1 libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 ffmpeg)
 # shellcheck disable=SC2034
 TEST_PACKAGES=(xvfb x11-xserver-utils xdotool openbox weston graphviz vulkan-validationlayers libheif-examples chromium
-  pulseaudio pulseaudio-utils  fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-microhei)
+  nats-server openssl pulseaudio pulseaudio-utils fonts-dejavu-core fonts-noto-color-emoji fonts-wqy-microhei)
 
 # Installs those of the named packages that are missing, and says which.
 need_packages() {

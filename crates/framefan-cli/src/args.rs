@@ -44,11 +44,11 @@ pub(crate) enum Command {
     #[command(
         after_help = "Keys: F or F11 fullscreen, H statistics, N names, Space pause, 1 to 9 enlarge a tile, Q or Escape quit;\narrows seek, [ and ] change the rate, comma and point step, < and > go to the previous and next cue or item."
     )]
-    Show(ShowArgs),
+    Show(Box<ShowArgs>),
     /// Draw a source into a picture or video file, with no display
     Render(RenderArgs),
     /// Offer a source to other processes, which show it as share:NAME
-    Send(SendArgs),
+    Send(Box<SendArgs>),
     /// Validate a show file and its media, or a shader, without opening a window
     Check(CheckArgs),
     /// Gather a show and its media into one folder that plays anywhere
@@ -59,6 +59,8 @@ pub(crate) enum Command {
         #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
         out: PathBuf,
     },
+    /// Publish a show to many machines, go back to the one before, or ask how they are
+    Cluster(crate::cluster::ClusterArgs),
     /// Find the bottleneck, and say whether smoothing would help
     Doctor(SourceArgs),
     /// List adapters, monitors and live senders
@@ -215,6 +217,7 @@ pub(crate) struct SendArgs {
 }
 
 #[derive(Args)]
+#[command(mut_arg("sources", |sources| sources.required(false).required_unless_present("node")))]
 pub(crate) struct ShowArgs {
     #[command(flatten)]
     pub source: SourceArgs,
@@ -261,6 +264,8 @@ pub(crate) struct ShowArgs {
     pub recording: RecordingArgs,
     #[command(flatten)]
     pub remote: RemoteArgs,
+    #[command(flatten)]
+    pub node: crate::cluster::NodeArgs,
 }
 
 #[derive(Args)]

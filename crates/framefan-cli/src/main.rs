@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod cluster;
 mod completions;
 mod console;
 mod doctor;
@@ -38,14 +39,18 @@ fn main() {
     }));
 
     // These have nothing to complete, so Ctrl-C may end them at once.
-    let installed =
-        if matches!(command, Command::Check(_) | Command::Pack { .. }) { Ok(()) } else { interrupt::install() };
+    let installed = if matches!(command, Command::Check(_) | Command::Cluster(_) | Command::Pack { .. }) {
+        Ok(())
+    } else {
+        interrupt::install()
+    };
     let outcome = installed.and_then(|()| match command {
-        Command::Show(args) => show::run(args),
+        Command::Show(args) => show::run(*args),
         Command::Render(args) => render::run(args),
-        Command::Send(args) => send::run(args),
+        Command::Send(args) => send::run(*args),
         Command::Check(args) => check::run(&args),
         Command::Doctor(args) => doctor::run(&args),
+        Command::Cluster(args) => cluster::run(&args),
         Command::List => list::run(),
         Command::Bench(args) => framefan_bench::run(&args),
         Command::Completions { shell } => {

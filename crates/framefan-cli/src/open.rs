@@ -69,11 +69,23 @@ impl SourceArgs {
         match (self.only(), self.effect.is_empty()) {
             (Some(source), true) => source.clone(),
             (Some(source), false) => format!("{} with effects", source.display()).into(),
+            (None, _) if self.sources.is_empty() => "the cluster's show".into(),
             (None, _) => format!("a grid of {}", self.sources.len()).into(),
         }
     }
 
     fn open_with(&self, options: Options, sounds: bool) -> anyhow::Result<Opened> {
+        let tiles = Multiviewer::new(&self.sources).grid(self.grid).labels(self.labels).canvas(self.canvas);
+        let open =
+            || self.only().map_or_else(|| Ok((options.open_tiles(&tiles)?, None)), |only| options.open_with_file(only));
+        self.open_by(|| Ok(open()?), sounds)
+    }
+
+    pub(crate) fn open_by(
+        &self,
+        open: impl FnOnce() -> anyhow::Result<(AnySource, Option<ShowFile>)>,
+        sounds: bool,
+    ) -> anyhow::Result<Opened> {
         let SmoothingArgs { smooth, depth, quarter, blend_threshold, blend_filter, smooth_debug } = self.smoothing;
         let settings =
             Settings::new().canvas(self.canvas).fps(self.fps).epoch(self.epoch).smoothing(smooth).depth(depth);
@@ -84,10 +96,7 @@ impl SourceArgs {
         // Both take a while, and neither needs the other.
         let (gpu, source) = std::thread::scope(|scope| {
             let gpu = scope.spawn(|| self.adapter.as_deref().map_or_else(Gpu::open, Gpu::open_named));
-            let tiles = Multiviewer::new(&self.sources).grid(self.grid).labels(self.labels).canvas(self.canvas);
-            let source = self
-                .only()
-                .map_or_else(|| Ok((options.open_tiles(&tiles)?, None)), |only| options.open_with_file(only));
+            let source = open();
             (gpu.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), source)
         });
         let (source, show_file) = source?;

@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub(crate) fn run(args: ShowArgs) -> Result<()> {
     let outputs = args.windows.unwrap_or(args.fullscreen.is_empty().into()) + args.fullscreen.len();
     ensure!(
-        outputs > 0 || args.remote.is_wanted() || args.recording.is_wanted(),
+        outputs > 0 || args.node.is_wanted() || args.remote.is_wanted() || args.recording.is_wanted(),
         WrongCall("there is nothing to show in; ask for a window or a --fullscreen monitor".into())
     );
     ensure!(
@@ -23,17 +23,25 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
     if cfg!(target_os = "linux")
         && outputs > 0
         && args.parent.is_none()
+        && !args.node.is_wanted()
         && !args.source.only().is_some_and(framefan_show::is_show)
     {
         std::thread::spawn(framefan_show::monitors);
     }
     let calibration = calibration(&args)?;
-    let Some(opened) = args.run.open(&args.source, true)? else { return Ok(()) };
+    let opened = match args.node.is_wanted() {
+        true => {
+            args.node.open(&args.source, args.remote.web.is_some())?.map(|(opened, joining)| (opened, Some(joining)))
+        }
+        false => args.run.open(&args.source, true)?.map(|opened| (opened, None)),
+    };
+    let Some((opened, joining)) = opened else { return Ok(()) };
     let rate = opened.rate(&args.source);
     let Opened { gpu, source, settings, show_file, resume } = opened;
     let engine = Arc::new(Engine::start(&gpu, source, settings)?);
     // A lost device is replaced only once nothing holds it.
     drop(gpu);
+    let _node = joining.map(|joining| joining.follow(&engine)).transpose()?;
     let _resume = resume.map(|resume| resume.keep(&engine)).transpose()?;
     records::begin(&engine, &args.run, &args.source)?;
     let _controls = args.remote.listen(&engine, show_file.clone())?;

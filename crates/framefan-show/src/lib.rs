@@ -28,12 +28,13 @@ pub use {
     },
     preflight::Preflight,
     runner::{Controls, Monitor, PlayLog, Resume, Runner, RunningControls, RunningShow, midi_inputs, monitors, run},
-    sources::{Multiviewer, Options, check, open, pack},
+    sources::{Multiviewer, Options, Permission, check, open, pack},
 };
 
 #[doc(hidden)]
 pub use {
     media::web::is_page,
-    sources::{is_show, review},
+    sources::{Packed, Published, gather, is_show, review},
+    timeline::outputs::check_node_name,
     timeline::review::Review,
 };

@@ -17,6 +17,7 @@ mod histogram;
 mod hold;
 mod ladder;
 mod meter;
+mod offset;
 mod pacer;
 mod phase_check;
 mod playhead;
@@ -46,6 +47,7 @@ pub use {
     hold::{LeadMonitor, hold_until},
     ladder::Ladder,
     meter::Meter,
+    offset::ClockOffset,
     pacer::{Pacer, Tick, Vblank},
     reserve::Reserve,
     seconds::parse_seconds,

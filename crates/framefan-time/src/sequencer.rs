@@ -133,6 +133,16 @@ impl Sequencer {
         self.jump(&Passage { to: self.current.clip, at, ..Passage::default() }, self.now);
     }
 
+    /// When the hold after a transition ends, if it has yet to.
+    pub fn hold(&self) -> Option<u64> {
+        Some(self.free_at).filter(|&end| end > self.now)
+    }
+
+    /// Lets no link fire before `end`.
+    pub fn hold_until(&mut self, end: u64) {
+        self.free_at = self.free_at.max(end);
+    }
+
     /// Drops the cues that wait.
     pub fn cancel_cues(&mut self) {
         self.cues.clear();

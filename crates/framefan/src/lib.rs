@@ -29,13 +29,20 @@ pub mod child {
 
 #[cfg(windows)]
 pub use display::monitor_refresh;
+#[doc(hidden)]
+pub use {
+    self::core::CommandRequest,
+    engine::{RecorderHandle, Replica, RungCost, profile_smoothing, replica},
+    smooth::Interpolator,
+    sound::SoundTap,
+};
 pub use {
     self::core::{
-        Adjustment, Calibration, Command, CommandForm, CommandHandle, Easing, Edge, Error, ErrorKind, Figures, Fit,
-        Graph, Health, HealthEntry, HealthState, Incident, Lut, Mapping, Mask, Matrix, Mesh, Navigation, OnAir,
-        Outcome, OutcomeState, Parameter, ParameterKind, ParseRateError, Pattern, PixelFormat, PixelPool, Pixels,
-        Playhead, Primaries, Rate, RecorderState, Result, Siting, Size, Spread, State, Subject, Subsampling, Timeline,
-        Transfer, YuvFormat,
+        Adjustment, Calibration, ClusterState, Command, CommandForm, CommandHandle, Easing, Edge, Error, ErrorKind,
+        Figures, Fit, Graph, Health, HealthEntry, HealthState, Incident, Lut, Mapping, Mask, Matrix, Mesh, Navigation,
+        NodeState, OnAir, Outcome, OutcomeState, Parameter, ParameterKind, ParseRateError, Pattern, PixelFormat,
+        PixelPool, Pixels, Playhead, Primaries, Rate, RecorderState, Result, Siting, Size, Spread, State, Subject,
+        Subsampling, Timeline, Transfer, YuvFormat,
     },
     compose::{BlendMode, Compositor, Dissolve, Layer, LayerSettings},
     engine::{
@@ -50,11 +57,5 @@ pub use {
         AnySource, Frame, LiveInput, NestedSource, NestedTexture, Picture, Pointer, Sound, SoundSample, SoundTrack,
         Source, SourceInfo, Step, VideoFrame,
     },
-};
-#[doc(hidden)]
-pub use {
-    engine::{RecorderHandle, RungCost, profile_smoothing},
-    smooth::Interpolator,
-    sound::SoundTap,
 };
 pub use {raw_window_handle, wgpu};

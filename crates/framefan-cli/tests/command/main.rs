@@ -5,6 +5,7 @@
 mod bench;
 mod calls;
 mod capture;
+mod cluster;
 mod compatibility;
 mod control;
 mod faults;
@@ -78,6 +79,18 @@ fn video(folder: &Path, seconds: u32) -> PathBuf {
     let arguments = ["-v", "error", "-f", "lavfi", "-i", &pattern, "-preset", "ultrafast", "clip.mp4"];
     assert!(std::process::Command::new("ffmpeg").current_dir(folder).args(arguments).status().unwrap().success());
     folder.join("clip.mp4")
+}
+
+/// Writes `ca.pem`, and `cert.pem` with `key.pem` for 127.0.0.1.
+fn certify(folder: &Path) {
+    for own in [
+        "-keyout ca.key -out ca.pem -subj /CN=authority",
+        "-keyout key.pem -out cert.pem -subj /CN=own -CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
+    ] {
+        let arguments = format!("req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 {own}");
+        Running::start(std::process::Command::new("openssl").current_dir(folder).args(arguments.split(' ')))
+            .ends_with(0);
+    }
 }
 
 fn read_stats(folder: &Path) -> framefan::Stats {

@@ -15,7 +15,7 @@ const CRATES: Layers = &[
     &["framefan-cpu", "framefan-time", "framefan-test-adapter"],
     &["framefan"],
     &["framefan-show"],
-    &["framefan-web", "framefan-ffi", "framefan-bench"],
+    &["framefan-web", "framefan-cluster", "framefan-ffi", "framefan-bench"],
     &["framefan-cli"],
 ];
 const ENGINE: Layers =

@@ -3,6 +3,7 @@
 mod calendar;
 mod chain;
 pub(crate) mod compiler;
+pub(crate) mod confined;
 mod error;
 mod loading;
 mod look;

@@ -157,7 +157,16 @@ impl Source for WholeInput {
     }
 
     fn navigate(&mut self, navigation: &Navigation, time: Duration, handle: CommandHandle) {
+        let time = (time + self.times[0]).saturating_sub(self.times[1]);
         self.nested.with(|source| source.navigate(navigation, time, handle)).ok();
+    }
+
+    fn save(&self) -> Option<serde_json::Value> {
+        self.nested.with(|source| source.save())
+    }
+
+    fn restore(&mut self, saved: &serde_json::Value) {
+        self.nested.with(|source| source.restore(saved));
     }
 
     fn sounds(&self) -> Vec<Sound> {

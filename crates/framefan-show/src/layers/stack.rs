@@ -17,6 +17,7 @@ use framefan::{
     Result, Sound, Source, SourceInfo, Step,
 };
 use parking_lot::Mutex;
+use serde_json::Value;
 use std::{
     collections::HashMap,
     sync::Arc,
@@ -361,6 +362,17 @@ impl Source for Stack {
         match state.layers.iter().find_map(PlayingLayer::sequence) {
             Some(nested) => _ = nested.with(|source| source.navigate(navigation, time, handle)),
             None => handle.report_refused("there is no cue list, and no layer is a playlist"),
+        }
+    }
+
+    fn save(&self) -> Option<Value> {
+        let saved = |layer: &PlayingLayer| layer.sequence()?.with(|source| source.save());
+        Some(self.0.lock().layers.iter().map(saved).collect())
+    }
+
+    fn restore(&mut self, saved: &Value) {
+        for (layer, saved) in self.0.lock().layers.iter().zip(saved.as_array().into_iter().flatten()) {
+            layer.sequence().filter(|_| !saved.is_null()).inspect(|nested| nested.with(|source| source.restore(saved)));
         }
     }
 

@@ -125,6 +125,14 @@ impl Source for Filtered {
         self.input.with(AnySource::cancel_cues).ok();
     }
 
+    fn save(&self) -> Option<serde_json::Value> {
+        self.input.with(|source| source.save())
+    }
+
+    fn restore(&mut self, saved: &serde_json::Value) {
+        self.input.with(|source| source.restore(saved));
+    }
+
     fn sounds(&self) -> Vec<Sound> {
         self.parts().flat_map(|(_, part)| part.sounds()).collect()
     }

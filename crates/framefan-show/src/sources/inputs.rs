@@ -24,7 +24,7 @@ pub(super) fn parts(source: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
             (Vec::from_iter(source.is_file().then(|| source.to_owned())), named.collect())
         }
         _ if !source.is_file() => (numbered, Vec::new()),
-        _ if has_extension(source, &["svg"]) => (vec![source.to_owned()], svg_links(source)),
+        _ if has_extension(source, &["svg", "svgz"]) => (vec![source.to_owned()], svg_links(source)),
         _ if shader::is_shader(source) => shader::references(source),
         _ if is_show(source.as_os_str(), OPENERS) => {
             let named = file::read(source).map(|reading| {

@@ -4,7 +4,7 @@ use super::{inputs, table::OPENERS};
 use crate::timeline::{file, is_show, problems::Weight, references};
 use framefan::{Error, ErrorKind, Result};
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     fs, io,
     path::{Component, Path, PathBuf},
 };
@@ -14,10 +14,20 @@ const GATHERED: &str = "gathered";
 /// It lies inside the folder, which may be a disk of its own.
 const DRAFT: &str = ".framefan-pack";
 
-struct Packer<'a> {
+/// What lies at one place in a pack.
+pub enum Packed {
+    /// A copy of this file.
+    File(PathBuf),
+    /// A show file, with its paths changed.
+    Text(String),
+    /// A folder, which may be empty.
+    Folder,
+}
+
+struct Packer {
     /// The show's folder.
     home: PathBuf,
-    out: &'a Path,
+    contents: BTreeMap<PathBuf, Packed>,
     /// Each source's place in the pack.
     places: HashMap<PathBuf, PathBuf>,
 }
@@ -28,12 +38,7 @@ struct Packer<'a> {
 pub fn pack(show: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<PathBuf> {
     let [show, folder] = [show.as_ref(), folder.as_ref()];
     let fail = |cause: io::Error| failure(folder, cause);
-    if !is_show(show.as_os_str(), OPENERS) {
-        return Err(Error::new(
-            ErrorKind::Invalid,
-            format!("{} is not a show file; those end in .toml", show.display()),
-        ));
-    }
+    let contents = gather(show)?;
     let is_new = !folder.exists();
     fs::create_dir_all(folder).map_err(fail)?;
     let is_in_use = |entry: fs::DirEntry| ![DRAFT, "lost+found"].iter().any(|name| entry.file_name() == *name);
@@ -52,11 +57,9 @@ pub fn pack(show: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<PathBuf>
             .read_dir()?
             .try_for_each(|entry| entry.and_then(|entry| fs::rename(entry.path(), folder.join(entry.file_name()))))
     };
-    let packed = real(show)
-        .map_err(fail)
-        .and_then(|show_path| {
-            Packer { home: show_path.with_file_name(""), out: &draft, places: HashMap::new() }.show(show, name)
-        })
+    let packed = contents
+        .iter()
+        .try_for_each(|(place, content)| content.write(&draft.join(place)))
         .and_then(|()| move_up().map_err(fail));
     fs::remove_dir_all(&draft).ok();
     if packed.is_err() && is_new {
@@ -65,7 +68,31 @@ pub fn pack(show: impl AsRef<Path>, folder: impl AsRef<Path>) -> Result<PathBuf>
     packed.map(|()| folder.join(name))
 }
 
-impl Packer<'_> {
+/// What [`pack`] would write, by its place. The show is at the top, under its own name.
+pub fn gather(show: &Path) -> Result<BTreeMap<PathBuf, Packed>> {
+    if !is_show(show.as_os_str(), OPENERS) {
+        return Err(Error::new(
+            ErrorKind::Invalid,
+            format!("{} is not a show file; those end in .toml", show.display()),
+        ));
+    }
+    let home = real(show).map_err(|cause| failure(show, cause))?.with_file_name("");
+    let mut packer = Packer { home, contents: BTreeMap::new(), places: HashMap::new() };
+    packer.show(show, Path::new(show.file_name().unwrap_or_default())).map(|()| packer.contents)
+}
+
+impl Packed {
+    fn write(&self, to: &Path) -> Result<()> {
+        let written = fs::create_dir_all(to.with_file_name("")).and_then(|()| match self {
+            Self::File(file) => fs::copy(file, to).map(drop),
+            Self::Text(text) => fs::write(to, text),
+            Self::Folder => fs::create_dir_all(to),
+        });
+        written.map_err(|cause| failure(if let Self::File(file) = self { file } else { to }, cause))
+    }
+}
+
+impl Packer {
     fn show(&mut self, path: &Path, place: &Path) -> Result<()> {
         let mut reading = file::read(path)?;
         reading.plan(OPENERS);
@@ -86,7 +113,8 @@ impl Packer<'_> {
             };
             changes.extend((text != name).then_some((at, text)));
         }
-        self.write(place, |to| fs::write(to, reading.rewritten(&changes))).map_err(|cause| failure(path, cause))
+        self.contents.insert(place.to_owned(), Packed::Text(reading.rewritten(&changes)));
+        Ok(())
     }
 
     /// Gives its place.
@@ -114,22 +142,16 @@ impl Packer<'_> {
         };
         let place = place_of(&path)?;
         if path.is_dir() {
-            fs::create_dir_all(self.out.join(&place)).map_err(fail)?;
+            self.contents.insert(place.clone(), Packed::Folder);
         }
         self.places.insert(path.clone(), place.clone());
         if is_a_show {
             return self.show(&path, &place).map(|()| place);
         }
         for file in &files {
-            self.write(&place_of(file)?, |to| if to.exists() { Ok(()) } else { fs::copy(file, to).map(drop) })
-                .map_err(|cause| failure(file, cause))?;
+            self.contents.entry(place_of(file)?).or_insert_with(|| Packed::File(file.clone()));
         }
         Ok(place)
-    }
-
-    fn write(&self, place: &Path, write: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
-        let to = self.out.join(place);
-        fs::create_dir_all(to.with_file_name("")).and_then(|()| write(&to))
     }
 }
 

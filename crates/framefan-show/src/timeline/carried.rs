@@ -1,6 +1,7 @@
 //! The times of the sources that play on from clip to clip. They follow from the links that have fired, so a late starter gets the same.
 
 use framefan_time::Visit;
+use serde::{Deserialize, Serialize};
 use std::{
     collections::BTreeMap,
     hash::{Hash, Hasher},
@@ -15,8 +16,9 @@ const FOR_GOOD: u64 = 86_400_000;
 pub(super) struct Carried(BTreeMap<u64, Start>);
 
 /// In milliseconds. When a late starter skips rounds of a loop, the first kind moves along and the second stays.
-#[derive(Clone, Copy, Hash)]
-enum Start {
+#[derive(Clone, Copy, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Start {
     BeforeEntry(u64),
     /// The show's time, which an `at` may put before 0.
     At(i64),
@@ -49,6 +51,15 @@ impl Carried {
             let distance = Duration::from_millis(began.unsigned_abs());
             (key, if began < 0 { now + distance } else { now.saturating_sub(distance) })
         })
+    }
+
+    /// By their places among the clip's `keys`, since a key depends on where the files lie.
+    pub(super) fn save(&self, keys: &[u64]) -> Vec<Option<Start>> {
+        keys.iter().map(|key| self.0.get(key).copied()).collect()
+    }
+
+    pub(super) fn restored(keys: &[u64], saved: Vec<Option<Start>>) -> Self {
+        Self(keys.iter().zip(saved).filter_map(|(&key, start)| Some((key, start?))).collect())
     }
 
     pub(super) fn hash_into(&self, hasher: &mut impl Hasher) {

@@ -1,15 +1,22 @@
 //! Where a show stands in its cue list. It decides, and the player carries out.
 
-use super::plan::{CuePlan, Follow, LinkPlan, Plan};
+use super::{
+    plan::{CuePlan, Follow, LinkPlan, Plan},
+    state::{self, SavedValues},
+};
 use framefan::{CommandHandle, Parameter};
+use serde::{Deserialize, Serialize};
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     sync::Arc,
-    time::{Duration, Instant},
+    time::{Duration, SystemTime},
 };
 
 /// A second press within this time is the same one.
 const DOUBLE_PRESS: Duration = Duration::from_millis(300);
+
+/// A snapshot has how so many cues before the current one were left.
+const MOST_SAVED: usize = 32;
 
 /// Cues go by their places in the list, and times are the show's milliseconds.
 #[derive(Default)]
@@ -25,7 +32,20 @@ pub(super) struct CueList {
     /// By each cue, and by none for the time before the first: the clip and what had been set as it was left.
     left: HashMap<Option<usize>, (String, Vec<Parameter>)>,
     /// Whether it was `next`, and when.
-    pressed: Option<(bool, u64, Instant)>,
+    pressed: Option<(bool, u64, SystemTime)>,
+}
+
+/// A cue list as a cluster's snapshot has it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedCues {
+    current: Option<usize>,
+    standby: usize,
+    waiting: Option<(usize, u64, Option<u64>)>,
+    followed_from: Option<u64>,
+    followed_clip: Option<String>,
+    /// By the cues' numbers from 1.
+    left: BTreeMap<usize, (String, SavedValues)>,
+    pressed: Option<(bool, u64, SystemTime)>,
 }
 
 /// A change of clip, of state, or of both.
@@ -40,6 +60,7 @@ pub(super) struct Change {
 /// What is on air.
 pub(super) struct OnAir<'a> {
     pub clip: usize,
+    pub entered: u64,
     pub state: &'a [Parameter],
     /// The show's time at which the clip ends, if that is known.
     pub end: Option<u64>,
@@ -47,13 +68,15 @@ pub(super) struct OnAir<'a> {
 
 impl CueList {
     /// In a pause only the wall clock tells two presses apart.
-    pub(super) fn is_double_press(&mut self, is_next: bool, now: u64, wall: Option<Instant>) -> bool {
-        let is_near = |&(was_next, then, at): &(bool, u64, Instant)| {
+    pub(super) fn is_double_press(&mut self, is_next: bool, now: u64, wall: Option<SystemTime>) -> bool {
+        let is_near = |&(was_next, then, at): &(bool, u64, SystemTime)| {
             let by_show = Duration::from_millis(now.saturating_sub(then));
-            was_next == is_next && wall.map_or(by_show, |wall| wall - at) < DOUBLE_PRESS
+            was_next == is_next
+                && wall.map_or(by_show, |wall| wall.duration_since(at).unwrap_or(Duration::MAX)) < DOUBLE_PRESS
         };
         let is_double = self.pressed.as_ref().is_some_and(is_near);
-        self.pressed = self.pressed.filter(|_| is_double).or(Some((is_next, now, wall.unwrap_or_else(Instant::now))));
+        self.pressed =
+            self.pressed.filter(|_| is_double).or(Some((is_next, now, wall.unwrap_or_else(SystemTime::now))));
         is_double
     }
 
@@ -72,16 +95,32 @@ impl CueList {
         self.followed_from = None;
     }
 
+    /// When the next cue follows by itself, if it does and that is known.
+    fn follows_at(&mut self, plan: &Plan, on_air: &OnAir<'_>) -> Option<u64> {
+        let (began, clip) = (self.followed_from?, &plan.clips[on_air.clip].name);
+        match plan.cues[self.current?].follow? {
+            Follow::After(span) => Some(began + span),
+            // A link has left it.
+            Follow::End if *self.followed_clip.get_or_insert_with(|| clip.clone()) != *clip => {
+                Some(on_air.entered.max(began))
+            }
+            Follow::End => Some(on_air.end?.max(began)),
+        }
+    }
+
+    /// When it next does something by itself.
+    pub(super) fn next_time(&mut self, plan: &Plan, on_air: &OnAir<'_>) -> Option<u64> {
+        self.follows_at(plan, on_air).into_iter().chain(self.waiting.as_ref().map(|&(_, time, ..)| time)).min()
+    }
+
+    pub(super) fn waits_for_end(&self, plan: &Plan) -> bool {
+        self.followed_from.and(self.current).is_some_and(|cue| matches!(plan.cues[cue].follow, Some(Follow::End)))
+    }
+
     /// The next that is due by `now`.
     pub(super) fn take_due(&mut self, plan: &Plan, now: u64, on_air: &OnAir<'_>) -> Option<Change> {
         let clip = &plan.clips[on_air.clip].name;
-        let follows_at = self.followed_from.zip(self.current).and_then(|(began, cue)| match plan.cues[cue].follow? {
-            Follow::After(span) => Some(began + span),
-            // A link has left it.
-            Follow::End if *self.followed_clip.get_or_insert_with(|| clip.clone()) != *clip => Some(now),
-            Follow::End => Some(on_air.end?.max(began)),
-        });
-        if let Some(time) = follows_at.filter(|&time| time <= now) {
+        if let Some(time) = self.follows_at(plan, on_air).filter(|&time| time <= now) {
             self.followed_from = None;
             // It fires the cue after it, whichever the operator has put on standby.
             let after = self.current.map_or(0, |cue| cue + 1);
@@ -150,6 +189,40 @@ impl CueList {
     /// For when something else than the list or a link has changed the clip.
     pub(super) fn stop_following(&mut self) {
         self.followed_from = None;
+    }
+
+    pub(super) fn save(&self) -> SavedCues {
+        let number = |cue: Option<usize>| cue.map_or(0, |cue| cue + 1);
+        let near = self.left.iter().filter(|(cue, _)| number(**cue).abs_diff(number(self.current)) <= MOST_SAVED);
+        SavedCues {
+            current: self.current,
+            standby: self.standby,
+            waiting: self.waiting.as_ref().map(|&(cue, time, fade, _)| (cue, time, fade)),
+            followed_from: self.followed_from,
+            followed_clip: self.followed_clip.clone(),
+            left: near
+                .map(|(&cue, (clip, values))| (number(cue), (clip.clone(), state::save(values.iter()))))
+                .collect(),
+            pressed: self.pressed,
+        }
+    }
+
+    /// `None` if it has cues that the show has not.
+    pub(super) fn restored(plan: &Plan, saved: SavedCues) -> Option<Self> {
+        let SavedCues { current, standby, waiting, followed_from, followed_clip, left, pressed } = saved;
+        let is_whole = current.into_iter().chain(waiting.map(|(cue, ..)| cue)).all(|cue| cue < plan.cues.len());
+        let left =
+            left.into_iter().map(|(number, (clip, values))| (number.checked_sub(1), (clip, state::restored(values))));
+        let waiting = waiting.map(|(cue, time, fade)| (cue, time, fade, CommandHandle::default()));
+        is_whole.then(|| Self {
+            current,
+            standby,
+            waiting,
+            followed_from,
+            followed_clip,
+            left: left.collect(),
+            pressed,
+        })
     }
 
     /// Finds its cues again after an edit.

@@ -34,7 +34,7 @@ mod model;
 mod nesting;
 mod osc;
 mod output_keys;
-mod outputs;
+pub(crate) mod outputs;
 mod page_state;
 pub(crate) mod plan;
 mod playback;

@@ -2,7 +2,7 @@
 
 use super::{
     Value,
-    value::{Gap, gap, parsed},
+    value::{Gap, Names, gap, names, parsed},
 };
 use crate::media::Codec;
 use framefan::{Fit, Pattern, Size, share::Transport};
@@ -16,6 +16,10 @@ use serde::Deserialize;
 pub struct Output {
     /// What statistics and the name key call it.
     pub name: Option<String>,
+    /// The node of a cluster that has it, or two as main and backup. The default is every node.
+    #[serde(default, deserialize_with = "names")]
+    #[schemars(with = "Option<Names>", skip_serializing)]
+    pub node: Vec<String>,
     /// The monitor that it fills, by its name in `framefan list`.
     pub monitor: Option<String>,
     /// The name under which other processes receive it.
@@ -93,6 +97,9 @@ pub struct Output {
     /// The grid's monitors, row by row. Without them it opens windows.
     #[serde(default)]
     pub monitors: Vec<String>,
+    /// The nodes of the grid's cells, row by row.
+    #[serde(default)]
+    pub nodes: Vec<String>,
     /// The canvas pixels hidden between two neighbours in the grid.
     #[serde(default, deserialize_with = "gap")]
     #[schemars(with = "Option<Gap>", skip_serializing)]

@@ -26,6 +26,8 @@ pub struct Placement {
     pub mapping: Mapping,
     /// For [`framefan::Output::calibration`].
     pub calibration: Calibration,
+    /// In lower case, the nodes of a cluster that have it. With none, all do.
+    pub(crate) nodes: Vec<String>,
     /// With the canvas that its crop is counted in, if it has one.
     own_source: Option<(Recipe, Option<Size>)>,
 }
@@ -67,6 +69,14 @@ impl Placement {
         self.own_source == other.own_source
     }
 
+    pub(crate) fn is_on(&self, node: &str) -> bool {
+        self.nodes.is_empty() || self.nodes.iter().any(|own| own == node)
+    }
+
+    fn shares_a_node(&self, other: &Self) -> bool {
+        self.nodes.is_empty() || self.nodes.iter().any(|node| other.is_on(node))
+    }
+
     pub(crate) fn look(&self) -> Look {
         Look { fit: self.fit, mapping: self.mapping, calibration: self.calibration.clone() }
     }
@@ -103,7 +113,16 @@ pub(super) fn place<P: AsMut<Problems>>(
         let recording = output.check(cells(output), canvas).and_then(|()| output.recording(folder, fps));
         let Ok(recording) = recording.map_err(|(key, message)| problems.error(at.and(key), message)) else { continue };
         let named = [&output.name, &output.monitor, &output.share].into_iter().flatten().next();
-        let name = named.cloned().unwrap_or_else(|| format!("output {}", index + 1));
+        let name = match (named, output.node.first().filter(|_| output.name.is_none())) {
+            (Some(name), Some(node)) => format!("{node}/{name}"),
+            (name, _) => name.cloned().unwrap_or_else(|| format!("output {}", index + 1)),
+        };
+        for (key, node) in [("node", &output.node), ("nodes", &output.nodes)]
+            .into_iter()
+            .flat_map(|(key, nodes)| nodes.iter().map(move |node| (key, node)))
+        {
+            problems.keep(at.and(key), check_node_name(node));
+        }
         problems.check_name(at.and("name"), &name);
         let calibration = calibration::read(output, &name, &at, folder, problems);
         for cell in 0..cells(output) as u32 {
@@ -117,11 +136,13 @@ pub(super) fn place<P: AsMut<Problems>>(
             let clash = placements.iter().find_map(|other| match (&other.destination, &placement.destination) {
                 (Destination::Monitor(a), Destination::Monitor(b))
                 | (Destination::Share(a, _), Destination::Share(b, _))
-                    if a.to_lowercase() == b.to_lowercase() =>
+                    if a.to_lowercase() == b.to_lowercase() && other.shares_a_node(&placement) =>
                 {
                     Some(format!("'{b:.80}' has an output already"))
                 }
-                (Destination::Recording(a), Destination::Recording(b)) if a.has_same_place(b) => {
+                (Destination::Recording(a), Destination::Recording(b))
+                    if a.has_same_place(b) && (a.is_stream() || other.shares_a_node(&placement)) =>
+                {
                     Some(format!("'{}' goes to the same place", other.name))
                 }
                 _ => (other.name == placement.name).then(|| format!("another output is called '{}'", other.name)),
@@ -133,6 +154,15 @@ pub(super) fn place<P: AsMut<Problems>>(
         }
     }
     placements
+}
+
+/// A node's name goes into subjects and folders' names.
+pub fn check_node_name(name: &str) -> Result<(), String> {
+    let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter));
+    if is_plain && (1..=64).contains(&name.chars().count()) {
+        return Ok(());
+    }
+    Err(format!("'{name:.80}' is no name for a node; that has 1 to 64 letters, digits, - or _"))
 }
 
 impl Blend {
@@ -156,6 +186,17 @@ impl Output {
                 "monitors",
                 !self.monitors.is_empty() && (!is_grid || self.monitors.len() != cells),
                 "needs a grid, and one name for each of its cells",
+            ),
+            ("node", self.node.len() > 2, "is one name, or two for main and backup"),
+            (
+                "node",
+                self.node.len() > 1 && self.stream.is_some(),
+                "is one name for a stream, since two cannot send to one place",
+            ),
+            (
+                "nodes",
+                !self.nodes.is_empty() && (!is_grid || self.nodes.len() != cells || !self.node.is_empty()),
+                "needs a grid with no `node`, and one name for each of its cells",
             ),
             ("stream", self.record.is_some() && self.stream.is_some(), "and `record` need an output each"),
             (
@@ -272,6 +313,13 @@ impl Output {
             fit: self.fit.unwrap_or(if self.grid.is_some() { Fit::Stretch } else { Fit::Fit }),
             mapping: self.corners.map_or(mapping, |corners| mapping.corners(corners)),
             calibration: Calibration::new(),
+            nodes: self
+                .nodes
+                .get(index as usize)
+                .map_or(&self.node[..], std::slice::from_ref)
+                .iter()
+                .map(|node| node.to_lowercase())
+                .collect(),
             own_source: None,
         }
     }

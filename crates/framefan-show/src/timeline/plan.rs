@@ -239,8 +239,13 @@ impl ClipPlan {
 
 /// Tells each clip which of its sources others have too, and gives all of those.
 fn share(clips: &mut [ClipPlan]) -> HashSet<u64> {
-    let of_layers =
-        |clip: &ClipPlan| Some(clip.recipe.layers.as_ref()?.inputs().map(|input| input.key).collect::<HashSet<_>>());
+    // In the layers' order, which is the same on every machine.
+    let of_layers = |clip: &ClipPlan| {
+        let mut seen = HashSet::new();
+        Some(Vec::from_iter(
+            clip.recipe.layers.as_ref()?.inputs().map(|input| input.key).filter(|&key| seen.insert(key)),
+        ))
+    };
     let mut counts: HashMap<_, usize> = clips.iter().filter_map(of_layers).flatten().map(|key| (key, 0)).collect();
     if counts.is_empty() {
         return HashSet::new();

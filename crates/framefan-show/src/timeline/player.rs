@@ -1,5 +1,6 @@
 //! The source that plays a show.
 
+mod snapshots;
 mod steering;
 
 use super::{
@@ -19,10 +20,12 @@ use crate::{
     media::web::has_pages,
 };
 use framefan::{
-    CommandHandle, Frame, Gpu, HealthEntry, Navigation, NestedSource, Parameter, Picture, Result, Sound, Source,
-    SourceInfo, Step, Timeline,
+    CommandHandle, Frame, Gpu, HealthEntry, Navigation, NestedSource, Parameter, ParameterKind, Picture, Result, Sound,
+    Source, SourceInfo, Step, Timeline,
 };
 
+use framefan_time::Visit;
+use serde_json::Value;
 use std::{collections::HashSet, path::Path, sync::Arc, time::Duration};
 
 /// Of the links out of a clip, this many have what they need loaded ahead.
@@ -53,6 +56,11 @@ pub(crate) struct Player {
     /// Until the first live step starts it watching.
     reloader: Option<Reloader>,
     edits: Option<Edits>,
+    /// The snapshot that the next step goes back to, and its part for what the clip of this visit plays.
+    saved: Option<Value>,
+    saved_inner: Option<(Visit, Value)>,
+    has_gone_back: bool,
+    has_stepped: bool,
     time: Duration,
 }
 
@@ -88,6 +96,10 @@ impl Player {
             generation: None,
             reloader,
             edits: None,
+            saved: None,
+            saved_inner: None,
+            has_gone_back: false,
+            has_stepped: false,
             time: Duration::ZERO,
         };
         player.open_first_clip();
@@ -128,22 +140,28 @@ impl Player {
         self.current.follow_edit(self.position.clip(), self.position.sequencer.current(), &self.position.state);
     }
 
-    /// Makes the clips that play be those that the sequencer names.
-    fn follow_links(&mut self, step: &mut Step) {
-        loop {
+    /// Makes the clips that play be those that the sequencer names. Returns false if that waits for a length.
+    fn follow_links(&mut self, step: &mut Step) -> bool {
+        if step.is_replay() {
+            return self.position.advance(step, &self.cache.lengths);
+        }
+        // A node that joins in a later clip does not show the first one meanwhile.
+        let was_seen = self.has_stepped || !step.is_in_cluster();
+        let has_arrived = loop {
             let has_arrived = self.position.advance(step, &self.cache.lengths);
             let clip = self.position.clip();
             let visit = self.position.sequencer.current();
             if !self.current.is(clip, visit) {
                 let left = std::mem::replace(&mut self.current, Playing::new(clip.clone(), visit));
-                let unneeded = if left.picture().is_some() { self.previous.replace(left) } else { Some(left) };
+                let unneeded =
+                    if was_seen && left.picture().is_some() { self.previous.replace(left) } else { Some(left) };
                 unneeded.into_iter().for_each(|playing| playing.retire(&mut self.cache));
             }
             self.current.attach(&mut self.cache, &self.position.state, step);
             if has_arrived || !step.is_offline() {
-                break;
+                break has_arrived;
             }
-        }
+        };
         // A late starter can land in the middle of a transition.
         if let Some((_, clip, visit)) = self.position.transition() {
             self.previous
@@ -153,6 +171,7 @@ impl Player {
             let previous = self.previous.get_or_insert_with(|| Playing::new(clip.clone(), visit));
             previous.attach(&mut self.cache, &self.position.left_state, step);
         }
+        has_arrived
     }
 
     /// Tells the sources that clips share of their times.
@@ -182,6 +201,15 @@ impl Player {
         if let Some(previous) = &mut self.previous {
             let plays_once = previous.clip.duration.is_none() && crossed.is_none_or(waits_for_end);
             previous.advance(&mut self.cache, step, plays_once);
+        }
+    }
+
+    fn assign(&mut self, given: Parameter) {
+        match self.position.set(&given.name, &given.value, given.text.as_deref()) {
+            Some(parameter) => self.current.set(parameter),
+            // The source may have it, once that is open.
+            None if self.has_gone_back || self.current.source().is_none() => self.position.state.assign(&[given]),
+            None => {}
         }
     }
 
@@ -287,9 +315,10 @@ impl Source for Player {
         self.cache.receive(step);
         self.follow_file(step)?;
         self.act_on_fault(step);
-        self.follow_schedules(step);
-        self.follow_links(step);
-        self.steer(step);
+        self.go_back(step);
+        self.move_on(step);
+        self.hand_down();
+        self.has_stepped = true;
         self.carry_on(step);
         let for_pages =
             has_pages().then(|| self.page_state.of(&self.current.clip.name, &self.position.state.parameters));
@@ -318,11 +347,11 @@ impl Source for Player {
     }
 
     fn set(&mut self, name: &str, value: &[f64]) {
-        self.position.set(name, value, None).inspect(|parameter| self.current.set(parameter));
+        self.assign(Parameter::new(name, ParameterKind::Number, value));
     }
 
     fn set_text(&mut self, name: &str, text: &str) {
-        self.position.set(name, &[], Some(text)).inspect(|parameter| self.current.set(parameter));
+        self.assign(Parameter::of_text(name, text));
     }
 
     fn timeline(&self) -> Option<Timeline> {
@@ -356,6 +385,21 @@ impl Source for Player {
     fn cancel_cues(&mut self) {
         self.cue_list.cancel();
         self.position.cancel_cues();
+    }
+
+    fn catch_up(&mut self, step: &mut Step) -> bool {
+        self.generation.get_or_insert(step.playhead().generation());
+        self.time = step.time();
+        self.go_back(step);
+        self.move_on(step)
+    }
+
+    fn save(&self) -> Option<Value> {
+        self.snapshot()
+    }
+
+    fn restore(&mut self, saved: &Value) {
+        self.saved = Some(saved.clone());
     }
 
     fn sounds(&self) -> Vec<Sound> {

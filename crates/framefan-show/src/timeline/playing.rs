@@ -125,6 +125,11 @@ impl Playing {
         loaded.set(values.iter().filter(|parameter| is_wanted(&parameter.name)));
     }
 
+    /// Its source's parameters, as if the show had set none.
+    pub(super) fn defaults(&self) -> Vec<Parameter> {
+        self.source.as_ref().map(Loaded::defaults).unwrap_or_default()
+    }
+
     pub(super) fn set(&mut self, parameter: &Parameter) {
         self.source.iter_mut().for_each(|loaded| loaded.set([parameter]));
     }
@@ -152,9 +157,9 @@ impl Playing {
     }
 
     /// Its playlist, or the show that it is, or else the lowest of those among its layers, takes it.
-    pub(super) fn navigate(&self, navigation: &Navigation, handle: CommandHandle) {
+    pub(super) fn navigate(&self, navigation: &Navigation, show_time: Duration, handle: CommandHandle) {
         match self.source() {
-            Some(nested) => _ = nested.with(|source| source.navigate(navigation, self.shown, handle)),
+            Some(nested) => _ = nested.with(|source| source.navigate(navigation, self.time(show_time), handle)),
             None => handle.report_refused("the clip is not open"),
         }
     }

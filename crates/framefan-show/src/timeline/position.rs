@@ -1,5 +1,9 @@
 //! Where a show stands: its sequencer, with the state and the facts that conditions read.
 
+mod saved;
+
+pub(super) use saved::SavedPosition;
+
 use super::{
     carried::Carried,
     condition::Facts,

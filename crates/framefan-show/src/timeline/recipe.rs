@@ -39,7 +39,7 @@ pub(super) fn resolve(folder: &Path, source: &str, openers: Openers) -> OsString
 }
 
 /// A setting's text is a path if it has an extension, and otherwise a label, a colour or a scene.
-pub(super) fn is_path(text: &str) -> bool {
+pub(crate) fn is_path(text: &str) -> bool {
     Path::new(text).extension().is_some_and(|end| end.to_string_lossy().contains(char::is_alphabetic))
 }
 

@@ -1,15 +1,20 @@
 //! The places where a show names a source.
 
-use super::{Clip, Show, Value, problems::At, recipe::is_path};
+pub(crate) use super::recipe::is_path;
+use super::{Clip, Show, Value, problems::At};
 use crate::base::Openers;
 use std::collections::BTreeMap;
 
-fn settings<'a>(at: &At, set: &'a BTreeMap<String, Value>) -> impl Iterator<Item = (At, &'a str)> + use<'a> {
+fn texts<'a>(at: &At, set: &'a BTreeMap<String, Value>) -> impl Iterator<Item = (At, &'a str)> + use<'a> {
     let at = at.and("set");
     set.iter().filter_map(move |(key, value)| match value {
-        Value::Text(text) if is_path(text) => Some((at.and(key), text.as_str())),
+        Value::Text(text) => Some((at.and(key), text.as_str())),
         _ => None,
     })
+}
+
+fn settings<'a>(at: &At, set: &'a BTreeMap<String, Value>) -> impl Iterator<Item = (At, &'a str)> + use<'a> {
+    texts(at, set).filter(|(_, text)| is_path(text))
 }
 
 /// The sources and effects of the layers of the clip that is `at`.
@@ -39,7 +44,7 @@ pub(super) fn of_layers<'a>(at: &At, clip: &'a Clip) -> Vec<(At, &'a str)> {
 }
 
 /// Each that is not a clip's name, as it is written.
-pub(super) fn sources(show: &Show) -> Vec<(At, &str)> {
+pub(crate) fn sources(show: &Show) -> Vec<(At, &str)> {
     let mut may_be_clips = vec![(At::of("fallback"), &show.fallback)];
     let mut named = Vec::new();
     for (name, clip) in &show.clips {
@@ -91,4 +96,26 @@ pub(crate) fn of(show: &Show, openers: Openers) -> Vec<(At, &str)> {
         }
     }
     named
+}
+
+/// The text in every `set`, any of which a shader may open as a source.
+pub(crate) fn settings_of(show: &Show) -> Vec<(At, &str)> {
+    let mut sets: Vec<_> =
+        show.links.iter().enumerate().map(|(index, link)| (At::of("links").and(index), &link.set)).collect();
+    for (name, clip) in &show.clips {
+        let at = At::of("clips").and(name);
+        for (index, layer) in clip.layers.iter().enumerate() {
+            let at = at.and("layers").and(index);
+            sets.extend(
+                layer
+                    .effects
+                    .iter()
+                    .enumerate()
+                    .map(|(index, effect)| (at.and("effects").and(index), effect.parts().1)),
+            );
+            sets.push((at, &layer.set));
+        }
+        sets.push((at, &clip.set));
+    }
+    sets.iter().flat_map(|(at, set)| texts(at, set)).collect()
 }

@@ -1,7 +1,7 @@
 //! A show file that plays, and follows the disk.
 
 use super::{
-    Placement, calibration, file,
+    Destination, Placement, calibration, file,
     keys::KeyAction,
     plan::Plan,
     problems::{Problem, Weight},
@@ -83,6 +83,33 @@ impl ShowFile {
     /// Its outputs.
     pub fn placements(&self) -> Vec<Placement> {
         self.0.lock().placements.clone()
+    }
+
+    /// A copy that has only the outputs of one node of a cluster. What they write goes into `recordings`.
+    pub(crate) fn for_node(&self, node: &str, recordings: &Path, takes_midi: bool) -> Self {
+        let mut plan = Plan::clone(&self.0.lock());
+        plan.placements.retain(|placement| placement.is_on(node));
+        for placement in &mut plan.placements {
+            if let Destination::Recording(recording) = &mut placement.destination {
+                *recording = recording.clone().moved_to(recordings);
+            }
+        }
+        plan.controls = Default::default();
+        if !takes_midi {
+            plan.midi = Arc::default();
+        }
+        Self(Arc::new(Mutex::new(Arc::new(plan))))
+    }
+
+    /// Has whatever follows it go by another file from now on.
+    #[doc(hidden)]
+    pub fn replace(&self, other: &Self) {
+        let plan = other.0.lock().clone();
+        *self.0.lock() = plan;
+    }
+
+    pub(crate) fn canvas(&self) -> framefan::Size {
+        self.0.lock().canvas
     }
 
     /// The cue for a character, or for a key's name, in lower case.

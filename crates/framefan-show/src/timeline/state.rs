@@ -3,12 +3,42 @@
 use super::{Inherit, Value, condition::BUILT_IN};
 use crate::media::PLAY;
 use framefan::{Parameter, ParameterKind};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// What a source has is known only once it is loaded, so some values wait for that.
 #[derive(Clone, Debug, Default)]
 pub(super) struct State {
     pub parameters: Vec<Parameter>,
     offered: Vec<Parameter>,
+}
+
+/// A value as a snapshot has it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedValue {
+    value: Vec<f64>,
+    text: Option<String>,
+    is_set: bool,
+}
+
+pub(super) type SavedValues = BTreeMap<String, SavedValue>;
+
+/// Of two with one name, the first counts.
+pub(super) fn save<'a>(values: impl DoubleEndedIterator<Item = &'a Parameter>) -> SavedValues {
+    let saved = |own: &Parameter| SavedValue { value: own.value.clone(), text: own.text.clone(), is_set: own.is_set };
+    values.rev().filter(|own| !own.is_event).map(|own| (own.name.clone(), saved(own))).collect()
+}
+
+pub(super) fn restored(saved: SavedValues) -> Vec<Parameter> {
+    let restored = |(name, SavedValue { value, text, is_set }): (String, _)| {
+        let mut parameter = match text {
+            Some(text) => Parameter::of_text(name, text),
+            None => Parameter::new(name, ParameterKind::Number, value),
+        };
+        parameter.is_set = is_set;
+        parameter
+    };
+    saved.into_iter().map(restored).collect()
 }
 
 pub(super) fn declare(name: &str, value: &Value, takes_text: bool) -> Result<Parameter, String> {
@@ -61,6 +91,19 @@ fn take(parameter: &mut Parameter, offered: &[Parameter]) {
 impl State {
     pub(super) fn new(declared: &[Parameter]) -> Self {
         Self { parameters: declared.to_vec(), offered: Vec::new() }
+    }
+
+    /// All that does not follow from the clip's source, so it is the same whether or not that has loaded.
+    pub(super) fn save(&self, declared: &[Parameter]) -> SavedValues {
+        let is_given = |own: &&Parameter| own.is_set || declared.iter().any(|known| known.name == own.name);
+        let is_event = |name: &String| self.parameters.iter().any(|own| own.name == *name && own.is_event);
+        save(self.parameters.iter().filter(is_given).chain(self.offered.iter().filter(|own| !is_event(&own.name))))
+    }
+
+    pub(super) fn restored(declared: &[Parameter], saved: SavedValues) -> Self {
+        let (mut parameters, offered) = (declared.to_vec(), restored(saved));
+        parameters.iter_mut().for_each(|parameter| take(parameter, &offered));
+        Self { parameters, offered }
     }
 
     /// The state of the clip that follows. `is_fixed` tells the names that it has in `set`, and `is_own`

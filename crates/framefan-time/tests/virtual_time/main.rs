@@ -4,6 +4,7 @@ mod cadence;
 mod drift;
 mod follower;
 mod meter;
+mod offset;
 mod pacer;
 mod playhead;
 mod presenting;

@@ -2,7 +2,7 @@
 
 use super::Site;
 use axum::{extract::State, http::header, response::IntoResponse};
-use framefan::{Figures, HealthState, Spread, Stats};
+use framefan::{ClusterState, Figures, HealthState, NodeState, Spread, Stats};
 use framefan_show::{StreamState, StreamStatus};
 use prometheus_client::{
     encoding::prometheus_text,
@@ -17,9 +17,9 @@ use std::{
 /// A name after `framefan_`, and its help. Those that end in `_total` are counters.
 type Metric = (&'static str, &'static str);
 type Labels = Vec<(&'static str, String)>;
-type Reading = fn(&Figures) -> f64;
+type Reading<T> = fn(&T) -> f64;
 
-const FOR_EACH_OUTPUT: [(Metric, Reading); 7] = [
+const FOR_EACH_OUTPUT: [(Metric, Reading<Figures>); 7] = [
     (("output_fps", "New pictures a second in the latest 200 ms."), |figures| figures.fps_now),
     (("output_fps_mean", "New pictures a second since the warm-up."), |figures| figures.fps_mean),
     (("output_fps_p10", "The rate that nine samples in ten reached."), |figures| figures.fps_p10),
@@ -27,6 +27,15 @@ const FOR_EACH_OUTPUT: [(Metric, Reading); 7] = [
     (("output_interval_p99_seconds", "The 99th percentile between pictures."), |figures| p99(figures.interval_ms)),
     (("output_pictures_total", "New pictures displayed."), |figures| figures.pictures as f64),
     (("output_skips_total", "Pictures that were due and never displayed."), |figures| figures.skips as f64),
+];
+
+const FOR_EACH_NODE: [(Metric, Reading<NodeState>); 6] = [
+    (("node_up", "1 if it has been heard from in the last 5 s."), |node| node.is_up.into()),
+    (("node_fps", "New pictures a second on its slowest output."), |node| node.fps),
+    (("node_clock_offset_seconds", "How far its clock is ahead of the cluster's."), |node| node.offset),
+    (("node_clock_uncertainty_seconds", "By how much that may be wrong."), |node| node.uncertainty),
+    (("node_late_commands_total", "Commands that reached it after their time."), |node| node.late_commands as f64),
+    (("node_errors", "Problems that it has now."), |node| node.errors.len() as f64),
 ];
 
 struct Exposition(Registry);
@@ -70,6 +79,7 @@ pub(super) async fn serve(State(site): State<Arc<Site>>) -> impl IntoResponse {
     });
     text.family(("parameter", "A component of a parameter's value."), components);
     text.stats(&site.engine.stats());
+    state.cluster.iter().for_each(|cluster| text.cluster(cluster));
     text.streams(&framefan_show::streams());
     text.single(("stream_sizes", "Distinct sizes and formats now streamed."), site.audience.encoders.count() as f64);
     for (family, counter) in [
@@ -110,6 +120,24 @@ impl Exposition {
         for (family, read) in FOR_EACH_OUTPUT {
             self.family(family, outputs.iter().map(|(labels, figures)| (labels.clone(), read(figures))));
         }
+    }
+
+    fn cluster(&mut self, cluster: &ClusterState) {
+        self.single(
+            ("cluster_connected", "1 while this node hears the cluster's server."),
+            cluster.is_connected.into(),
+        );
+        let others = cluster.nodes.iter().filter(|node| node.name != cluster.node.name);
+        let nodes: Vec<_> = [&cluster.node].into_iter().chain(others).collect();
+        for (family, read) in FOR_EACH_NODE {
+            self.family(family, nodes.iter().map(|node| (labels(&[("node", &node.name)]), read(node))));
+        }
+        let info = |node: &&NodeState| {
+            let [show, version, clip] =
+                [&node.show, &node.version, &node.clip].map(|text| text.as_deref().unwrap_or_default());
+            (labels(&[("node", &node.name), ("show", show), ("version", version), ("clip", clip)]), 1.0)
+        };
+        self.family(("node_info", "A node's show, its version and its clip."), nodes.iter().map(info));
     }
 
     fn streams(&mut self, streams: &[StreamStatus]) {

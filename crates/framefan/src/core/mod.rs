@@ -14,9 +14,9 @@ mod thread;
 pub use {
     calibration::{Calibration, Lut, Mask, Mesh, Pattern},
     control::{
-        Adjustment, Command, CommandForm, CommandHandle, Easing, Edge, Graph, Health, HealthEntry, HealthState,
-        Incident, Navigation, OnAir, Outcome, OutcomeState, Parameter, ParameterKind, RecorderState, State, Subject,
-        Timeline,
+        Adjustment, ClusterState, Command, CommandForm, CommandHandle, CommandRequest, Easing, Edge, Graph, Health,
+        HealthEntry, HealthState, Incident, Navigation, NodeState, OnAir, Outcome, OutcomeState, Parameter,
+        ParameterKind, RecorderState, State, Subject, Timeline,
     },
     error::{Error, ErrorKind, Result},
     framefan_time::{Figures, ParseRateError, Playhead, Rate, Spread},

@@ -39,13 +39,13 @@ use std::{
 /// If a device that Framefan opened is lost, the engine opens another and the show goes on. On
 /// Direct3D 12 that works only once the program has dropped its own clones of the [`Gpu`].
 pub struct Engine {
-    messages: Sender<Message>,
+    pub(super) messages: Sender<Message>,
     /// The render thread, and the monitor's.
     threads: Vec<JoinHandle<()>>,
     monitor: Arc<Monitor>,
-    status: Arc<Mutex<Status>>,
-    registry: Arc<OutputRegistry>,
-    settings: Settings,
+    pub(super) status: Arc<Mutex<Status>>,
+    pub(super) registry: Arc<OutputRegistry>,
+    pub(super) settings: Settings,
 }
 
 /// One of an [`Engine`]'s canvases, from [`Engine::canvas`]. Its methods work as the engine's do.
@@ -250,7 +250,7 @@ impl Engine {
     /// Says that an outside clock, such as timecode, now reads `time`. From the first call on, the show's time
     /// follows that: it jumps to what is far off, and else is slewed. It fails under an [epoch](Settings::epoch).
     pub fn chase(&self, time: std::time::Duration, is_running: bool) -> Result<()> {
-        if self.settings.epoch.is_some() {
+        if self.settings.epoch.is_some() || self.status.lock().relay.is_some() {
             return Err(Error::invalid("a show follows an epoch or timecode, and not both"));
         }
         let mut chased = crate::core::Playhead::new(self.registry.clock.now(), time);

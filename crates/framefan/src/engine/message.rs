@@ -1,6 +1,10 @@
 //! What other threads tell the render thread.
 
-use super::{CanvasId, distributor::Change};
+use super::{
+    CanvasId,
+    distributor::Change,
+    replica::{Follower, Instruction},
+};
 use crate::{
     core::{Result, Waker, clock::Clock},
     source::AnySource,
@@ -20,6 +24,9 @@ pub(super) enum Message {
     /// Hands a canvas's source back, since dropping it may take a while.
     Release(CanvasId, Sender<AnySource>),
     StartClock,
+    /// Makes the engine a replica.
+    Follow(Box<Follower>),
+    Instruct(Box<Instruction>),
     /// The oldest frame in flight was finished at this time.
     Finished(Duration, Result<()>),
     /// The distributor has bitmaps to hand out, or has done presenting.

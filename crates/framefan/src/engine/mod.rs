@@ -13,6 +13,8 @@ mod profile;
 mod recorder;
 mod render_loop;
 mod renderer;
+pub mod replica;
+mod replica_handle;
 mod settings;
 mod stats;
 mod status;
@@ -30,6 +32,7 @@ pub use {
     profile::{RungCost, Sample, profile, profile_smoothing},
     recorder::RecorderHandle,
     renderer::Renderer,
+    replica_handle::Replica,
     settings::Settings,
     stats::{OutputStats, Stats},
     view::View,

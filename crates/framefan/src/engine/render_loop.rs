@@ -3,13 +3,14 @@ use super::{
     distributor::{Distributor, OutputRegistry, RenderCounters},
     message::{Inbox, Message},
     player::{Player, RETRY_AFTER},
+    replica::Follower,
     status::{Status, Waiting},
 };
 use crate::{
     core::{Error, Playhead, Rate, Result, Size, clock::Clock},
     gpu::{Gpu, contain},
     sound::SoundOutput,
-    source::{FrameKind, Live, Step, Timing},
+    source::{FrameKind, InCluster, Live, Step, Timing},
 };
 use framefan_time::{Delays, Flights, Pacer, Tick};
 use parking_lot::Mutex;
@@ -45,6 +46,9 @@ pub(super) struct RenderLoop {
     /// Anchored at the latest tick's display time.
     playhead: Option<Playhead>,
     epoch: Option<SystemTime>,
+    /// Present in a cluster.
+    follower: Option<Box<Follower>>,
+    cluster: Option<InCluster>,
     is_started: bool,
     steps: u64,
     device_retry_at: Duration,
@@ -81,6 +85,8 @@ impl RenderLoop {
             status,
             playhead: None,
             epoch: settings.epoch,
+            follower: None,
+            cluster: None,
             is_started: false,
             steps: 0,
             device_retry_at: Duration::ZERO,
@@ -243,10 +249,41 @@ impl RenderLoop {
         *playhead
     }
 
+    /// As [`move_on`](Self::move_on), for a replica.
+    fn follow_cluster(&mut self, tick: Tick) -> Option<Playhead> {
+        let follower = self.follower.as_mut()?;
+        let now = follower.read_clock(tick.time);
+        follower.switch(now, |source| {
+            let player = Player::new(source, self.inbox.waker(|| Message::Wake(CanvasId::MAIN)));
+            self.players.insert(CanvasId::MAIN, player).map(|before| before.source)
+        });
+        let main = self.players.get_mut(&CanvasId::MAIN)?;
+        let (step, has_changed, errors) = follower.advance(now, &mut main.source)?;
+        if has_changed {
+            main.make_stale();
+        }
+        let mut status = self.status.lock();
+        errors.into_iter().for_each(|error| status.record(error, self.clock.wall()));
+        let outputs = follower.show_in(&mut status.show);
+        status.relay.as_mut().zip(outputs).into_iter().for_each(|(relay, outputs)| relay.outputs = outputs);
+        self.distributor.follow(&status.show);
+
+        (self.epoch, self.cluster) = (step.epoch, step.cluster);
+        let playhead = self.playhead.get_or_insert(Playhead::new(tick.time, step.time()));
+        playhead.advance(tick.time);
+        if playhead.position().abs_diff(step.time()) > LARGEST_CHASED {
+            playhead.seek(step.time())
+        } else {
+            playhead.correct(step.time())
+        }
+        playhead.set_rate(step.playhead.rate());
+        Some(*playhead)
+    }
+
     /// Steps each source that is due, and sets about scaling. `live` gets what the sources answer.
     fn make_pictures(&mut self, tick: Tick, delays: Delays, live: &mut Live) -> Result<()> {
         let started = self.clock.now();
-        let playhead = self.move_on(tick);
+        let playhead = self.follow_cluster(tick).unwrap_or_else(|| self.move_on(tick));
         let (all, named) = {
             let show = &self.status.lock().show;
             (show.frozen, show.frozen_outputs.clone())
@@ -285,6 +322,7 @@ impl RenderLoop {
                 playhead,
                 shown,
                 epoch: self.epoch,
+                cluster: self.cluster,
                 reloaded_at: self.reloaded_at,
                 live: asked,
                 sound: self.sound.recent(),
@@ -384,6 +422,12 @@ impl RenderLoop {
                 self.players.remove(&id).map(|player| taker.send(player.source).ok());
             }
             Message::StartClock => self.is_started = true,
+            Message::Follow(follower) => self.follower = Some(follower),
+            Message::Instruct(instruction) => {
+                if let Some((follower, main)) = self.follower.as_mut().zip(self.players.get(&CanvasId::MAIN)) {
+                    follower.obey(*instruction, &main.source);
+                }
+            }
             Message::Finished(at, outcome) => self.finish_frame(at, outcome),
             Message::Deliver => {
                 if let failed @ Err(_) = contain(|| self.distributor.deliver()) {

@@ -1,4 +1,4 @@
-use super::{CanvasId, health_tracker::HealthChange};
+use super::{CanvasId, health_tracker::HealthChange, replica::Relay};
 use crate::core::{
     Action, Adjustable, Alignment, Command, CommandHandle, Error, ErrorKind, HealthEntry, HealthState, Navigation,
     OnAir, Outcome, Parameter, Playhead, Result, State, Subject, Targets, Timeline, unix_time,
@@ -29,6 +29,8 @@ pub(super) struct Status {
     pub canvases: BTreeMap<CanvasId, CanvasStatus>,
     pub progress: Progress,
     pub has_epoch: bool,
+    /// Present in a cluster.
+    pub relay: Option<Relay>,
     /// Another's time, which the show's follows.
     pub chased: Option<Playhead>,
     /// While there are any, the time stands still.
@@ -93,6 +95,7 @@ impl Status {
             canvases: BTreeMap::new(),
             progress: Progress::default(),
             has_epoch: false,
+            relay: None,
             chased: None,
             time_holds: 0,
             reloaded_at: SystemTime::UNIX_EPOCH,
@@ -125,6 +128,19 @@ impl Status {
         (mut outputs, adjustable): (Vec<String>, Vec<Adjustable>),
         wall: SystemTime,
     ) -> Result<CommandHandle> {
+        if command.at.is_some_and(|at| at > wall + FURTHEST_AHEAD) {
+            return Err(Error::invalid("a command can be timed 24 hours ahead at most"));
+        }
+        if let Some((relay, main)) = self.relay.as_ref().zip(self.canvases.get(&CanvasId::MAIN)) {
+            if canvas != CanvasId::MAIN {
+                return Err(Error::invalid("in a cluster, commands are for the main canvas"));
+            }
+            let (action, remark) =
+                relay.check(command, (&main.parameters, main.timeline.as_ref()), &self.show.adjustments)?;
+            let handle = self.new_handle(command, &action, remark, wall);
+            self.relay.iter().for_each(|relay| relay.send(command, &action, &handle));
+            return Ok(handle);
+        }
         if command.adjusts() {
             let is_closed = |known: &Adjustable| adjustable.iter().all(|open| open.name != known.name);
             self.adjusted
@@ -150,12 +166,9 @@ impl Status {
             return Err(Error::invalid("the show's time is tied to an epoch or to timecode"));
         }
         let at = command.at;
-        if at.is_some_and(|at| at > wall + FURTHEST_AHEAD) {
-            return Err(Error::invalid("a command can be timed 24 hours ahead at most"));
-        }
-        let is_for_source = action.parameter().is_some() || matches!(action, Action::Cue(_) | Action::Navigate(_));
+
         // Timed commands may fill half, so that they cannot lock the operator out.
-        if (at.is_some() || is_for_source)
+        if (at.is_some() || action.is_for_source())
             && self.waiting.len() >= if at.is_some() { MOST_WAITING / 2 } else { MOST_WAITING }
         {
             return Err(Error::new(ErrorKind::System, format!("{} commands are waiting already", self.waiting.len())));
@@ -207,13 +220,7 @@ impl Status {
         match command.action {
             Action::Reload => self.reloaded_at = SystemTime::now(),
             Action::Cancel => {
-                let is_cue = |other: &mut Waiting| {
-                    other.canvas == command.canvas
-                        && matches!(
-                            other.action,
-                            Action::Cue(_) | Action::Navigate(Navigation::Go(..) | Navigation::Next(_))
-                        )
-                };
+                let is_cue = |other: &mut Waiting| other.canvas == command.canvas && other.action.is_cue();
                 self.waiting.extract_if(.., is_cue).for_each(|cue| cue.handle.report_refused("it was cancelled"));
                 return false;
             }

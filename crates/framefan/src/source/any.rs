@@ -5,6 +5,7 @@ use crate::{
     },
     gpu::{Gpu, PerDevice},
 };
+use serde_json::Value;
 use std::{cell::RefCell, fmt, time::Duration};
 
 /// A [`Source`] of any type, with its resources. Its panics come back as errors.
@@ -14,7 +15,7 @@ pub struct AnySource {
     info: RefCell<SourceInfo>,
     /// A panic in [`Source::info`], until a call that can fail has told of it.
     info_failure: RefCell<Option<Error>>,
-    glides: Vec<Glide>,
+    pub(crate) glides: Vec<Glide>,
 }
 
 impl AnySource {
@@ -36,12 +37,40 @@ impl AnySource {
 
     /// See [`Source::advance`].
     pub fn advance(&mut self, step: &mut Step) -> Result<Picture> {
-        for glide in &self.glides {
-            let action = Action::Set(glide.from.name.clone(), glide.value_at(step.time()));
-            contain(|| self.source.obey(&action, step.time(), &CommandHandle::default()))?;
-        }
-        self.glides.retain(|glide| !glide.is_over(step.time()));
+        self.glide_to(step.time())?;
         self.info_failure.take().map_or_else(|| contain(|| self.source.advance(step)), Err)
+    }
+
+    fn glide_to(&mut self, time: Duration) -> Result<()> {
+        for glide in &self.glides {
+            let action = Action::Set(glide.name.clone(), glide.value_at(time));
+            contain(|| self.source.obey(&action, time, &CommandHandle::default()))?;
+        }
+        self.glides.retain(|glide| !glide.is_over(time));
+        Ok(())
+    }
+
+    /// See [`Source::catch_up`].
+    pub(crate) fn catch_up(&mut self, step: &mut Step) -> bool {
+        let has_arrived = contain(|| Ok(self.source.catch_up(step))).unwrap_or(true);
+        self.glide_to(step.time()).ok();
+        has_arrived
+    }
+
+    /// See [`Source::save`].
+    #[doc(hidden)]
+    pub fn save(&self) -> Option<Value> {
+        contain(|| Ok(self.source.save())).unwrap_or_default()
+    }
+
+    /// See [`Source::restore`].
+    #[doc(hidden)]
+    pub fn restore(&mut self, saved: &Value) {
+        contain(|| {
+            self.source.restore(saved);
+            Ok(())
+        })
+        .ok();
     }
 
     /// See [`Source::draw`].
@@ -113,12 +142,12 @@ impl AnySource {
     }
 
     pub(crate) fn obey(&mut self, action: &Action, time: Duration, handle: CommandHandle) -> Result<()> {
-        self.glides.retain(|glide| action.parameter() != Some(&glide.from.name));
+        self.glides.retain(|glide| action.parameter() != Some(&glide.name));
         if let &Action::Glide(ref name, ref to, span, easing) = action {
             let from = self.parameters().into_iter().find(|known| known.name == *name && known.value.len() == to.len());
             match from {
                 Some(from) => {
-                    self.glides.push(Glide { from, to: to.clone(), start: time, span, easing });
+                    self.glides.push(Glide::new(from, to.clone(), time, span, easing));
                     handle.report_applied();
                 }
                 None => handle.report_refused("the source no longer has it"),
@@ -160,6 +189,9 @@ trait Erased: Send {
     fn parameters(&self) -> Vec<Parameter>;
     fn timeline(&self) -> Option<Timeline>;
     fn sounds(&self) -> Vec<Sound>;
+    fn catch_up(&mut self, step: &mut Step) -> bool;
+    fn save(&self) -> Option<Value>;
+    fn restore(&mut self, saved: &Value);
     fn health(&self) -> Vec<HealthEntry>;
     fn obey(&mut self, action: &Action, time: Duration, handle: &CommandHandle) -> Result<()>;
 }
@@ -206,6 +238,18 @@ impl<S: Source> Erased for Prepared<S> {
 
     fn sounds(&self) -> Vec<Sound> {
         self.source.sounds()
+    }
+
+    fn catch_up(&mut self, step: &mut Step) -> bool {
+        self.source.catch_up(step)
+    }
+
+    fn save(&self) -> Option<Value> {
+        self.source.save()
+    }
+
+    fn restore(&mut self, saved: &Value) {
+        self.source.restore(saved);
     }
 
     fn health(&self) -> Vec<HealthEntry> {

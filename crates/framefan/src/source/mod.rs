@@ -27,10 +27,11 @@ pub use {
 };
 pub(crate) use {
     canvas::Canvas,
+    glide::Glide,
     live::{FrameKind, Live, SmoothingReport},
     live_queue::{Arrival, LiveQueue},
     sound::{RecentSound, nanos, sample_at},
-    step::SAME_TIME,
+    step::{InCluster, SAME_TIME},
     video_frame::Content,
 };
 
@@ -111,6 +112,22 @@ pub trait Source: Send + 'static {
 
     /// Drops the cues that wait.
     fn cancel_cues(&mut self) {}
+
+    /// Moves its timeline to the step's time, and makes no picture. Returns false if it has to load something first.
+    #[doc(hidden)]
+    fn catch_up(&mut self, _step: &mut Step) -> bool {
+        true
+    }
+
+    /// Where it stands, for the same source on another machine. `None` in the middle of a change.
+    #[doc(hidden)]
+    fn save(&self) -> Option<serde_json::Value> {
+        Some(serde_json::Value::Null)
+    }
+
+    /// Goes to what has been [saved](Self::save), or with null to its beginning.
+    #[doc(hidden)]
+    fn restore(&mut self, _saved: &serde_json::Value) {}
 
     /// What is to be heard, as of the latest step. It is asked on every tick, unless sound is muted.
     fn sounds(&self) -> Vec<Sound> {

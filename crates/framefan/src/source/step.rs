@@ -37,6 +37,14 @@ pub struct Step {
     pub(crate) errors: Vec<Error>,
     /// While edits are kept back, the time of the latest reload.
     pub(crate) reloaded_at: Option<SystemTime>,
+    pub(crate) cluster: Option<InCluster>,
+}
+
+/// What a step of a cluster's node has to tell.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct InCluster {
+    pub is_replay: bool,
+    pub sends_messages: bool,
 }
 
 impl Step {
@@ -62,6 +70,7 @@ impl Step {
             show_state: None,
             errors: Vec::new(),
             reloaded_at: None,
+            cluster: None,
         }
     }
 
@@ -79,6 +88,7 @@ impl Step {
             epoch: self.epoch,
             sound: self.sound.clone(),
             reloaded_at: self.reloaded_at,
+            cluster: self.cluster,
             ..Self::new(number, time, period)
         }
     }
@@ -116,6 +126,24 @@ impl Step {
     /// to it. A source that falls behind should then catch up, not slow down.
     pub fn epoch(&self) -> Option<SystemTime> {
         self.epoch
+    }
+
+    /// Whether other machines play the same, so that nothing may depend on when steps happen to come.
+    #[doc(hidden)]
+    pub fn is_in_cluster(&self) -> bool {
+        self.cluster.is_some()
+    }
+
+    /// Whether it goes over the past, which nobody is to see or hear.
+    #[doc(hidden)]
+    pub fn is_replay(&self) -> bool {
+        self.cluster.is_some_and(|cluster| cluster.is_replay)
+    }
+
+    /// Whether other equipment is to be told of cues.
+    #[doc(hidden)]
+    pub fn sends_messages(&self) -> bool {
+        !self.offline && self.cluster.is_none_or(|cluster| cluster.sends_messages)
     }
 
     /// The show's time at which the picture will be displayed.

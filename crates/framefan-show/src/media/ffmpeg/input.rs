@@ -1,4 +1,4 @@
-use crate::base::{scrub, unplayable, without_secrets};
+use crate::base::{confined::is_confined, scrub, unplayable, without_secrets};
 use std::{ffi::OsString, fmt, path::PathBuf};
 
 /// A file, a URL or a device, as FFmpeg is told of it. It displays with no secret in it.
@@ -50,7 +50,9 @@ impl Input {
             // This ends it where it can outlive us.
             Self::Url(_) => &["-rw_timeout", "60M"],
         };
-        options.iter().chain(&["-i"]).map(Into::into).chain([self.argument()]).collect()
+        let is_confined = matches!(self, Self::File(path) if is_confined(path));
+        let limit = ["-format_whitelist", SELF_CONTAINED].iter().filter(|_| is_confined);
+        limit.chain(options).chain(&["-i"]).map(Into::into).chain([self.argument()]).collect()
     }
 
     /// FFmpeg's words without its repetition of the name, and without any secret in that.
@@ -63,6 +65,10 @@ impl Input {
         unplayable(self, cause)
     }
 }
+
+/// The formats that name no other files, as playlists and manifests do under any extension.
+const SELF_CONTAINED: &str = "aac,ac3,aiff,apng,asf,avi,caf,dv,eac3,flac,flv,gif,h264,hevc,image2,ivf,matroska,mjpeg,mov,mp3,mpeg,\
+    mpegts,mpegvideo,mxf,nut,ogg,w64,wav,yuv4mpegpipe,dds_pipe,dpx_pipe,j2k_pipe,jpegxl_pipe,psd_pipe,qoi_pipe";
 
 /// The kinds of single picture that are left to FFmpeg.
 const PICTURES: &[&str] =

@@ -45,7 +45,8 @@ pub(crate) fn open_svg(path: &Path) -> Result<AnySource> {
 /// The files that it links to, as they are written there.
 pub(crate) fn svg_links(path: &Path) -> Vec<PathBuf> {
     let is_small = path.metadata().is_ok_and(|found| found.len() <= LARGEST_FILE);
-    let text = is_small.then(|| std::fs::read_to_string(path).ok()).flatten().unwrap_or_default();
+    let bytes = is_small.then(|| std::fs::read(path).ok()).flatten().unwrap_or_default();
+    let text = String::from_utf8(usvg::decompress_svgz(&bytes).unwrap_or(bytes)).unwrap_or_default();
     let links = || {
         let options = usvg::roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
         let document = usvg::roxmltree::Document::parse_with_options(&text, options).ok()?;

@@ -54,7 +54,7 @@ pub(super) struct Claim {
 }
 
 impl Place {
-    fn url(&self) -> Option<String> {
+    pub(super) fn url(&self) -> Option<String> {
         let Self::Stream(text) = self else { return None };
         Some(text.to_string_lossy().into_owned()).filter(|text| is_url(text))
     }

@@ -1,6 +1,12 @@
 use super::place::Place;
 use framefan::{Error, ErrorKind, Rate, Result, Size};
-use std::{ffi::OsString, ops::RangeInclusive, path::PathBuf, str::FromStr, time::Duration};
+use std::{
+    ffi::OsString,
+    ops::RangeInclusive,
+    path::{Path, PathBuf},
+    str::FromStr,
+    time::Duration,
+};
 
 /// In kbit/s.
 const BITRATES: RangeInclusive<u32> = 16..=800_000;
@@ -91,7 +97,27 @@ impl Recording {
         Self { is_armed, ..self }
     }
 
-    pub(super) fn is_stream(&self) -> bool {
+    pub(crate) fn is_armed(&self) -> bool {
+        self.is_armed
+    }
+
+    /// Its file or its HLS playlist, if that is on this machine.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        match &self.place {
+            Place::File(path) => Some(path),
+            Place::Stream(path) => Some(Path::new(path)).filter(|_| self.place.url().is_none()),
+        }
+    }
+
+    /// With that in another folder.
+    pub(crate) fn moved_to(mut self, folder: &Path) -> Self {
+        if let Some(path) = self.path().and_then(Path::file_name).map(|name| folder.join(name)) {
+            self.place = if self.is_stream() { Place::Stream(path.into()) } else { Place::File(path) };
+        }
+        self
+    }
+
+    pub(crate) fn is_stream(&self) -> bool {
         matches!(self.place, Place::Stream(_))
     }
 

@@ -7,15 +7,17 @@ use crate::{
         cue_list::{Change, OnAir},
         osc::Datagram,
         playing::Playing,
-        position::milliseconds,
+        position::{Lengths, Position, milliseconds},
         state::State,
     },
 };
 use framefan::{CommandHandle, Navigation, Step};
-use std::time::{Duration, Instant};
+use std::time::{Duration, SystemTime};
 
 /// Of cues that follow each other at once, no more fire in one step.
 const MOST_AT_ONCE: usize = 100;
+/// In a cluster, other equipment is not told of a cue that is so many milliseconds old.
+const STALE: u64 = 1000;
 const NO_CUE: &str = "the cue list has no such cue";
 
 impl Player {
@@ -40,11 +42,14 @@ impl Player {
 
     fn start_in(&mut self, clip: usize, step: &Step) {
         self.position.jump(&self.position.plan.way_to(clip).with_fade(Some(0)), milliseconds(step.time()), step);
+        if step.is_replay() {
+            return;
+        }
         let first = Playing::new(self.position.clip().clone(), self.position.sequencer.current());
         std::mem::replace(&mut self.current, first).retire(&mut self.cache);
     }
 
-    pub(super) fn steer(&mut self, step: &mut Step) {
+    fn steer(&mut self, step: &mut Step) {
         for (navigation, handle) in std::mem::take(&mut self.navigations) {
             match self.carry_out(&navigation, &handle, step) {
                 Ok(true) => handle.report_applied(),
@@ -64,7 +69,8 @@ impl Player {
         step: &mut Step,
     ) -> Result<bool, &'static str> {
         let (plan, now) = (self.position.plan.clone(), milliseconds(step.time()));
-        let wall = (!step.is_offline()).then(Instant::now);
+        let of_cluster = step.epoch().filter(|_| step.is_in_cluster()).map(|epoch| epoch + step.time());
+        let wall = of_cluster.or((!step.is_offline()).then(SystemTime::now));
         match *navigation {
             Navigation::Go(ref name, fade) => {
                 let link = plan
@@ -75,8 +81,12 @@ impl Player {
             }
             Navigation::Standby(ref name) => self.cue_list.stand_by(&plan, name).ok_or(NO_CUE)?,
             Navigation::Next(_) | Navigation::Previous(_) if plan.cues.is_empty() => {
-                self.current.navigate(navigation, handle.clone());
-                return Ok(false);
+                // What the clip plays has had it already, or gets its place from the next snapshot.
+                self.saved_inner = None;
+                if !step.is_replay() {
+                    self.current.navigate(navigation, step.time(), handle.clone());
+                }
+                return Ok(step.is_replay());
             }
             Navigation::Next(_) | Navigation::Previous(_)
                 if self.cue_list.is_double_press(matches!(navigation, Navigation::Next(_)), now, wall) =>
@@ -97,31 +107,58 @@ impl Player {
                 change.into_iter().for_each(|change| self.change(change, step));
             }
             _ => {
-                let rate = self.current.source().and_then(|nested| nested.info().rate);
-                let target = navigation
-                    .target(self.current.time(step.time()), rate, step.period())
-                    .ok_or("a show cannot do that")?;
-                self.current.seek(self.position.seek(target));
+                let visit = self.position.sequencer.current();
+                let source = self.current.source().filter(|_| self.current.clip.name == self.position.clip().name);
+                let time =
+                    step.time().saturating_sub(Duration::from_millis(visit.entered)) + Duration::from_millis(visit.at);
+                let target = navigation.target(time, source.and_then(|nested| nested.info().rate), step.period());
+                let sought = self.position.seek(target.ok_or("a show cannot do that")?);
+                if self.current.is(self.position.clip(), visit) {
+                    self.current.seek(sought);
+                }
             }
         }
         Ok(true)
     }
 
+    /// Follows schedules, links and cues up to the step's time. Returns false if that needs a length that is not known yet.
+    pub(super) fn move_on(&mut self, step: &mut Step) -> bool {
+        if !step.is_in_cluster() {
+            self.follow_schedules(step);
+            let has_arrived = self.follow_links(step);
+            self.steer(step);
+            return has_arrived;
+        }
+        // Each as of its own time, so that the outcome does not depend on when steps come.
+        let second = calendar(step, step.time(), Duration::ZERO).subsec_nanosecond().unsigned_abs();
+        step.nested(step.time().saturating_sub(Duration::new(0, second)), |step| self.follow_schedules(step));
+        for _ in 0..MOST_AT_ONCE {
+            let next = self.cue_list.next_time(&self.position.plan, &on_air(&self.position, &self.cache.lengths));
+            let Some(time) = next.filter(|&time| time < milliseconds(step.time())) else { break };
+            let fire = |step: &mut Step| self.follow_links(step).then(|| self.fire_cues(step));
+            if step.nested(Duration::from_millis(time), fire).is_none() {
+                break;
+            }
+        }
+        let has_arrived = self.follow_links(step);
+        self.steer(step);
+        let clip = self.position.clip();
+        let knows_end = clip.duration.is_some() || self.cache.lengths.contains_key(&clip.recipe);
+        has_arrived && (knows_end || !self.cue_list.waits_for_end(&self.position.plan))
+    }
+
     fn fire_cues(&mut self, step: &mut Step) {
         for _ in 0..MOST_AT_ONCE {
-            let position = &self.position;
-            let on_air = OnAir {
-                clip: position.sequencer.current().clip,
-                state: &position.state.parameters,
-                end: position.end(&self.cache.lengths),
-            };
+            let (position, on_air) = (&self.position, on_air(&self.position, &self.cache.lengths));
             let Some(change) = self.cue_list.take_due(&position.plan, milliseconds(step.time()), &on_air) else {
                 return;
             };
             let messages = self
                 .cue_list
                 .current
-                .filter(|_| !step.is_offline())
+                .filter(|_| {
+                    step.sends_messages() && (!step.is_in_cluster() || milliseconds(self.time) < change.time + STALE)
+                })
                 .iter()
                 .flat_map(|&cue| &position.plan.cues[cue].osc)
                 .map(Datagram::send)
@@ -133,7 +170,7 @@ impl Player {
 
     fn change(&mut self, Change { time, link, resets, state }: Change, step: &mut Step) {
         if let Some(link) = &link {
-            let is_mixed = self.position.transition().is_some() || self.snapshot.is_some();
+            let is_mixed = !step.is_replay() && (self.position.transition().is_some() || self.snapshot.is_some());
             let snapshot = is_mixed.then(|| self.view.snapshot(self.position.plan.canvas, step)).flatten();
             self.snapshot_sounds = if snapshot.is_some() { self.sounds_on_air() } else { Vec::new() };
             self.position.jump(link, time, step);
@@ -150,7 +187,7 @@ impl Player {
     }
 
     /// A clip takes over when it becomes due, and is left when it no longer is.
-    pub(super) fn follow_schedules(&mut self, step: &mut Step) {
+    fn follow_schedules(&mut self, step: &mut Step) {
         let plan = self.position.plan.clone();
         if plan.scheduled.is_empty() {
             return self.position.barred.clear();
@@ -187,4 +224,9 @@ impl Player {
             None => {}
         }
     }
+}
+
+fn on_air<'a>(position: &'a Position, lengths: &Lengths) -> OnAir<'a> {
+    let visit = position.sequencer.current();
+    OnAir { clip: visit.clip, entered: visit.entered, state: &position.state.parameters, end: position.end(lengths) }
 }

@@ -41,7 +41,7 @@ pub(super) struct Broken {
 #[derive(Clone, PartialEq)]
 pub(super) struct Choice {
     pub item: Item,
-    round: i64,
+    pub round: i64,
     stamps: Stamps,
 }
 
@@ -50,6 +50,8 @@ pub(super) enum Direction {
     Forward,
     Back,
     To(String),
+    /// The item that has this place, in this round.
+    At(String, i64),
 }
 
 #[derive(Clone)]
@@ -165,6 +167,9 @@ impl<'a> Order<'a> {
 
 /// The items in the order in which they are tried, each with its round.
 fn in_turn<'a>(all: &'a [Item], query: &Query) -> Vec<(&'a Item, i64)> {
+    if let Direction::At(place, round) = &query.direction {
+        return all.iter().filter(|item| item.place == *place).map(|item| (item, *round)).collect();
+    }
     let round = query.from.as_ref().map_or(0, |from| from.round);
     let of_round = |round| Order::new(all, query.seed, round);
     let order = of_round(round);
@@ -187,6 +192,7 @@ fn in_turn<'a>(all: &'a [Item], query: &Query) -> Vec<(&'a Item, i64)> {
             items.reverse();
         }
         Direction::To(name) => items.retain(|(item, _)| item.name.to_lowercase() == name.to_lowercase()),
+        Direction::At(..) => {}
     }
     items
 }

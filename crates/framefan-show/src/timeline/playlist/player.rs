@@ -1,3 +1,5 @@
+mod snapshots;
+
 use super::{
     finder::{Choice, Direction, Finder, Query},
     settings::Settings,
@@ -15,7 +17,9 @@ use framefan::{
     CommandHandle, Error, Frame, Gpu, HealthEntry, Navigation, NestedSource, Picture, Result, Sound, Source,
     SourceInfo, Step, Subject, Timeline,
 };
+use snapshots::Saved;
 use std::{
+    collections::VecDeque,
     hash::{BuildHasher, RandomState},
     sync::Arc,
     time::{Duration, Instant},
@@ -25,6 +29,9 @@ use std::{
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 /// An item that begins later than this after it was due starts from then, and not partway in.
 const MOST_LATE: Duration = Duration::from_millis(100);
+
+/// A node of a cluster that is behind by less than this plays the items out, and otherwise waits for a snapshot.
+const MOST_CAUGHT_UP: Duration = Duration::from_secs(60);
 
 type Opened = (Choice, Arc<NestedSource>);
 
@@ -50,6 +57,10 @@ pub(crate) struct Playlist {
     fallback: Option<Arc<NestedSource>>,
     view: View,
     time: Option<Duration>,
+    /// In a cluster: the time, and the item's own time then, at which the item that is asked for begins on all machines.
+    agreed: Option<[Duration; 2]>,
+    /// The latest items that have been left.
+    played: VecDeque<Saved>,
 }
 
 struct Playing {
@@ -102,6 +113,8 @@ impl Playlist {
             sought: None,
             view: View::default(),
             time: None,
+            agreed: None,
+            played: VecDeque::new(),
         };
         playlist.ready =
             playlist.finder.find(&playlist.query(&Step::new(0, Duration::ZERO, Duration::ZERO))).ok().flatten();
@@ -114,7 +127,11 @@ impl Playlist {
             direction: self.request.as_ref().map_or(Direction::Forward, |(direction, ..)| direction.clone()),
             known: self.ready.as_ref().map(|(choice, _)| choice.clone()),
             now: calendar(step, step.time(), Duration::ZERO),
-            seed: self.settings.shuffles.then_some(if step.is_offline() { 0 } else { self.seed }),
+            seed: self.settings.shuffles.then_some(if step.is_offline() || step.is_in_cluster() {
+                0
+            } else {
+                self.seed
+            }),
             is_offline: step.is_offline(),
         }
     }
@@ -174,7 +191,15 @@ impl Playlist {
         };
         let request = self.request.take().inspect(|(.., handle)| handle.report_applied());
         let is_on_time = self.current.as_ref().is_some_and(|current| !current.has_failed) && request.is_none();
-        let entered = if is_on_time && (step.is_offline() || now < due + MOST_LATE) { due } else { now };
+        let [entered, at] = match self.agreed.take().filter(|_| request.is_some()) {
+            Some([entered, at]) if step.is_in_cluster() => [entered.min(now), at],
+            None if step.is_in_cluster() && (is_on_time || self.current.is_none()) && now < due + MOST_CAUGHT_UP => {
+                [due, Duration::ZERO]
+            }
+            _ if is_on_time && (step.is_offline() || now < due + MOST_LATE) => [due, Duration::ZERO],
+            _ => [now, Duration::ZERO],
+        };
+        self.note_played();
         let snapshot = self.progress(entered).and_then(|_| self.view.snapshot(self.settings.canvas, step));
         let left = self.current.take().filter(|left| !left.has_failed);
         let mut fade = request.and_then(|(_, fade, _)| fade).unwrap_or(self.settings.fade);
@@ -182,7 +207,7 @@ impl Playlist {
         fade *= u32::from(left.is_some() && step.playhead().rate() != 0.0);
         let previous = snapshot.map(|snapshot| (snapshot, None)).or(left.map(|left| (left.nested.clone(), Some(left))));
         std::mem::replace(&mut self.previous, previous).into_iter().for_each(discard);
-        self.current = Some(Playing { choice, nested, entered, at: Duration::ZERO, fade, has_failed: false });
+        self.current = Some(Playing { choice, nested, entered, at, fade, has_failed: false });
         self.search_anew();
         true
     }
@@ -279,8 +304,10 @@ impl Source for Playlist {
         if went_back && !step.is_offline() && step.time() > MOST_LATE {
             // The clip around it has been moved, and the item stays.
             self.sought = self.current.as_ref().map(|current| current.time(step.time()));
-        } else if went_back || (before.is_none() && step.is_offline()) {
-            // A render has a calendar and a shuffle of its own.
+        } else if went_back
+            || (before.is_none() && (step.is_offline() || (step.is_in_cluster() && self.settings.shuffles)))
+        {
+            // A render has a calendar and a shuffle of its own, and a cluster a shuffle.
             self.search_anew();
             self.current = None;
             if step.is_offline() {
@@ -339,7 +366,7 @@ impl Source for Playlist {
         Some(timeline)
     }
 
-    fn navigate(&mut self, navigation: &Navigation, _time: Duration, handle: CommandHandle) {
+    fn navigate(&mut self, navigation: &Navigation, time: Duration, handle: CommandHandle) {
         let now = self.time.unwrap_or_default();
         let (direction, fade) = match (navigation, &self.current) {
             (_, None) => return handle.report_refused("the playlist has nothing on air"),
@@ -354,12 +381,21 @@ impl Source for Playlist {
                 return handle.report_applied();
             }
         };
+        self.agreed = Some([if time.abs_diff(now) < LOOK_EVERY { time } else { now }, Duration::ZERO]);
         let before = self.request.replace((direction.clone(), fade, handle));
         let is_stale = self.searched_at.is_some_and(|at| at.elapsed() > 2 * LOOK_EVERY);
         if is_stale || before.as_ref().map_or(&Direction::Forward, |(direction, ..)| direction) != &direction {
             self.search_anew();
         }
         before.inspect(|(.., handle)| handle.report_refused("another command came before it was carried out"));
+    }
+
+    fn save(&self) -> Option<serde_json::Value> {
+        self.snapshot()
+    }
+
+    fn restore(&mut self, saved: &serde_json::Value) {
+        self.take_snapshot(saved);
     }
 
     fn sounds(&self) -> Vec<Sound> {

@@ -7,6 +7,8 @@ mod layers;
 mod outputs;
 mod playlists;
 mod projectors;
+mod published;
+mod replicas;
 mod smoothing;
 mod sound;
 mod timeline;

@@ -37,12 +37,24 @@ impl Action {
         self.parameter().is_some() || matches!(self, Self::Volume(_) | Self::Adjusted(_))
     }
 
+    /// Whether the source has a part in it.
+    pub(crate) fn is_for_source(&self) -> bool {
+        self.parameter().is_some() || matches!(self, Self::Cue(_) | Self::Navigate(_))
+    }
+
     /// The parameter that it sets.
     pub(crate) fn parameter(&self) -> Option<&str> {
         match self {
             Self::Set(name, _) | Self::Glide(name, ..) | Self::SetText(name, _) => Some(name),
             _ => None,
         }
+    }
+}
+
+impl<Value> Action<Value> {
+    /// Whether `cancel` drops it while it waits.
+    pub(crate) fn is_cue(&self) -> bool {
+        matches!(self, Self::Cue(_) | Self::Navigate(Navigation::Go(..) | Navigation::Next(_)))
     }
 }
 

@@ -189,6 +189,10 @@ impl Command {
         Self { at: Some(time), ..self }
     }
 
+    pub(crate) fn is_cue(&self) -> bool {
+        self.action.is_cue()
+    }
+
     pub(crate) fn adjusts(&self) -> bool {
         matches!(self.action, Action::Adjust(..))
     }

@@ -1,10 +1,12 @@
 use crate::core::{Error, Result};
+use serde::{Deserialize, Serialize};
 use std::str::FromStr;
 
 /// How a value gets from one end of a glide to the other.
 ///
 /// It parses from `linear`, `in`, `out` and `in-out`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Easing {
     /// At one speed.
@@ -19,6 +21,15 @@ pub enum Easing {
 }
 
 impl Easing {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Linear => "linear",
+            Self::In => "in",
+            Self::Out => "out",
+            Self::InOut => "in-out",
+        }
+    }
+
     /// The value at a `share` of the time, from 0 to 1. The ends are exact.
     pub fn between(self, from: &[f64], to: &[f64], share: f64) -> Vec<f64> {
         let share = share.clamp(0.0, 1.0);

@@ -2,12 +2,14 @@
 
 mod action;
 mod adjustment;
+mod cluster;
 mod command;
 mod easing;
 mod health;
 mod navigation;
 mod outcome;
 mod parameter;
+mod request;
 mod resolve;
 mod state;
 
@@ -19,11 +21,13 @@ pub(crate) use {
 };
 pub use {
     adjustment::Adjustment,
+    cluster::{ClusterState, NodeState},
     command::{Command, CommandForm},
     easing::Easing,
     health::{Health, HealthEntry, HealthState, Subject},
     navigation::Navigation,
     outcome::{CommandHandle, Outcome, OutcomeState},
     parameter::{Parameter, ParameterKind},
+    request::CommandRequest,
     state::{Edge, Graph, Incident, OnAir, RecorderState, State, Timeline},
 };

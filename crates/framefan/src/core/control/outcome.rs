@@ -1,6 +1,13 @@
 use parking_lot::{Condvar, Mutex};
 use serde::Serialize;
-use std::{fmt, sync::Arc, time::Duration};
+use std::{
+    fmt,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering::SeqCst},
+    },
+    time::Duration,
+};
 
 /// What has become of a command.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -44,6 +51,8 @@ struct Shared {
     /// The reason that it gets when it is applied.
     remark: Option<String>,
     listener: Option<Listener>,
+    /// Set if it goes through a cluster's log: whether that has it.
+    is_stored: OnceLock<AtomicBool>,
 }
 
 impl CommandHandle {
@@ -54,7 +63,13 @@ impl CommandHandle {
         listener: impl Fn(&Outcome) + Send + Sync + 'static,
     ) -> Self {
         let outcome = Mutex::new(Outcome { id, command, ..Outcome::default() });
-        Self(Arc::new(Shared { outcome, changed: Condvar::new(), remark, listener: Some(Box::new(listener)) }))
+        Self(Arc::new(Shared {
+            outcome,
+            changed: Condvar::new(),
+            remark,
+            listener: Some(Box::new(listener)),
+            is_stored: OnceLock::new(),
+        }))
     }
 
     /// As it stands now.
@@ -82,6 +97,24 @@ impl CommandHandle {
     /// For a source: it cannot yet.
     pub fn report_waiting(&self, reason: &str) {
         self.report(OutcomeState::Waiting, Some(reason));
+    }
+
+    /// Says that it goes through a cluster's log, and whether that has it by now.
+    #[doc(hidden)]
+    pub fn report_relayed(&self, is_stored: bool) {
+        self.0.is_stored.get_or_init(AtomicBool::default).fetch_or(is_stored, SeqCst);
+    }
+
+    /// Whether it goes through a cluster's log.
+    #[doc(hidden)]
+    pub fn is_relayed(&self) -> bool {
+        self.0.is_stored.get().is_some()
+    }
+
+    /// Whether that log has it.
+    #[doc(hidden)]
+    pub fn is_stored(&self) -> bool {
+        self.0.is_stored.get().is_some_and(|is_stored| is_stored.load(SeqCst))
     }
 
     fn report(&self, state: OutcomeState, reason: Option<&str>) {

@@ -1,5 +1,4 @@
-use super::{Adjustment, Health, Parameter};
-
+use super::{Adjustment, ClusterState, Health, Parameter};
 use serde::Serialize;
 use std::{sync::Arc, time::SystemTime};
 
@@ -33,6 +32,9 @@ pub struct State {
     pub parameters: Vec<Parameter>,
     /// Present if the source is a timeline.
     pub timeline: Option<Timeline>,
+    /// Present if the engine is a node of a cluster.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<Arc<ClusterState>>,
     /// How each source, output and edit is doing.
     pub health: Health,
     /// The latest twenty, oldest first. An engine lists the problems that are open, and what has
