@@ -26,7 +26,6 @@ NODES = 8
 CUES = 200
 FPS = 60
 JITTER = 0.020
-ROOT = Path(__file__).resolve().parents[2]
 SHOW = f"""version = 2
 canvas = "{64 * NODES}x36"
 fps = {FPS}
@@ -153,8 +152,8 @@ def restart(node: Node, other: Node) -> None:
 
 def crowd() -> None:
     with nats() as port:
-        call = f"cargo bench -q --locked -p framefan-cluster --bench nodes -- 127.0.0.1:{port} 500"
-        missed.extend(["crowd"] if subprocess.run(call.split(), cwd=ROOT, check=False).returncode else [])
+        call = f"measure-nodes 127.0.0.1:{port} 500"
+        missed.extend(["crowd"] if subprocess.run(call.split(), check=False).returncode else [])
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ pub(super) struct Director {
     status: Status,
     sends_messages: bool,
     writer: Writer,
-    /// Of the show that the engine has been given last, and since when.
+    /// Of the show that the engine has been given last, and since when the node has been in step.
     given: Option<(Journal, Instant)>,
     /// Of a later one, which is not open yet.
     coming: Option<Journal>,
@@ -67,6 +67,8 @@ pub(super) struct Director {
     first_outputs: Option<Outputs>,
     engine: Option<(Arc<Engine>, Arc<Replica>, Reporter)>,
     began: Instant,
+    /// The time that the engine was told last.
+    told: (Instant, Duration),
     chores_at: Instant,
 }
 
@@ -76,7 +78,9 @@ impl Director {
         let sender = messages.0.clone();
         let listener = move |event| sender.send(Message::Heard(event)).unwrap_or(());
         let session = Session::start(&node.cluster, &node.name, (node.lead, node.watches_nodes), listener)?;
-        let coming = Journal::load(&cache.folder).inspect(|own| session.clock().guess(own.ahead, own.latest_time()));
+        let coming = Journal::load(&cache.folder).inspect(|own| {
+            session.clock().guess(own.ahead, own.entries.last().map_or(own.agreed_time(), |entry| entry.at))
+        });
         Ok(Self {
             messages,
             session,
@@ -95,6 +99,7 @@ impl Director {
             first_outputs: None,
             engine: None,
             began: Instant::now(),
+            told: (Instant::now(), Duration::ZERO),
             chores_at: Instant::now(),
         })
     }
@@ -130,7 +135,7 @@ impl Director {
             }
         };
         let replica = Replica::new(engine, self.sends_messages, listener)?;
-        replica.set_time(|| self.session.clock().now());
+
         self.engine = Some((engine.clone(), Arc::new(replica), engine.reporter()));
         self.hand_over(None, outputs);
         Ok(self.messages.0.clone())
@@ -149,12 +154,27 @@ impl Director {
     /// The show that has been started, once it is open and its log has been heard.
     fn take_coming(&mut self) -> Option<Published> {
         let show = self.loader.take(&self.coming.as_ref()?.start.show)?;
-        self.given = self.coming.take().map(|journal| (journal, Instant::now()));
+        // One that switches with the others is as settled as it was.
+        let is_on_time = self.coming.as_ref().is_some_and(|journal| journal.start.at > self.session.clock().now());
+        let since = self.given.as_ref().filter(|_| is_on_time).map_or(Instant::now(), |(_, since)| *since);
+        self.given = self.coming.take().map(|journal| (journal, since));
         self.is_journal_stored = false;
         Some(show)
     }
 
-    fn hand_over(&self, source: Option<AnySource>, outputs: Outputs) {
+    /// A clock that has been set back would hold the picture until it has made that up. The node counts on by itself instead.
+    fn tell_time(&mut self) {
+        let reached = self.given.as_ref().map_or(Duration::ZERO, |(journal, _)| journal.agreed_time());
+        self.status.is_clock_back = self.session.clock().now() + SERVER_PATIENCE < reached;
+        let (at, told) = self.told;
+        let now =
+            if self.status.is_clock_back { (told + at.elapsed()).max(reached) } else { self.session.clock().now() };
+        self.told = (Instant::now(), now);
+        self.replica().inspect(|replica| replica.set_time(now));
+    }
+
+    fn hand_over(&mut self, source: Option<AnySource>, outputs: Outputs) {
+        self.tell_time();
         if let Some(((Journal { start, snapshot, entries, .. }, _), replica)) = self.given.clone().zip(self.replica()) {
             replica.start(replica::Start { at: start.at, source, outputs, snapshot, entries });
         }
@@ -183,14 +203,15 @@ impl Director {
                 .is_some_and(|(journal, _)| journal.start.at == saved.start && journal.would_gain_by(&saved.snapshot))
             && self.status.is_connected
             && self.coming.is_none()
+            && self.status.breakdown().is_none()
         {
             self.session.offer(saved, self.heard);
         }
         if has_news || self.chores_at.elapsed() >= CHORES_EVERY {
             self.chores_at = Instant::now();
+            self.tell_time();
             match &self.engine {
                 Some((engine, replica, reporter)) => {
-                    replica.set_time(|| self.session.clock().now());
                     self.status.tell(&self.session, engine, (replica, reporter));
                 }
                 None => self.status.tell_waiting(&self.session),
@@ -230,14 +251,16 @@ impl Director {
         match event {
             Event::Record(place, record, handles) => {
                 self.heard = place;
+                self.status.is_show_lost &= !matches!(record, Record::Start(_));
                 self.take_record(place, record, handles);
             }
+            Event::NoShow => self.status.is_show_lost = self.given.is_some() || self.coming.is_some(),
             Event::Snapshot(saved) => self.take_snapshot(saved),
             Event::Connected(place) => {
                 (self.heard, self.status.is_connected, self.status.disconnection) = (place, true, None)
             }
             Event::Disconnected(error) => (self.status.is_connected, self.status.disconnection) = (false, Some(error)),
-            Event::Unreadable(error) => self.status.incident = Some((error, Instant::now())),
+            Event::Incident(error) => self.status.incident = Some((error, Instant::now())),
             Event::Node(node) => self.status.note(node),
         }
     }
@@ -287,6 +310,7 @@ impl Director {
     fn take_report(&mut self, report: Report) {
         let given = self.given.as_ref().map(|(journal, since)| (&journal.start, since.elapsed()));
         match report {
+            Report::Command(_, handle) if let Some(cause) = self.status.breakdown() => handle.report_refused(cause),
             Report::Command(command, handle) => match self.on_air.as_ref().filter(|_| self.coming.is_none()) {
                 Some(&(start, _)) => self.session.send(start, command, handle),
                 None => handle.report_refused("this node does not play the cluster's latest show yet"),
@@ -314,7 +338,7 @@ impl Director {
 
     fn store_journal(&mut self) {
         let ahead = self.session.clock().ahead();
-        let Some((journal, _)) = &mut self.given else { return };
+        let Some((journal, _)) = self.given.as_mut().filter(|_| !self.status.is_clock_back) else { return };
         // The wall clock is what a start without the server goes by.
         if !std::mem::replace(&mut self.is_journal_stored, true) || (journal.ahead - ahead).abs() > 0.02 {
             journal.ahead = ahead;

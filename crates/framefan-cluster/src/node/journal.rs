@@ -39,13 +39,9 @@ impl Journal {
         decode(&bytes).map_err(|error| tracing::warn!("the cache's journal is left out: {error}")).ok()
     }
 
-    /// The cluster's time is known to have reached this.
-    pub(super) fn latest_time(&self) -> Duration {
-        self.entries
-            .iter()
-            .map(|entry| entry.at)
-            .chain(self.snapshot.as_ref().map(|own| own.at))
-            .fold(self.start.at, Ord::max)
+    /// That of its snapshot, or of the start.
+    pub(super) fn agreed_time(&self) -> Duration {
+        self.snapshot.as_ref().map_or(self.start.at, |own| own.at)
     }
 
     /// Takes the record at `place` in the log, and gives its entries unless it has had them.

@@ -12,6 +12,8 @@ pub(super) struct Status {
     /// Why the server is not heard.
     pub disconnection: Option<Error>,
     pub is_connected: bool,
+    pub is_show_lost: bool,
+    pub is_clock_back: bool,
     /// Of the show that is wanted next.
     pub trouble: Option<String>,
     /// Of the latest message that could not be read, or of the cache.
@@ -30,11 +32,22 @@ impl Status {
         }
     }
 
+    /// Why it plays on by itself, though the server is there.
+    pub(super) fn breakdown(&self) -> Option<&'static str> {
+        let lost = self.is_show_lost.then_some("the cluster's server has lost the show; publish it again");
+        lost.or(self
+            .is_clock_back
+            .then_some("the clock of the cluster's server has gone back; set it right, or publish the show again"))
+    }
+
     fn problems(&mut self) -> [(&'static str, Option<String>); 3] {
         self.incident.take_if(|(_, at)| at.elapsed().as_secs() >= 60);
         [
             ("cluster's show", self.trouble.clone()),
-            ("cluster's server", self.disconnection.as_ref().map(Error::to_string)),
+            (
+                "cluster's server",
+                self.disconnection.as_ref().map(Error::to_string).or(self.breakdown().map(str::to_owned)),
+            ),
             ("cluster", self.incident.as_ref().map(|(error, _)| error.to_string())),
         ]
     }

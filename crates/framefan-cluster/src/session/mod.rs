@@ -29,14 +29,16 @@ pub enum Event {
     /// The record at this place in the log, with the handles of its commands if they are this node's.
     /// After a break, records may come again.
     Record(u64, Record, Vec<CommandHandle>),
+    /// The log has no show, as after the server has lost its store.
+    NoShow,
     /// The snapshot that all go by.
     Snapshot(Saved),
     /// It has heard all that there is, up to this place in the log, and knows the cluster's time.
     Connected(u64),
     /// Why it hears nothing.
     Disconnected(framefan::Error),
-    /// A message that it has passed over.
-    Unreadable(framefan::Error),
+    /// A message that could not be read, or stored.
+    Incident(framefan::Error),
     /// Another node's state, or its own.
     Node(NodeState),
 }

@@ -91,7 +91,10 @@ impl Reader<'_> {
         let (start, prepare, snapshot) =
             tokio::try_join!(last(log, LAST_START), last(log, LAST_PREPARE), last(snapshots, SNAPSHOT))?;
         let mut heard = start.as_ref().map_or(0, |start| start.sequence);
-        start.iter().for_each(|start| self.take(start.sequence, &start.payload));
+        match &start {
+            Some(start) => self.take(start.sequence, &start.payload),
+            None => (self.shared.listener)(Event::NoShow),
+        }
         prepare.iter().filter(|own| own.sequence > heard).for_each(|own| self.take(own.sequence, &own.payload));
         let at =
             start.and_then(
@@ -147,6 +150,6 @@ impl Reader<'_> {
     }
 
     fn pass_on(&self, event: Result<Event>) {
-        (self.shared.listener)(event.unwrap_or_else(Event::Unreadable));
+        (self.shared.listener)(event.unwrap_or_else(Event::Incident));
     }
 }

@@ -1,6 +1,6 @@
 //! Puts a node's commands into the log, and its snapshots where the others find them.
 
-use super::Shared;
+use super::{Event, Shared};
 use crate::{
     base::failure,
     connection::{ANY_RECORD, Connection, SNAPSHOT, last},
@@ -77,7 +77,13 @@ pub(super) async fn offer_snapshots(connection: &Connection, shared: &Shared) {
         let end = last(&connection.log, ANY_RECORD).await.map(|latest| latest.map_or(0, |latest| latest.sequence));
         if end.is_ok_and(|end| end <= heard) {
             let message = PublishMessage::build().payload(encode(&saved).into());
-            connection.store(SNAPSHOT.to_owned(), message).await.map_err(|error| tracing::debug!("{error}")).ok();
+            connection
+                .store(SNAPSHOT.to_owned(), message)
+                .await
+                .err()
+                .into_iter()
+                .map(Event::Incident)
+                .for_each(&shared.listener);
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use super::{
     dialects,
-    files::{Files, Problem},
+    files::{Files, Problem, is_shader},
     pipelines::Pipelines,
     program::{Input, Program},
 };
 use crate::{
     base::compiler::on_compiler_thread,
     base::watch::{Polling, Stamps, Watch},
-    base::{Openers, Waiting, has_extension},
+    base::{Openers, Waiting, has_extension, unplayable},
     media::{AUDIO, SOUND},
     scenes::Testcard,
 };
@@ -116,6 +116,9 @@ impl Loader {
 
     /// A version that follows `previous` is ready on its GPUs, and may have lost a name that was set.
     pub(super) fn load(&mut self, previous: Option<&Version>) -> Result<Version> {
+        if !is_shader(&self.path) {
+            return Err(unplayable(self.path.display(), "it is no shader; those end in .wgsl, .glsl, .frag or .fs"));
+        }
         self.stamps = Stamps::of(dialects::parts(&self.path));
         let mut files = Files::default();
         let path = self.path.clone();

@@ -60,6 +60,8 @@ pub(crate) struct Player {
     saved: Option<Value>,
     saved_inner: Option<(Visit, Value)>,
     has_gone_back: bool,
+    /// In a cluster, the show's time up to which schedules have been followed.
+    scheduled_to: Duration,
     has_stepped: bool,
     time: Duration,
 }
@@ -99,6 +101,7 @@ impl Player {
             saved: None,
             saved_inner: None,
             has_gone_back: false,
+            scheduled_to: Duration::ZERO,
             has_stepped: false,
             time: Duration::ZERO,
         };

@@ -94,8 +94,11 @@ impl State {
     }
 
     /// All that does not follow from the clip's source, so it is the same whether or not that has loaded.
-    pub(super) fn save(&self, declared: &[Parameter]) -> SavedValues {
-        let is_given = |own: &&Parameter| own.is_set || declared.iter().any(|known| known.name == own.name);
+    /// `is_own` tells the names of its layers, whose keyframes move them.
+    pub(super) fn save(&self, declared: &[Parameter], is_own: impl Fn(&str) -> bool) -> SavedValues {
+        let is_given = |own: &&Parameter| {
+            own.is_set || (!is_own(&own.name) && declared.iter().any(|known| known.name == own.name))
+        };
         let is_event = |name: &String| self.parameters.iter().any(|own| own.name == *name && own.is_event);
         save(self.parameters.iter().filter(is_given).chain(self.offered.iter().filter(|own| !is_event(&own.name))))
     }
@@ -180,6 +183,10 @@ impl State {
                 }
             }
         }
+    }
+
+    pub(super) fn is_set(&self, name: &str) -> bool {
+        self.parameters.iter().chain(&self.offered).any(|own| own.is_set && own.name == name)
     }
 
     /// Sets values, of which some may have to wait for the source.

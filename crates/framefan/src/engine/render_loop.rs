@@ -264,8 +264,8 @@ impl RenderLoop {
         }
         let mut status = self.status.lock();
         errors.into_iter().for_each(|error| status.record(error, self.clock.wall()));
-        let outputs = follower.show_in(&mut status.show);
-        status.relay.as_mut().zip(outputs).into_iter().for_each(|(relay, outputs)| relay.outputs = outputs);
+        let Status { show, relay, .. } = &mut *status;
+        follower.show_in(show, relay.as_mut());
         self.distributor.follow(&status.show);
 
         (self.epoch, self.cluster) = (step.epoch, step.cluster);

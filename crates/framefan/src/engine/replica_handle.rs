@@ -23,14 +23,14 @@ impl Replica {
             ));
         }
         let listener = Arc::new(listener);
-        engine.status.lock().relay = Some(Relay { outputs: Arc::default(), listener: listener.clone() });
+        engine.status.lock().relay = Some(Relay { outputs: Arc::default(), listener: listener.clone(), waiting: 0 });
         engine.messages.send(Message::Follow(Box::new(Follower::new(listener, sends_messages)))).ok();
         Ok(Self(engine.clone()))
     }
 
     /// Says what the cluster's clock reads now.
-    pub fn set_time(&self, now: impl FnOnce() -> Duration) {
-        self.instruct(Instruction::Clock(self.0.registry.clock.now(), now()));
+    pub fn set_time(&self, now: Duration) {
+        self.instruct(Instruction::Clock(self.0.registry.clock.now(), now));
     }
 
     /// Gets a source ready on the caller's thread, so that its start takes no time.

@@ -44,6 +44,7 @@ pub struct Step {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct InCluster {
     pub is_replay: bool,
+    pub is_repeat: bool,
     pub sends_messages: bool,
 }
 
@@ -138,6 +139,12 @@ impl Step {
     #[doc(hidden)]
     pub fn is_replay(&self) -> bool {
         self.cluster.is_some_and(|cluster| cluster.is_replay)
+    }
+
+    /// Whether the command that it carries out has been carried out before.
+    #[doc(hidden)]
+    pub fn is_repeat(&self) -> bool {
+        self.cluster.is_some_and(|cluster| cluster.is_repeat)
     }
 
     /// Whether other equipment is to be told of cues.

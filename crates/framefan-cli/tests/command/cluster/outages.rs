@@ -46,6 +46,12 @@ fn a_node_plays_on_without_the_server_and_catches_up() {
                 && left.snapshot("") == right.snapshot("")
         });
     }
+
+    nats.lose_store();
+    eventually(|| left.outcome(json!({ "command": "cancel" })).contains("publish it again"));
+    publish(folder, &format!("--cluster {url}"), 0);
+    agree_on("board", &[&left, &right]);
+    send(&left, json!({ "command": "next" }));
 }
 
 #[test]

@@ -41,6 +41,12 @@ impl Nats {
         self.running.take().inspect(|running| running.signal(rustix::process::Signal::KILL));
     }
 
+    pub(super) fn lose_store(&mut self) {
+        self.kill();
+        std::fs::remove_dir_all(self.folder.path().join("store")).unwrap();
+        self.resume();
+    }
+
     pub(super) fn resume(&mut self) {
         // Debian has it outside a user's PATH.
         let path = format!("{}:/usr/sbin", std::env::var("PATH").unwrap());

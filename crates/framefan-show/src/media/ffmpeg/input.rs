@@ -47,6 +47,13 @@ impl Input {
             Self::Device { options, .. } => &Vec::from_iter(options.iter().map(String::as_str)),
             // With no packet in this time, it goes from UDP to TCP.
             Self::Url(_) if self.scheme().starts_with("rtsp") => &["-timeout", "3M"],
+            // These have no list of their own, so a playlist that came over them could name local files.
+            Self::Url(_) if ["tcp", "udp", "srt", "rtp", "rtmp", "rtmps"].contains(&&*self.scheme()) => &[
+                "-rw_timeout",
+                "60M",
+                "-protocol_whitelist",
+                "crypto,http,httpproxy,https,rtmp,rtmps,rtp,srt,tcp,tls,udp",
+            ],
             // This ends it where it can outlive us.
             Self::Url(_) => &["-rw_timeout", "60M"],
         };

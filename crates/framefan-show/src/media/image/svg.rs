@@ -55,7 +55,9 @@ pub(crate) fn svg_links(path: &Path) -> Vec<PathBuf> {
             .flat_map(|image| image.attributes())
             .filter(|attribute| attribute.name() == "href")
             .map(|link| link.value());
-        Some(links.filter(|link| !link.starts_with("data:") && !link.starts_with('#')).map(PathBuf::from).collect())
+        // One that is no valid data or fragment is read as a path.
+        let is_file = |link: &&str| link.contains("..") || !(link.starts_with("data:") || link.starts_with('#'));
+        Some(links.filter(is_file).map(PathBuf::from).collect())
     };
     on_compiler_thread(links).ok().flatten().unwrap_or_default()
 }

@@ -31,12 +31,15 @@ impl Player {
         serde_json::to_value(saved).ok()
     }
 
-    /// Goes back to the snapshot that it has been given, if any, which is of the step's time. The clips play on meanwhile.
+    /// Goes back to the snapshot that it has been given, if any,  The clips play on meanwhile.
     pub(super) fn go_back(&mut self, step: &Step) {
         let Some(saved) = self.saved.take() else { return };
         let plan = self.position.plan.clone();
+        // A show inside another is handed its snapshot some time later.
+        let now = Some(milliseconds(step.time())).filter(|_| !self.is_inner);
+        self.scheduled_to = step.time();
         let restored = Saved::deserialize(saved).ok().and_then(|Saved { position, cues, due, inner }| {
-            let position = Position::restored(plan.clone(), position, milliseconds(step.time()))?;
+            let position = Position::restored(plan.clone(), position, now)?;
             let inner = (!inner.is_null()).then(|| (position.sequencer.current(), inner));
             Some((position, CueList::restored(&plan, cues)?, due.map(|clips| (i64::MIN, clips)), inner))
         });
@@ -52,7 +55,9 @@ impl Player {
     /// Has the clip on air take what has come of going back.
     pub(super) fn hand_down(&mut self) {
         if std::mem::take(&mut self.has_gone_back) {
-            self.current.apply(&self.position.state, |_| true);
+            let (state, clip) = (&self.position.state, self.position.clip());
+            // A layer's value that is given to it no longer follows its keyframes.
+            self.current.apply(state, |name| !clip.owns(name) || state.is_set(name));
         }
         if let Some(nested) = self.current.source()
             && let Some((visit, saved)) = self.saved_inner.take()

@@ -18,6 +18,8 @@ use std::time::{Duration, SystemTime};
 const MOST_AT_ONCE: usize = 100;
 /// In a cluster, other equipment is not told of a cue that is so many milliseconds old.
 const STALE: u64 = 1000;
+/// Seconds. A node that has missed more of its schedules takes its place from a snapshot.
+const LONGEST_REPLAYED: f64 = 7.0 * 86_400.0;
 const NO_CUE: &str = "the cue list has no such cue";
 
 impl Player {
@@ -83,10 +85,10 @@ impl Player {
             Navigation::Next(_) | Navigation::Previous(_) if plan.cues.is_empty() => {
                 // What the clip plays has had it already, or gets its place from the next snapshot.
                 self.saved_inner = None;
-                if !step.is_replay() {
+                if !step.is_repeat() {
                     self.current.navigate(navigation, step.time(), handle.clone());
                 }
-                return Ok(step.is_replay());
+                return Ok(step.is_repeat());
             }
             Navigation::Next(_) | Navigation::Previous(_)
                 if self.cue_list.is_double_press(matches!(navigation, Navigation::Next(_)), now, wall) =>
@@ -130,8 +132,9 @@ impl Player {
             return has_arrived;
         }
         // Each as of its own time, so that the outcome does not depend on when steps come.
-        let second = calendar(step, step.time(), Duration::ZERO).subsec_nanosecond().unsigned_abs();
-        step.nested(step.time().saturating_sub(Duration::new(0, second)), |step| self.follow_schedules(step));
+        if let Some(time) = self.schedules_time(step) {
+            step.nested(time, |step| self.follow_schedules(step));
+        }
         for _ in 0..MOST_AT_ONCE {
             let next = self.cue_list.next_time(&self.position.plan, &on_air(&self.position, &self.cache.lengths));
             let Some(time) = next.filter(|&time| time < milliseconds(step.time())) else { break };
@@ -145,6 +148,31 @@ impl Player {
         let clip = self.position.clip();
         let knows_end = clip.duration.is_some() || self.cache.lengths.contains_key(&clip.recipe);
         has_arrived && (knows_end || !self.cue_list.waits_for_end(&self.position.plan))
+    }
+
+    /// The start of the second since which the same clips have been due, as far back as they have not been followed.
+    fn schedules_time(&mut self, step: &Step) -> Option<Duration> {
+        let from = std::mem::replace(&mut self.scheduled_to, step.time());
+        let plan = Some(&self.position.plan).filter(|plan| !plan.scheduled.is_empty())?;
+        let fraction = calendar(step, step.time(), Duration::ZERO).subsec_nanosecond().unsigned_abs();
+        let second = step.time().saturating_sub(Duration::new(0, fraction));
+        let before = |seconds| second.saturating_sub(Duration::from_secs(seconds));
+        let due = |seconds| {
+            let then = calendar(step, before(seconds), Duration::ZERO);
+            Vec::from_iter(
+                plan.scheduled
+                    .iter()
+                    .map(|&clip| plan.clips[clip].schedule.as_ref().is_some_and(|own| own.is_due(&then))),
+            )
+        };
+        let (most, mut back) = (second.saturating_sub(from).as_secs_f64().ceil().min(LONGEST_REPLAYED) as u64, 0);
+        let now = (most > 1).then(|| due(0));
+        for stride in [60, 1] {
+            while back + stride <= most && now.as_ref().is_some_and(|now| due(back + stride) == *now) {
+                back += stride;
+            }
+        }
+        Some(before(back))
     }
 
     fn fire_cues(&mut self, step: &mut Step) {

@@ -31,14 +31,15 @@ impl Position {
             entered,
             at,
             hold: self.sequencer.hold(),
-            state: self.state.save(&clip.state),
+            state: self.state.save(&clip.state, |name| clip.owns(name)),
             carried: self.carried[0].save(&clip.shared),
             kept: self.kept.iter().map(|(clip, values)| (clip.clone(), state::save(values.iter()))).collect(),
         })
     }
 
-    /// `now` is when it was saved.
-    pub(in crate::timeline) fn restored(plan: Arc<Plan>, saved: SavedPosition, now: u64) -> Option<Self> {
+    /// `now` is when it was saved. Without that, it goes on from the beginning of its visit.
+    pub(in crate::timeline) fn restored(plan: Arc<Plan>, saved: SavedPosition, now: Option<u64>) -> Option<Self> {
+        let now = now.unwrap_or(saved.entered);
         let clip = plan.clip_named(&saved.clip)?;
         let mut sequencer =
             Sequencer::new(plan.passages(), Visit { clip, entered: saved.entered.min(now), at: saved.at }, now);

@@ -32,6 +32,10 @@ fn no_kind_of_file_leads_out_of_the_folder() {
             "/*{ \"IMPORTED\": { \"a\": { \"PATH\": \"../secret.png\" } } }*/ void main() { gl_FragColor = IMG_THIS_PIXEL(a); }",
         ),
         ("plain.glsl", "void mainImage(out vec4 colour, in vec2 at) { colour = texture(iChannel0, at); }"),
+        (
+            "odd.svg",
+            "<svg xmlns='http://www.w3.org/2000/svg' width='2' height='2'><image href='#/../../secret.png'/></svg>",
+        ),
         ("page.html", "<iframe src='../secret.png'></iframe>"),
     ];
     for (keys, words) in [
@@ -43,6 +47,7 @@ fn no_kind_of_file_leads_out_of_the_folder() {
         ("clips.a.source = 'list.m3u'", "outside"),
         ("clips.a.source = 'inner.toml'", "outside"),
         ("clips.a.source = 'logo.svg'", "outside"),
+        ("clips.a.source = 'odd.svg'", "outside"),
         ("clips.a.source = 'import.fs'", "outside"),
         ("clips.a = { source = 'plain.glsl', set = { iChannel0 = '/etc' } }", "outside"),
         ("clips.a.layers = [{ text_file = '../secret.png' }]", "outside"),

@@ -15,7 +15,7 @@ canvas = "16x16"
 state = { level = 0.0, title = "none" }
 clips.a = { source = "color:#ff0000", duration = 1.3 }
 clips.b = { source = "color:#00ff00", duration = 0.7, keep = true }
-clips.c = { source = "color:#0000ff", duration = 1000 }
+clips.c = { duration = 1000, layers = [{ name = "box", source = "color:#0000ff", keyframes = [{ at = 0, rotate = 0 }, { at = 99, rotate = 99 }] }] }
 links = [
   { from = "a", to = "b", fade = 0.2 },
   { from = "b", to = "c", when = "level > 0.5 || ended" },
@@ -38,7 +38,11 @@ struct Machine {
 
 impl Machine {
     fn new(folder: &Path) -> Self {
-        std::fs::write(folder.join("show.toml"), SHOW).unwrap();
+        Self::of(folder, SHOW)
+    }
+
+    fn of(folder: &Path, text: &str) -> Self {
+        std::fs::write(folder.join("show.toml"), text).unwrap();
         let source = framefan_show::timeline::Show::load(folder.join("show.toml")).unwrap().play().unwrap();
         Self {
             run: Run::new(START, Rate::DEFAULT, Default::default(), false),
@@ -148,4 +152,26 @@ fn a_snapshot_of_version_1_is_read_whole() {
     let (timeline, values) = (machine.source.timeline().unwrap(), machine.source.parameters());
     assert_eq!((&*timeline.clip, timeline.clip_time, timeline.standby.as_deref()), ("c", 7.25, Some("3")));
     assert_eq!((&values[0].value[..], values[1].text.as_deref()), (&[0.2][..], Some("timed")));
+}
+
+#[test]
+fn a_machine_that_was_off_enters_a_scheduled_clip_as_of_its_time() {
+    let (folder, zoned) = (
+        crate::folder(),
+        jiff::Timestamp::from_second(START.as_secs() as i64 + 600).unwrap().to_zoned(jiff::tz::TimeZone::system()),
+    );
+    let hours =
+        [zoned.clone(), zoned + jiff::SignedDuration::from_hours(3)].map(|time| time.strftime("%H:%M").to_string());
+    let text = format!(
+        "version = 2\nclips.a.source = 'color:#000000'\nclips.b = {{ source = 'color:#ffffff', schedule = '{}' }}",
+        hours.join("-")
+    );
+    let mut machine = Machine::of(folder.path(), &text);
+    machine.play(&[], (Duration::from_secs(5000), Duration::ZERO), START + Duration::from_secs(5000));
+    let step = machine.run.advance(machine.now, &mut machine.source, &mut Progress::default());
+    machine.source.advance(&mut step.offline()).unwrap();
+    assert_eq!(
+        machine.source.timeline().map(|timeline| (timeline.clip, timeline.entered)),
+        Some(("b".to_owned(), 600.0))
+    );
 }

@@ -1,7 +1,7 @@
 //! The render thread's side of a replica: the cluster's clock, and the change from one show to the next.
 
 use super::{
-    Listener,
+    Listener, Relay,
     data::{Entry, Outputs, Report, Snapshot},
     run::{Progress, Run},
 };
@@ -106,8 +106,11 @@ impl Follower {
         Some((step, progress.has_changed, progress.errors))
     }
 
-    pub(crate) fn show_in(&self, state: &mut State) -> Option<Arc<Outputs>> {
-        self.run.as_ref().inspect(|run| run.switches.show_in(state)).map(|run| run.switches.outputs.clone())
+    pub(crate) fn show_in(&self, state: &mut State, relay: Option<&mut Relay>) {
+        if let Some((run, relay)) = self.run.as_ref().zip(relay) {
+            run.switches.show_in(state);
+            (relay.outputs, relay.waiting) = (run.switches.outputs.clone(), run.waiting());
+        }
     }
 }
 

@@ -18,12 +18,17 @@ use crate::core::{
 };
 use std::sync::Arc;
 
+/// Every snapshot has them all.
+const MOST_TIMED: usize = 1024;
+
 type Listener = Arc<dyn Fn(Report) + Send + Sync>;
 
 /// Sends a replica's commands to the log, in place of carrying them out.
 pub(super) struct Relay {
     pub outputs: Arc<Outputs>,
     pub listener: Listener,
+    /// The entries whose time has not come.
+    pub waiting: usize,
 }
 
 impl Relay {
@@ -33,6 +38,9 @@ impl Relay {
         (parameters, timeline): (&[Parameter], Option<&Timeline>),
         adjustments: &[Adjustment],
     ) -> Result<(Action, Option<String>)> {
+        if command.at.is_some() && self.waiting >= MOST_TIMED {
+            return Err(Error::invalid(format!("{MOST_TIMED} timed commands are waiting already")));
+        }
         match command.resolve(Targets { parameters, timeline, ..self.outputs.targets(adjustments) })? {
             (Action::Reload | Action::Navigate(Navigation::After(_)), _) => {
                 Err(Error::invalid("a cluster's show is changed by publishing it"))

@@ -196,7 +196,7 @@ impl Run {
         }
         self.held_since.take_if(|_| has_arrived);
         let Queued { entry: Entry { number, .. }, handle, .. } = &mut self.queue[self.done];
-        let (number, is_new) = (*number, handle.is_some() && now < due + STALE);
+        let (number, is_repeat) = (*number, handle.is_none());
         let handle = handle.take().unwrap_or_default();
         self.done += 1;
         match action {
@@ -216,7 +216,10 @@ impl Run {
         }
         // One that is late and has others after it is only part of the way back to now.
         let is_last = self.queue.get(self.done).is_none_or(|next| next.due > self.reached);
-        self.catch_up(source, due, !(is_new && is_last), progress);
+        let mut step = self.step(due, is_repeat || !is_last || now >= due + STALE);
+        step.cluster = step.cluster.map(|cluster| InCluster { is_repeat, ..cluster });
+        source.catch_up(&mut step);
+        progress.errors.append(&mut step.errors);
         true
     }
 
@@ -255,8 +258,13 @@ impl Run {
         let mut step = Step::new(0, time, self.frames.period());
         step.playhead.set_rate(self.playhead.rate());
         step.epoch = SystemTime::UNIX_EPOCH.checked_add(at.saturating_sub(time));
-        step.cluster = Some(InCluster { is_replay, sends_messages: self.sends_messages && !is_replay });
+        step.cluster =
+            Some(InCluster { is_replay, is_repeat: false, sends_messages: self.sends_messages && !is_replay });
         step
+    }
+
+    pub(super) fn waiting(&self) -> usize {
+        self.queue.len().saturating_sub(self.done)
     }
 
     /// For when another show takes over.

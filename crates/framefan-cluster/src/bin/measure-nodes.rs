@@ -74,10 +74,10 @@ fn of_plain_messages(url: &str, count: usize) -> Vec<Duration> {
 }
 
 fn main() -> ExitCode {
-    let arguments: Vec<_> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [url, count] = &arguments[..] else {
-        println!("skipped: it needs a server's address and a count of nodes");
-        return ExitCode::SUCCESS;
+        eprintln!("it needs a server's address and a count of nodes");
+        return ExitCode::FAILURE;
     };
     let count = count.parse().expect("a count of nodes");
     let [own, plain] =
