@@ -7,12 +7,19 @@ const noMarkup = ["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property)
 }));
 
 export default [
+  { ignores: ["site/vendor"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   {
     files: ["site/**"],
     languageOptions: { globals: globals.browser },
-    rules: { "no-restricted-properties": ["error", ...noMarkup] },
+    rules: {
+      "no-restricted-properties": ["error", ...noMarkup],
+      "no-restricted-syntax": [
+        "error",
+        { selector: "Property[key.name='dangerouslySetInnerHTML']", message: noMarkup[0].message },
+      ],
+    },
   },
   // Tests pass functions to the browser.
   { ignores: ["site/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },

@@ -1,103 +1,21 @@
 //! `framefan cluster`, and `show --cluster`.
 
 use crate::{
-    args::{SourceArgs, WrongCall},
+    args::{
+        SourceArgs, WrongCall,
+        cluster::{AccessArgs, Action, ClusterArgs, NodeArgs, SwitchArgs},
+    },
     console::print,
     interrupt,
     open::Opened,
 };
 use anyhow::{Result, ensure};
-use clap::{Args, Subcommand, ValueHint};
 use framefan::{NodeState, Smoothing};
 use framefan_cluster::{Cluster, Joining, Node, Publication, Publishing};
-use framefan_show::Permission;
-use framefan_time::parse_seconds as seconds;
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
 const URL_VARIABLE: &str = "FRAMEFAN_CLUSTER";
 const POLL: Duration = Duration::from_millis(50);
-
-#[derive(Args)]
-pub(crate) struct ClusterArgs {
-    #[command(subcommand)]
-    action: Action,
-    /// The NATS servers, with commas between [default: $FRAMEFAN_CLUSTER, else nats://127.0.0.1:4222]
-    #[arg(long, global = true, value_name = "URL")]
-    cluster: Option<String>,
-    #[command(flatten)]
-    access: AccessArgs,
-}
-
-#[derive(Subcommand)]
-enum Action {
-    /// Send a show and its media to all nodes, and have them switch to it on the same frame
-    Publish {
-        /// The show file
-        show: PathBuf,
-        #[command(flatten)]
-        switch: SwitchArgs,
-    },
-    /// Return to the show before
-    Rollback(SwitchArgs),
-    /// List each node's show, clip, rate, clock offset and errors
-    Status {
-        /// Print JSON in place of a table
-        #[arg(long)]
-        json: bool,
-    },
-}
-
-#[derive(Args)]
-struct SwitchArgs {
-    /// How long nodes get to fetch the show, before the others switch without them
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "60")]
-    wait: Duration,
-    /// Switch even if a node refuses the show
-    #[arg(long)]
-    force: bool,
-}
-
-#[derive(Args)]
-struct AccessArgs {
-    /// A NATS .creds file
-    #[arg(long, global = true, value_name = "FILE")]
-    cluster_creds: Option<PathBuf>,
-    /// Demand TLS, and trust this PEM certificate in place of the system's
-    #[arg(long, global = true, value_name = "FILE")]
-    cluster_ca: Option<PathBuf>,
-    /// Demand TLS, and show the server this PEM certificate
-    #[arg(long, global = true, value_name = "FILE", requires = "cluster_key")]
-    cluster_cert: Option<PathBuf>,
-    /// That certificate's key
-    #[arg(long, global = true, value_name = "FILE", requires = "cluster_cert")]
-    cluster_key: Option<PathBuf>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Cluster")]
-pub(crate) struct NodeArgs {
-    /// Play what is published on these NATS servers, in place of a source
-    #[arg(long, value_name = "URL", requires = "node")]
-    cluster: Option<String>,
-    /// This machine's name in the show file's outputs
-    #[arg(long, value_name = "NAME")]
-    #[arg(conflicts_with_all = ["sources", "grid", "labels", "each", "fade", "shuffle", "effect", "set", "epoch", "resume", "timecode", "armed"])]
-    node: Option<String>,
-    /// Where shows are kept [default: framefan/NAME among the user's caches]
-    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath, requires = "node")]
-    cache: Option<PathBuf>,
-    /// The most that they may take, such as 500MB or 40GB
-    #[arg(long, value_name = "SIZE", default_value = "20GB", requires = "node")]
-    cache_limit: bytesize::ByteSize,
-    /// Let shows use this machine's cameras, screens, microphones, pages, recording, osc or midi
-    #[arg(long, value_name = "WHAT,WHAT", value_delimiter = ',', requires = "node")]
-    allow: Vec<Permission>,
-    /// How long after it is given here a command applies everywhere
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "0.1", requires = "node")]
-    lead: Duration,
-    #[command(flatten)]
-    access: AccessArgs,
-}
 
 impl AccessArgs {
     fn cluster(&self, url: Option<&String>) -> Cluster {

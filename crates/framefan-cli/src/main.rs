@@ -46,6 +46,7 @@ fn main() {
     };
     let outcome = installed.and_then(|()| match command {
         Command::Show(args) => show::run(*args),
+        Command::Studio(args) => show::run_studio(*args),
         Command::Render(args) => render::run(args),
         Command::Send(args) => send::run(*args),
         Command::Check(args) => check::run(&args),

@@ -4,6 +4,7 @@ use framefan::{Engine, Output};
 use std::sync::Arc;
 
 pub(crate) fn run(mut args: SendArgs) -> Result<()> {
+    args.remote.check()?;
     // What is sent is silent, but not what is recorded of it.
     if args.recording.is_wanted()
         && args.source.sound.volume.is_none()
@@ -19,8 +20,8 @@ pub(crate) fn run(mut args: SendArgs) -> Result<()> {
     drop(gpu);
     let _resume = resume.map(|resume| resume.keep(&engine)).transpose()?;
     records::begin(&engine, &args.run, &args.source)?;
-    let _controls = args.remote.listen(&engine, show_file)?;
-    let _remote = args.remote.start(&engine, &args.source)?;
+    let _controls = args.remote.listen(&engine, show_file.clone())?;
+    let _remote = args.remote.start(&engine, &args.source, show_file)?;
     let recordings = args.recording.start(&engine, rate)?;
     engine.add(Output::share(&args.name, args.transport).name(&args.name))?;
     tracing::info!("sending {} as share:{}", engine.stats().canvas, args.name);

@@ -4,12 +4,13 @@ use crate::{
     open::Opened,
     records, summary, timer,
 };
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use framefan::{Calibration, Engine, Output, child::Parent};
 use framefan_show::{Runner, RunningRecording, projector};
 use std::sync::Arc;
 
 pub(crate) fn run(args: ShowArgs) -> Result<()> {
+    args.remote.check()?;
     let outputs = args.windows.unwrap_or(args.fullscreen.is_empty().into()) + args.fullscreen.len();
     ensure!(
         outputs > 0 || args.node.is_wanted() || args.remote.is_wanted() || args.recording.is_wanted(),
@@ -45,7 +46,7 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
     let _resume = resume.map(|resume| resume.keep(&engine)).transpose()?;
     records::begin(&engine, &args.run, &args.source)?;
     let _controls = args.remote.listen(&engine, show_file.clone())?;
-    let _remote = args.remote.start(&engine, &args.source)?;
+    let _remote = args.remote.start(&engine, &args.source, show_file.clone())?;
     let recordings = args.recording.start(&engine, rate)?;
     let runner = Runner::new()
         .show_file(show_file)
@@ -68,6 +69,21 @@ pub(crate) fn run(args: ShowArgs) -> Result<()> {
     records::finish(&show.stats())?;
     show.wait()?;
     Ok(recordings.into_iter().try_for_each(RunningRecording::finish)?)
+}
+
+/// The same as `show --edit` on a folder's show file.
+pub(crate) fn run_studio(mut args: ShowArgs) -> Result<()> {
+    let Some(place) = args.source.only() else { bail!(WrongCall("name one folder, or one show file".into())) };
+    args.remote.edit = true;
+    args.remote.check()?;
+    args.source.sources = vec![framefan_show::studio::find_or_start(place.as_ref())?.into()];
+    let has_display = !cfg!(target_os = "linux")
+        || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
+    if !has_display && args.windows.is_none() {
+        tracing::warn!("there is no display, so no output is opened");
+        args.windows = Some(0);
+    }
+    run(args)
 }
 
 fn calibration(ShowArgs { mesh, region, mask, lut, .. }: &ShowArgs) -> Result<Calibration> {

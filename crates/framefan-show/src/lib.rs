@@ -15,6 +15,8 @@ mod runner;
 mod scenes;
 mod shader;
 mod sources;
+#[doc(hidden)]
+pub mod studio;
 mod text;
 pub mod timeline;
 

@@ -16,6 +16,7 @@ pub struct Meter {
     last_picture: Option<Duration>,
     recent: VecDeque<Duration>,
     tally: Tally,
+    resting_since: Option<Duration>,
 }
 
 impl Meter {
@@ -23,12 +24,21 @@ impl Meter {
     pub fn new(now: Duration, refresh: Option<Rate>) -> Self {
         let tally = Tally { outputs: 1, ..Tally::default() };
         let recent = VecDeque::new();
-        Self { refresh, window_start: now, sample_start: now, in_sample: 0, last_picture: None, recent, tally }
+        Self {
+            refresh,
+            window_start: now,
+            sample_start: now,
+            in_sample: 0,
+            last_picture: None,
+            recent,
+            tally,
+            resting_since: None,
+        }
     }
 
     /// Forgets everything and opens a new sampling window at `now`.
     pub fn restart(&mut self, now: Duration) {
-        *self = Self::new(now, self.refresh);
+        *self = Self { resting_since: self.resting_since.map(|_| now), ..Self::new(now, self.refresh) };
     }
 
     /// The refresh rate that caps each sample.
@@ -46,6 +56,10 @@ impl Meter {
         if at < self.window_start {
             return;
         }
+        if self.resting_since.is_some() {
+            self.tally.pictures += 1;
+            return;
+        }
         self.close_samples(at);
         self.in_sample += 1;
         self.tally.pictures += 1;
@@ -55,6 +69,18 @@ impl Meter {
             self.recent.push_back(interval);
             self.tally.interval_micros.add(interval.as_micros() as u64, 1);
             self.tally.repeats += (interval.div_duration_f64(turn).round() as u64).saturating_sub(1);
+        }
+    }
+
+    /// While it rests, as in a pause, time does not count.
+    pub fn rest(&mut self, now: Duration, rests: bool) {
+        if rests {
+            self.close_samples(now);
+            self.resting_since.get_or_insert(now);
+            self.tally.latest_millihertz = 0;
+        } else if let Some(since) = self.resting_since.take() {
+            self.sample_start += now.saturating_sub(since);
+            (self.window_start, self.last_picture) = (now, None);
         }
     }
 
@@ -78,7 +104,7 @@ impl Meter {
     /// Works by arithmetic, since a still picture may leave days of empty samples to close.
     fn close_samples(&mut self, now: Duration) {
         let whole_samples = |span: Duration| (span.as_nanos() / SAMPLE.as_nanos()) as u64;
-        let complete = whole_samples(now.saturating_sub(self.sample_start));
+        let complete = whole_samples(self.resting_since.unwrap_or(now).saturating_sub(self.sample_start));
         if complete == 0 {
             return;
         }

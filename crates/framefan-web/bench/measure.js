@@ -6,7 +6,7 @@ import { readFileSync } from "node:fs";
 import { availableParallelism, cpus, loadavg } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
-import { launch } from "../tests/support/chromium.js";
+import { launch } from "../tests/support/browser.js";
 import { Show } from "../tests/support/show.js";
 
 /** @typedef {{ cpu: number, fps: number, megabytes: number[] }} Sample */

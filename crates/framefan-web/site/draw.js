@@ -13,7 +13,7 @@ class Drawn {
   #clock = new ShowClock();
   /** @type {{ blackout: boolean, parameters: import("./viewer/uniforms.js").Parameter[] }} */
   #state = { blackout: false, parameters: [] };
-  /** @type {ArrayBuffer[]} They come ahead of their drawing. */
+  /** @type {ArrayBuffer[]} They come in pieces, ahead of their drawing. */
   #texels = [];
   /** @type {[import("./viewer/painter.js").Drawing, ArrayBuffer[]] | undefined} */
   #drawing;
@@ -23,6 +23,8 @@ class Drawn {
   #size;
   /** @type {WebGLSync[]} Frames that the GPU has yet to finish. */
   #unfinished = [];
+  /** @type {import("./viewer/uniforms.js").Counters | undefined} */
+  #counters;
   #paintedTime = NaN;
   #isDirty = false;
   #gl;
@@ -60,15 +62,16 @@ class Drawn {
   }
 
   /** @param {any} message */
-  #hear({ state, echo, drawing, undrawable }) {
+  #hear({ state, echo, drawing, lengths, undrawable }) {
     if (state) {
       const { blackout, parameters } = state;
+      this.#counters = state.counters ?? undefined;
       this.#clock.observe(state, performance.now(), echo);
       this.#isDirty ||= JSON.stringify({ blackout, parameters }) !== JSON.stringify(this.#state);
       this.#state = { blackout, parameters };
     }
     if (drawing || undrawable) {
-      this.#drawing = drawing && [drawing, this.#texels.splice(0)];
+      this.#drawing = drawing && [drawing, join(this.#texels.splice(0), lengths)];
       this.#prepare(this.#gl);
     }
     if (undrawable) pointToStream(undrawable);
@@ -99,7 +102,12 @@ class Drawn {
     const time = this.#clock.read(now + DISPLAY_LEAD_MS);
     const painter = this.#state.blackout ? undefined : this.#painter;
     if (painter && (this.#isDirty || time !== this.#paintedTime)) {
-      painter.paint({ time, delta: Math.max(0, time - this.#paintedTime || 0), parameters: this.#state.parameters });
+      painter.paint({
+        time,
+        delta: Math.max(0, time - this.#paintedTime || 0),
+        parameters: this.#state.parameters,
+        counters: this.#counters,
+      });
       const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
       if (fence) this.#unfinished.push(fence);
       this.#link.send({ shown: now });
@@ -108,6 +116,21 @@ class Drawn {
     }
     [this.#paintedTime, this.#isDirty] = [time, false];
   }
+}
+
+/**
+ * Each texture's bytes. No piece is part of two.
+ * @param {ArrayBuffer[]} pieces
+ * @param {number[]} lengths
+ */
+function join(pieces, lengths) {
+  let next = 0;
+  return lengths.map((length) => {
+    const bytes = new Uint8Array(length);
+    for (let filled = 0; filled < length; filled += pieces[next++].byteLength)
+      bytes.set(new Uint8Array(pieces[next]), filled);
+    return bytes.buffer;
+  });
 }
 
 /** @param {string} reason */

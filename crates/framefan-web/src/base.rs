@@ -1,9 +1,14 @@
-//! Errors and threads.
+//! Errors, the time and threads.
 
 use framefan::{Error, ErrorKind, Result};
 
 pub(crate) fn invalid(message: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Invalid, message)
+}
+
+/// Seconds since 1970.
+pub(crate) fn unix_time() -> f64 {
+    std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
 }
 
 pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<std::thread::JoinHandle<()>> {

@@ -10,6 +10,7 @@
 //! # Ok::<(), framefan::Error>(())
 //! ```
 
+mod access;
 mod address;
 mod allowance;
 mod base;
@@ -19,6 +20,7 @@ mod osc;
 mod pages;
 mod refusal;
 mod remote;
+mod report;
 mod server;
 mod traffic;
 

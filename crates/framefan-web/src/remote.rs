@@ -1,6 +1,7 @@
-use crate::base::invalid;
+use crate::{access::Role, base::invalid};
 use framefan::Result;
-use std::{ffi::OsString, fmt, net::SocketAddr, ops::RangeInclusive};
+use framefan_show::timeline::ShowFile;
+use std::{ffi::OsString, fmt, net::SocketAddr, ops::RangeInclusive, path::PathBuf};
 
 const TOKEN_LENGTHS: RangeInclusive<usize> = 12..=256;
 
@@ -10,10 +11,15 @@ pub struct Remote {
     pub(crate) web: Option<SocketAddr>,
     pub(crate) osc: Option<SocketAddr>,
     pub(crate) osc_out: Vec<SocketAddr>,
-    pub(crate) token: Option<String>,
+    /// By [`Role`].
+    pub(crate) tokens: [Option<String>; 3],
+    pub(crate) edits: bool,
+    pub(crate) upload_limit: Option<u64>,
+    pub(crate) tls: Option<(PathBuf, PathBuf)>,
+    pub(crate) show_file: Option<ShowFile>,
     pub(crate) hosts: Vec<String>,
     pub(crate) source: OsString,
-    pub(crate) settings: Vec<(String, OsString)>,
+    pub(crate) options: framefan_show::Options,
 }
 
 impl Remote {
@@ -38,9 +44,46 @@ impl Remote {
         self
     }
 
-    /// Makes every HTTP request need this secret: 12 to 256 letters, digits or any of `-._~`.
+    /// A secret that allows viewing and commands: 12 to 256 letters, digits or any of `-._~`. Once there is a token
+    /// of any kind, every request needs one.
     pub fn token(self, token: impl Into<Option<String>>) -> Self {
-        Self { token: token.into(), ..self }
+        self.with_token(Role::Operate, token.into())
+    }
+
+    /// One that allows viewing only.
+    pub fn view_token(self, token: impl Into<Option<String>>) -> Self {
+        self.with_token(Role::View, token.into())
+    }
+
+    /// One that also allows [editing](Self::edit).
+    pub fn edit_token(self, token: impl Into<Option<String>>) -> Self {
+        self.with_token(Role::Edit, token.into())
+    }
+
+    fn with_token(mut self, role: Role, token: Option<String>) -> Self {
+        self.tokens[role as usize] = token;
+        self
+    }
+
+    /// Lets the console change the show file that is the [source](Self::source), and add media to its folder.
+    /// With any token or [host](Self::host), that needs an [`edit_token`](Self::edit_token).
+    pub fn edit(self, edits: bool) -> Self {
+        Self { edits, ..self }
+    }
+
+    /// The most bytes of one upload. The default is 8 GB.
+    pub fn upload_limit(self, bytes: u64) -> Self {
+        Self { upload_limit: Some(bytes), ..self }
+    }
+
+    /// Serves HTTPS in place of HTTP, from the PEM files of a certificate chain and of its key.
+    pub fn tls(self, certificate: impl Into<PathBuf>, key: impl Into<PathBuf>) -> Self {
+        Self { tls: Some((certificate.into(), key.into())), ..self }
+    }
+
+    /// The show file that the engine plays, so that the console has a picture of the cue that stands by.
+    pub fn show_file(self, show_file: impl Into<Option<ShowFile>>) -> Self {
+        Self { show_file: show_file.into(), ..self }
     }
 
     /// Accepts this name in `Host` headers, besides `localhost` and the address itself.
@@ -56,9 +99,8 @@ impl Remote {
     }
 
     /// What was given to [`framefan_show::Options::set`], so that pages draw with the same images.
-    pub fn source_setting(mut self, name: impl Into<String>, value: impl Into<OsString>) -> Self {
-        self.settings.push((name.into(), value.into()));
-        self
+    pub fn source_setting(self, name: impl Into<String>, value: impl Into<OsString>) -> Self {
+        Self { options: self.options.set(name, value), ..self }
     }
 
     /// Fails as [`start`](Self::start) would on a wrong setting, without binding anything.
@@ -79,15 +121,28 @@ impl Remote {
         if self.osc_out.iter().any(is_own) {
             return Err(invalid("the state would come back as commands; send OSC to the controller's own port"));
         }
-        match (&self.token, self.web) {
-            (Some(token), _) if !(TOKEN_LENGTHS.contains(&token.len()) && is_plain(token, "-._~")) => {
-                Err(invalid("a token must be 12 to 256 letters, digits or any of - . _ ~"))
+        let tokens: Vec<_> = self.tokens.iter().flatten().collect();
+        let exposed = self.web.filter(|address| !address.ip().to_canonical().is_loopback());
+        let has_edit_token = self.tokens[Role::Edit as usize].is_some();
+        Err(invalid(match exposed {
+            _ if !tokens.iter().all(|token| TOKEN_LENGTHS.contains(&token.len()) && is_plain(token, "-._~")) => {
+                "a token must be 12 to 256 letters, digits or any of - . _ ~".to_owned()
             }
-            (None, Some(address)) if !address.ip().to_canonical().is_loopback() => {
-                Err(invalid(format!("other machines can reach {address}, so serving it needs a token")))
+            _ if (1..tokens.len()).any(|index| tokens[..index].contains(&tokens[index])) => {
+                "the tokens must differ".to_owned()
             }
-            _ => Ok(()),
-        }
+            _ if self.edits
+                && !has_edit_token
+                && (exposed.is_some() || !tokens.is_empty() || !self.hosts.is_empty()) =>
+            {
+                "others can reach the console, so editing needs a token of its own".to_owned()
+            }
+            _ if has_edit_token && !self.edits => "there is a token for editing, but editing is off".to_owned(),
+            Some(address) if tokens.is_empty() => {
+                format!("other machines can reach {address}, so serving it needs a token")
+            }
+            _ => return Ok(()),
+        }))
     }
 }
 

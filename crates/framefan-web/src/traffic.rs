@@ -1,8 +1,5 @@
 use parking_lot::Mutex;
-use std::{
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
-    time::SystemTime,
-};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const KEPT_REFUSALS: usize = 5;
 const SECONDS_LISTED: f64 = 60.0;
@@ -36,13 +33,13 @@ impl Counter {
 
 impl Traffic {
     pub(crate) fn recent_osc_refusals(&self) -> Vec<(f64, String)> {
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+        let now = crate::base::unix_time();
         self.osc_refusals.lock().iter().filter(|(time, _)| now - time < SECONDS_LISTED).cloned().collect()
     }
 
     pub(crate) fn refuse_osc(&self, reason: String) {
         self.osc_refused.count();
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+        let now = crate::base::unix_time();
         let mut refusals = self.osc_refusals.lock();
         if refusals.last().is_none_or(|(last, _)| (now - last).abs() >= SECONDS_BETWEEN_REFUSALS) {
             tracing::warn!("{}", reason.replace(char::is_control, " "));

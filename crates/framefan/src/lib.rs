@@ -39,10 +39,10 @@ pub use {
 pub use {
     self::core::{
         Adjustment, Calibration, ClusterState, Command, CommandForm, CommandHandle, Easing, Edge, Error, ErrorKind,
-        Figures, Fit, Graph, Health, HealthEntry, HealthState, Incident, Lut, Mapping, Mask, Matrix, Mesh, Navigation,
-        NodeState, OnAir, Outcome, OutcomeState, Parameter, ParameterKind, ParseRateError, Pattern, PixelFormat,
-        PixelPool, Pixels, Playhead, Primaries, Rate, RecorderState, Result, Siting, Size, Spread, State, Subject,
-        Subsampling, Timeline, Transfer, YuvFormat,
+        Figures, Fit, Graph, Health, HealthEntry, HealthState, Incident, ListedCue, Lut, Mapping, Mask, Matrix, Mesh,
+        Navigation, NodeState, OnAir, Outcome, OutcomeState, Parameter, ParameterKind, ParseRateError, Pattern,
+        PixelFormat, PixelPool, Pixels, Playhead, Primaries, Rate, RecorderState, Result, Siting, Size, Spread, State,
+        Subject, Subsampling, Timeline, Transfer, YuvFormat,
     },
     compose::{BlendMode, Compositor, Dissolve, Layer, LayerSettings},
     engine::{

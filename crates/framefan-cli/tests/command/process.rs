@@ -11,10 +11,10 @@ pub(crate) fn framefan(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_framefan"));
     command.args(arguments.split_whitespace()).current_dir(folder).env("XDG_RUNTIME_DIR", folder);
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("FRAMEFAN_SHARE_DIR", folder.join("senders"));
-    command
-        .env_remove("FRAMEFAN_WEB_TOKEN")
-        .env_remove("FRAMEFAN_CLUSTER")
-        .env("XDG_CACHE_HOME", folder.join("caches"));
+    for name in ["WEB_TOKEN", "WEB_VIEW_TOKEN", "WEB_EDIT_TOKEN", "CLUSTER"] {
+        command.env_remove(format!("FRAMEFAN_{name}"));
+    }
+    command.env("XDG_CACHE_HOME", folder.join("caches"));
     command
 }
 

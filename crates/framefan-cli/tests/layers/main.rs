@@ -25,9 +25,9 @@ const SHOW: Layers = &[
     &["media", "scenes", "hud"],
     &["shader", "text"],
     &["layers"],
-    &["timeline", "page"],
+    &["timeline"],
     &["sources"],
-    &["runner"],
+    &["runner", "page", "studio"],
     &["preflight"],
 ];
 

@@ -64,6 +64,25 @@ impl WholeFile {
         self.draft.persist(&self.path).map_err(|cause| unwritable(&self.path, cause.error))
     }
 
+    /// As [`finish`](Self::finish), under the first of `names` that no file has.
+    pub(crate) fn finish_as_new(self, names: impl Iterator<Item = PathBuf>) -> Result<PathBuf> {
+        self.claim.sync_all().map_err(|cause| self.error(cause))?;
+        drop(self.claim);
+        let mut draft = self.draft;
+        for name in names {
+            match draft.persist_noclobber(&name) {
+                Ok(()) => return Ok(name),
+                Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => draft = taken.path,
+                Err(cause) => return Err(unwritable(&name, cause.error)),
+            }
+        }
+        Err(unwritable(&self.path, "too many files have that name"))
+    }
+
+    pub(crate) fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        io::Write::write_all(&mut self.claim, bytes).map_err(|cause| self.error(cause))
+    }
+
     pub(crate) fn error(&self, cause: impl Display) -> Error {
         let draft = self.draft.display().to_string();
         let path = self.path.display().to_string();

@@ -367,7 +367,8 @@ impl Source for Stack {
 
     fn save(&self) -> Option<Value> {
         let saved = |layer: &PlayingLayer| layer.sequence()?.with(|source| source.save());
-        Some(self.0.lock().layers.iter().map(saved).collect())
+        let all: Vec<_> = self.0.lock().layers.iter().map(saved).collect();
+        Some(if all.iter().any(Option::is_some) { all.into() } else { Value::Null })
     }
 
     fn restore(&mut self, saved: &Value) {

@@ -8,11 +8,11 @@ use std::{ffi::OsString, io::Read, path::Path, time::Duration};
 const MOST_ITEMS: usize = 100_000;
 const LARGEST_FILE: u64 = 32 << 20;
 /// These are shown for a set time, even if they are animated.
-const PICTURES: &[&str] = &[
+pub(crate) const PICTURES: &[&str] = &[
     "apng", "avif", "bmp", "exr", "gif", "heic", "heif", "jfif", "jpeg", "jpg", "jxl", "png", "svg", "svgz", "tga",
     "tif", "tiff", "webp",
 ];
-const OTHERS: &[&str] = &[
+pub(crate) const OTHERS: &[&str] = &[
     "3gp", "avi", "flv", "frag", "fs", "glsl", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mts", "mxf", "ogv",
     "ts", "webm", "wgsl", "wmv", "y4m",
 ];
@@ -100,7 +100,7 @@ fn of_file(path: &Path) -> std::result::Result<Vec<Item>, String> {
 }
 
 /// Players write `file:` URLs, and on Windows backslashes.
-fn locate(playlist: &Path, line: &str) -> OsString {
+pub(crate) fn locate(playlist: &Path, line: &str) -> OsString {
     let line = match line.strip_prefix("file://") {
         Some(path) => {
             let path = if cfg!(windows) { path.trim_start_matches('/') } else { path };
@@ -115,7 +115,7 @@ fn locate(playlist: &Path, line: &str) -> OsString {
 }
 
 /// Orders numbers by their value, and letters in any case alike.
-fn natural_order(name: &str) -> String {
+pub(crate) fn natural_order(name: &str) -> String {
     let letters: Vec<_> = name.to_lowercase().chars().collect();
     let run = |run: &[char]| {
         let text = String::from_iter(run);

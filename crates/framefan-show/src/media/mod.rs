@@ -18,7 +18,7 @@ mod watched;
 pub(crate) mod web;
 
 pub(crate) use {
-    self::image::{is_heif, is_image, open_heif, open_image, open_sequence, open_svg, svg_links},
+    self::image::{Still, is_heif, is_image, open_heif, open_image, open_sequence, open_svg, svg_links},
     clip::{ENDS, PLAY},
     colour::{colour_in, open_colour, parse_colour},
     ffmpeg::Input,

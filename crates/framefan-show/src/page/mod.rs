@@ -8,16 +8,13 @@ use crate::{
         Scene, clock, nebula,
         plan::{self, Setting},
     },
-    shader::is_shader,
+    shader::{is_shader, on_air::OnAir},
 };
 use framefan::{Error, ErrorKind, Result, Size};
 use naga::ShaderStage;
 use serde_json::{Value, json};
 use shader::PageShader;
-use std::{
-    ffi::{OsStr, OsString},
-    path::Path,
-};
+use std::{ffi::OsStr, path::Path};
 
 /// A source, as pages draw it. Its calls may block.
 pub struct Drawable {
@@ -42,20 +39,20 @@ pub struct Drawing {
 }
 
 impl Drawable {
-    /// Takes what [`Options`](crate::Options) took.
-    pub fn new(source: &OsStr, settings: Vec<(String, OsString)>) -> Self {
+    /// Takes what the engine's source was opened by.
+    pub fn new(source: &OsStr, options: crate::sources::Options) -> Self {
         let kind = match source.to_ascii_lowercase().to_str() {
             Some("nebula") => Kind::Scene(&nebula::SCENE),
             Some("clock") => Kind::Scene(&clock::SCENE),
             _ if is_shader(source.as_ref()) && Path::new(source).is_file() => {
-                Kind::Shader(Box::new(PageShader::new(source.as_ref(), settings)))
+                Kind::Shader(Box::new(PageShader::new(source.as_ref(), options)))
             }
             _ => Kind::Other,
         };
         Self { kind, latest: None }
     }
 
-    /// Looks whether the source has been edited, and gives a number that changes with it.
+    /// Looks whether the engine has taken an edit, and gives a number that changes with it.
     pub fn refresh(&mut self) -> u64 {
         if let Kind::Shader(shader) = &mut self.kind { shader.refresh() } else { 0 }
     }
@@ -66,6 +63,14 @@ impl Drawable {
         self.latest.take_if(|(known, _)| *known != key);
         self.latest.get_or_insert_with(|| (key, self.kind.drawing(size))).1.clone()
     }
+}
+
+/// A shader's frame number and date as of one of the show's times, for `Counters` in the page's `uniforms.js`.
+pub fn counters(source: &OsStr) -> Option<Value> {
+    let OnAir { time, frame, period, date, .. } = OnAir::find(source.as_ref())?;
+    let seconds = date.time().duration_since(jiff::civil::Time::midnight()).as_secs_f64();
+    let date = json!([date.year(), date.month(), date.day(), seconds]);
+    Some(json!({ "time": time.as_secs_f64(), "frame": frame, "rate": period.as_secs_f64().recip(), "date": date }))
 }
 
 impl Kind {

@@ -2,21 +2,23 @@
 
 use super::{Drawing, translate};
 use crate::{
-    base::{compiler::on_compiler_thread, watch::Stamps},
-    media,
+    base::compiler::on_compiler_thread,
+    media::Still,
     scenes::Testcard,
     shader::{
-        dialects,
-        files::Files,
-        program::{Image, Input, Program, Sampling},
+        Version,
+        on_air::OnAir,
+        program::{Image, Input, Sampling},
     },
+    sources::Options,
 };
-use framefan::{AnySource, Gpu, Pixels, Renderer, Settings, Size};
+use framefan::{AnySource, Gpu, NestedSource, Pixels, Rate, Renderer, Settings, Size, Step};
 use naga::ShaderStage;
 use serde_json::{Value, json};
 use std::{
-    ffi::OsString,
     path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
 };
 
 /// Of all its images together, as much as four of 4096x4096.
@@ -24,38 +26,37 @@ const MOST_TEXELS: u64 = 1 << 26;
 
 pub(crate) struct PageShader {
     path: PathBuf,
-    settings: Vec<(String, OsString)>,
-    stamps: Stamps,
+    options: Options,
+    /// For a program whose engine has not opened the shader by that path.
+    own: Option<AnySource>,
+    /// The engine's, with the serials of its still inputs.
+    version: Option<(Arc<Version>, Vec<Option<u64>>)>,
     revision: u64,
-    /// The last good version, as in the engine.
-    program: Result<Program, String>,
     /// Opened for the first image, which then is scaled just as the engine scales it.
     gpu: Option<Gpu>,
 }
 
 impl PageShader {
-    pub(crate) fn new(path: &Path, settings: Vec<(String, OsString)>) -> Self {
-        let program = Err(String::new());
-        Self { path: path.to_owned(), settings, stamps: Stamps::default(), revision: 0, program, gpu: None }
+    pub(crate) fn new(path: &Path, options: Options) -> Self {
+        Self { path: path.to_owned(), options, own: None, version: None, revision: 0, gpu: None }
     }
 
     pub(crate) fn refresh(&mut self) -> u64 {
-        let stamps = Stamps::of(dialects::parts(&self.path));
-        if std::mem::replace(&mut self.stamps, stamps) != self.stamps {
-            let compiled = on_compiler_thread(|| dialects::compile(&self.path, &mut Files::default()));
-            let compiled = compiled.map_err(|error| error.to_string()).and_then(|compiled| {
-                compiled.map_err(|problem| format!("the saved shader has an error: {}", problem.message))
-            });
-            if compiled.is_ok() || self.program.is_err() {
-                self.program = compiled;
-                self.revision += 1;
-            }
+        if OnAir::find(&self.path).is_none() {
+            self.own = self.options.open(&self.path).ok();
         }
+        self.own.as_mut().map(|own| own.advance(&mut Step::new(0, Duration::ZERO, Rate::DEFAULT.period())));
+        let Some(OnAir { version, .. }) = OnAir::find(&self.path) else { return self.revision };
+        let serials: Vec<_> =
+            version.sources.iter().map(|(nested, _)| nested.serial().filter(|_| is_still(nested))).collect();
+        let is_known = self.version.as_ref().is_some_and(|known| Arc::ptr_eq(&known.0, &version) && known.1 == serials);
+        self.revision += u64::from(!is_known);
+        self.version = Some((version, serials));
         self.revision
     }
 
     pub(crate) fn drawing(&mut self, size: Size) -> Result<Drawing, String> {
-        let program = self.program.as_ref().map_err(String::clone)?;
+        let Version { program, sources, .. } = &*self.version.as_ref().ok_or("the shader cannot be opened")?.0;
         let pass = match &program.passes[..] {
             _ if program.is_transition => return Err("the shader is a transition".to_owned()),
             [pass] if program.buffers.is_empty() => pass,
@@ -73,8 +74,8 @@ impl PageShader {
                     (Size::new(1, 1), "plain", vec![level, level, level, 255], false)
                 }
                 Image::Input(input) => {
-                    let input = &program.inputs[input];
-                    let source = still(&self.path, input, &self.settings)?;
+                    let (input, (nested, is_set)) = (&program.inputs[input], &sources[input]);
+                    let source = still(input, nested, *is_set)?;
                     let size = if input.fitted { size } else { source.info().size };
                     let area = u64::from(size.width) * u64::from(size.height);
                     texels_left =
@@ -111,17 +112,17 @@ impl PageShader {
 }
 
 /// What an input shows, if that never changes.
-fn still(shader: &Path, input: &Input, settings: &[(String, OsString)]) -> Result<AnySource, String> {
-    let set = settings.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(&input.name)).map(|(_, set)| Path::new(set));
-    let beside = input.file.as_ref().map(|(file, _)| shader.with_file_name("").join(file));
-    let source = match set.or(beside.as_deref()) {
-        Some(path) => (path.is_file() && media::is_image(path))
-            .then(|| media::open_image(path).ok())
-            .flatten()
-            .filter(|image| image.info().rate.is_none()),
-        None => (!input.fitted).then(|| Testcard.into()),
+fn still(input: &Input, nested: &NestedSource, is_set: bool) -> Result<AnySource, String> {
+    let source = match is_set || input.file.is_some() {
+        true => nested.pixels().filter(|_| is_still(nested)).map(|pixels| Still::new(pixels).into()),
+        false => (!input.fitted).then(|| Testcard.into()),
     };
     source.ok_or_else(|| format!("the shader's input '{}' is not a still image", input.name))
+}
+
+fn is_still(nested: &NestedSource) -> bool {
+    let info = nested.info();
+    info.rate.is_none() && !nested.is_live() && !info.keeps_state && nested.pixels().is_some()
 }
 
 fn render(gpu: &mut Option<Gpu>, source: AnySource, size: Size) -> framefan::Result<Pixels> {

@@ -30,7 +30,7 @@ thread_local! {
 }
 
 /// One good version of a shader.
-pub(super) struct Version {
+pub(crate) struct Version {
     pub program: Program,
     /// With what the user has set.
     pub parameters: Vec<Parameter>,
@@ -42,7 +42,7 @@ pub(super) struct Version {
 
 pub(super) struct Loader {
     openers: Openers,
-    path: PathBuf,
+    pub path: PathBuf,
     settings: Vec<(String, OsString)>,
     /// By source, so that a video plays on through a reload.
     opened: HashMap<(OsString, Option<&'static str>), Weak<NestedSource>>,

@@ -9,6 +9,7 @@ mod filter;
 mod glsl;
 mod lex;
 mod loader;
+pub(crate) mod on_air;
 mod parameter;
 mod pipelines;
 mod player;
@@ -20,7 +21,7 @@ mod textures;
 pub(crate) use {
     files::{EXTENSIONS, is_shader},
     filter::{Filter, filtered},
-    loader::{check, parameters, references},
+    loader::{Version, check, parameters, references},
     player::Shader,
     relay::Relay,
 };

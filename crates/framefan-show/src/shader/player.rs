@@ -1,5 +1,6 @@
 use super::{
     loader::{Loader, Version},
+    on_air::OnAir,
     parameter,
     program::{Input, STANDARD_ROWS},
     relay::Relay,
@@ -10,9 +11,10 @@ use crate::{
     media::AUDIO,
 };
 use framefan::{
-    Frame, Gpu, HealthEntry, NestedSource, Parameter, Picture, Playhead, Result, Sound, Source, SourceInfo, Step,
+    Frame, Gpu, HealthEntry, NestedSource, Parameter, Picture, Playhead, Rate, Result, Sound, Source, SourceInfo, Step,
 };
 use jiff::civil::DateTime;
+use parking_lot::Mutex;
 use std::{collections::HashMap, ffi::OsString, path::Path, sync::Arc, time::Duration};
 
 /// A transition shown by itself goes there and back in this time, with a rest at each end.
@@ -33,6 +35,7 @@ pub(crate) struct Shader {
     /// The show's time at which the calendar showed this.
     calendar: (Duration, DateTime),
     mouse: Mouse,
+    on_air: Arc<Mutex<OnAir>>,
 }
 
 /// In parts of the canvas, from the top left.
@@ -65,7 +68,15 @@ impl Shader {
     pub(super) fn load(mut loader: Loader) -> Result<Self> {
         let version = Arc::new(loader.load(None)?);
         let calendar = (Duration::ZERO, OFFLINE_DATE);
+        let on_air = OnAir {
+            version: version.clone(),
+            time: Duration::ZERO,
+            frame: 0,
+            period: Rate::DEFAULT.period(),
+            date: OFFLINE_DATE,
+        };
         Ok(Self {
+            on_air: on_air.publish(&loader.path),
             version,
             values: Default::default(),
             pulses: Vec::new(),
@@ -144,6 +155,9 @@ impl Source for Shader {
                 self.version = version;
             }
             self.calendar = (step.time(), jiff::Zoned::now().datetime());
+            let (time, date) = self.calendar;
+            *self.on_air.lock() =
+                OnAir { version: self.version.clone(), time, frame: step.number(), period: step.period(), date };
         }
         self.pulses.drain(..).for_each(|name| _ = self.values.insert(name, vec![0.0]));
         let is_pulse = |parameter: &&Parameter| {

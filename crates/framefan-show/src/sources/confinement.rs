@@ -162,7 +162,7 @@ impl Confinement {
     }
 
     /// As it is opened.
-    fn source(&mut self, source: &OsStr) -> Result<(), String> {
+    pub(crate) fn source(&mut self, source: &OsStr) -> Result<(), String> {
         if OPENERS.is_file(source) {
             return self.file(source.as_ref());
         }
@@ -181,6 +181,12 @@ impl Confinement {
             None if is_url(&text) && !has_scheme(&text, STREAMS) => Err(format!("{name} is no stream on a network")),
             None => Ok(()),
         }
+    }
+}
+
+impl Permission {
+    pub(crate) fn all() -> [Self; 7] {
+        NAMES.map(|(_, permission)| permission)
     }
 }
 

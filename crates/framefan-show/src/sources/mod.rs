@@ -7,7 +7,7 @@ mod options;
 mod pack;
 mod published;
 mod show;
-mod table;
+pub(crate) mod table;
 
 pub(crate) use options::check_closely;
 pub use {

@@ -10,7 +10,7 @@ use crate::{
 use framefan::{AnySource, Command, Result, share::Receiver};
 use std::{ffi::OsString, path::Path, time::Duration};
 
-pub(super) const OPENERS: Openers = Openers(&[
+pub(crate) const OPENERS: Openers = Openers(&[
     plain(Claim::Name("nebula"), |_| Ok(Nebula.into())),
     plain(Claim::Name("clock"), |_| Ok(Clock.into())),
     plain(Claim::Name("testcard"), |_| Ok(Testcard.into())),

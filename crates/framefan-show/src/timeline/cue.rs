@@ -35,6 +35,11 @@ pub struct Cue {
 }
 
 impl Cue {
+    /// `index` is its place in the list.
+    pub(super) fn title(&self, index: usize) -> String {
+        self.name.clone().unwrap_or_else(|| (index + 1).to_string())
+    }
+
     /// One that goes to a clip.
     pub fn new(clip: impl Into<String>) -> Self {
         Self { clip: Some(clip.into()), ..Self::default() }

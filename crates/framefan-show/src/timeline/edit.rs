@@ -49,6 +49,7 @@ pub(super) fn with_removed(old: &Plan, clip: usize, new: &Plan) -> Plan {
         let edge = graph.links.push_mut(Edge::default());
         edge.from.clone_from(name);
         edge.to.clone_from(&new.clips[to].name);
+        edge.cue = link.passage.cue.map(|cue| cues[cue].clone());
         edge.label = link.passage.cue.map_or("as before".to_owned(), |cue| format!("cue {}", cues[cue]));
         let cue = link.passage.cue.map(|cue| {
             graph.cues.iter().position(|known| *known == cues[cue]).unwrap_or_else(|| {

@@ -16,7 +16,7 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
-const LARGEST_FILE: u64 = 2 << 20;
+pub(crate) const LARGEST_FILE: u64 = 2 << 20;
 
 pub(crate) struct Reading {
     pub show: Show,
@@ -28,21 +28,29 @@ pub(crate) struct Reading {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Reading> {
+    read_text(path).map(|text| of_text(path, text))
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String> {
     crate::base::check_file(path)?;
     let fail = |cause: &str| unplayable(path.display(), cause);
     if path.metadata().is_ok_and(|found| found.len() > LARGEST_FILE) {
         return Err(fail("a show file may have 2 MiB at most"));
     }
-    let text = std::fs::read_to_string(path).map_err(|cause| match cause.kind() {
+    std::fs::read_to_string(path).map_err(|cause| match cause.kind() {
         std::io::ErrorKind::InvalidData => fail("it is not UTF-8 text. Save it as UTF-8"),
         _ => fail(&cause.to_string()),
-    })?;
+    })
+}
+
+/// As if the file had this text.
+pub(crate) fn of_text(path: &Path, text: String) -> Reading {
     let mut problems = Problems::default();
     let parsed = parse(&text, &mut problems);
     let is_readable = parsed.is_some();
     let folder = path.parent().unwrap_or(path).to_owned();
     let show = Show { folder, ..parsed.unwrap_or_default() };
-    Ok(Reading { show, problems, path: path.to_owned(), text, is_readable })
+    Reading { show, problems, path: path.to_owned(), text, is_readable }
 }
 
 fn parse(text: &str, problems: &mut Problems) -> Option<Show> {
@@ -147,7 +155,7 @@ impl Reading {
     }
 
     /// The problems that pass `filter`, as `file:line: message`, in the file's order.
-    pub(super) fn lines(&self, filter: impl Fn(&Problem) -> bool) -> Vec<String> {
+    pub(crate) fn lines(&self, filter: impl Fn(&Problem) -> bool) -> Vec<String> {
         let mut found: Vec<_> =
             self.problems.0.iter().filter(|problem| filter(problem)).map(|problem| (0, problem)).collect();
         if found.is_empty() {

@@ -9,12 +9,17 @@ pub(super) fn of(show: &Show, cues: Vec<String>) -> Graph {
     let others = show.clips.keys().filter(|name| Some(*name) != show.start.as_ref());
     graph.clips = show.start.iter().chain(others).cloned().collect();
     graph.cues = cues;
+    for (index, cue) in show.cues.iter().enumerate() {
+        let listed = graph.cue_list.push_mut(Default::default());
+        (listed.name, listed.clip) = (cue.title(index), cue.clip.clone());
+    }
     for link in &show.links {
         for from in &link.from {
             let edge = graph.links.push_mut(Edge::default());
             edge.from = from.clone();
             edge.to = link.to.clone();
             edge.label = label(link);
+            edge.cue.clone_from(&link.cue);
         }
     }
     graph

@@ -18,7 +18,7 @@ mod condition;
 mod cue;
 mod cue_list;
 mod edit;
-
+mod excerpt;
 pub(crate) mod file;
 mod graph;
 mod hints;

@@ -18,7 +18,7 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 pub struct Show {
     /// The version of the format.
     #[schemars(required, with = "u32", range(min = 1, max = 2))]
-    pub(super) version: Option<u32>,
+    pub(crate) version: Option<u32>,
     /// The size that the show is drawn at. The default is 1920x1080.
     #[serde(default, deserialize_with = "parsed")]
     #[schemars(with = "Option<String>", skip_serializing)]
@@ -137,7 +137,7 @@ pub struct Clip {
     pub keep: bool,
     /// Its place in the file.
     #[serde(skip)]
-    pub(super) order: usize,
+    pub(crate) order: usize,
     /// Its own stand-in, in place of the show's.
     pub fallback: Option<String>,
     #[serde(skip)]

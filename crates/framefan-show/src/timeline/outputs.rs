@@ -112,11 +112,7 @@ pub(super) fn place<P: AsMut<Problems>>(
         let problems = planner.as_mut();
         let recording = output.check(cells(output), canvas).and_then(|()| output.recording(folder, fps));
         let Ok(recording) = recording.map_err(|(key, message)| problems.error(at.and(key), message)) else { continue };
-        let named = [&output.name, &output.monitor, &output.share].into_iter().flatten().next();
-        let name = match (named, output.node.first().filter(|_| output.name.is_none())) {
-            (Some(name), Some(node)) => format!("{node}/{name}"),
-            (name, _) => name.cloned().unwrap_or_else(|| format!("output {}", index + 1)),
-        };
+        let name = output.title(index);
         for (key, node) in [("node", &output.node), ("nodes", &output.nodes)]
             .into_iter()
             .flat_map(|(key, nodes)| nodes.iter().map(move |node| (key, node)))
@@ -172,6 +168,15 @@ impl Blend {
 }
 
 impl Output {
+    /// `index` is its place among the outputs.
+    pub(crate) fn title(&self, index: usize) -> String {
+        let named = [&self.name, &self.monitor, &self.share].into_iter().flatten().next();
+        match (named, self.node.first().filter(|_| self.name.is_none())) {
+            (Some(name), Some(node)) => format!("{node}/{name}"),
+            (name, _) => name.cloned().unwrap_or_else(|| format!("output {}", index + 1)),
+        }
+    }
+
     /// Fails with the key at fault.
     fn check(&self, cells: usize, canvas: Size) -> Result<(), (&'static str, String)> {
         let is_grid = self.grid.is_some();

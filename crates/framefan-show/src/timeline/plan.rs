@@ -55,7 +55,7 @@ pub(crate) struct Plan {
     pub(super) shared: Arc<HashSet<u64>>,
     pub(super) cues: Vec<CuePlan>,
     /// For a change of clip that gives none, in milliseconds.
-    fade: u64,
+    pub(super) fade: u64,
     /// The clips that have a schedule, in the file's order.
     pub(super) scheduled: Vec<usize>,
     pub keys: HashMap<String, KeyAction>,
@@ -178,7 +178,9 @@ impl Plan {
         problems.keep(At::of("timecode"), show.timecode.as_deref().map(timecode::parse_source).transpose());
         problems.keep(At::of("timecode_start"), show.timecode_start.as_deref().map(timecode::parse_start).transpose());
         let sound = show.sound.clone().or((show.version != Some(1)).then(Default::default));
-        let sound = sound.and_then(|sound| problems.keep(At::of("sound"), sound.settings()));
+        let sound = sound
+            .filter(|sound| !sound.is_silence())
+            .and_then(|sound| problems.keep(At::of("sound"), sound.settings()));
         let graph = Arc::new(graph::of(show, cues));
         Self {
             canvas,

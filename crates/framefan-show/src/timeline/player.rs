@@ -363,6 +363,8 @@ impl Source for Player {
         let on_air = holding.unwrap_or(&self.current);
         timeline.clip = on_air.clip.name.clone();
         timeline.clip_time = on_air.time(self.time).as_secs_f64();
+        let length = on_air.clip.duration.or_else(|| *self.cache.lengths.get(&on_air.clip.recipe)?);
+        timeline.clip_length = length.map(|length| length as f64 / 1000.0);
         timeline.entered = on_air.entered().as_secs_f64();
         timeline.is_fallback = on_air.is_fallback();
         timeline.previous =

@@ -31,11 +31,11 @@ pub(crate) struct Problem {
 pub(crate) struct Problems(pub Vec<Problem>);
 
 impl At {
-    pub(super) fn of(key: &str) -> Self {
+    pub(crate) fn of(key: &str) -> Self {
         Self(vec![key.to_owned()])
     }
 
-    pub(super) fn and(&self, key: impl ToString) -> Self {
+    pub(crate) fn and(&self, key: impl ToString) -> Self {
         Self([&self.0[..], &[key.to_string()]].concat())
     }
 }

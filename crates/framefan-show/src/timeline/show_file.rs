@@ -108,6 +108,10 @@ impl ShowFile {
         *self.0.lock() = plan;
     }
 
+    pub(crate) fn plan(&self) -> Arc<Plan> {
+        self.0.lock().clone()
+    }
+
     pub(crate) fn canvas(&self) -> framefan::Size {
         self.0.lock().canvas
     }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use std::time::Duration;
 
 /// Where and how loud a show sounds. It is read at the start only.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SoundOutput {
@@ -25,6 +25,11 @@ pub struct SoundOutput {
 }
 
 impl SoundOutput {
+    /// Whether it says `volume = 0` and no more, which is as silent as a file of version 1.
+    pub(super) fn is_silence(&self) -> bool {
+        *self == Self { volume: Some(0.0), ..Self::default() }
+    }
+
     pub(super) fn settings(&self) -> Result<SoundSettings, String> {
         let settings =
             SoundSettings::new().channels(self.channels.clone()).delay(self.delay).volume(self.volume.unwrap_or(1.0));

@@ -56,3 +56,19 @@ fn overall_figures_pool_the_samples_of_all_outputs() {
     let figures = overall.figures();
     assert_eq!((figures.fps_mean, figures.fps_p10, figures.fps_now), (50.0, 20.0, 50.0));
 }
+
+#[test]
+fn a_pause_is_no_stall_and_no_late_frame() {
+    let mut meter = Meter::new(ms(0.0), None);
+    let play = |meter: &mut Meter, from: u32| {
+        (0..100).for_each(|frame| meter.shown(ms(f64::from(from + frame * 10)), ms(10.0)))
+    };
+    play(&mut meter, 0);
+    meter.rest(ms(1000.0), true);
+    assert_eq!(meter.tally(ms(5000.0)).figures().stall_share, 0.0);
+    meter.rest(ms(9000.0), false);
+    play(&mut meter, 9000);
+    let figures = meter.tally(ms(10_000.0)).figures();
+    assert_eq!((figures.fps_p10.round(), figures.stall_share, figures.repeats), (100.0, 0.0, 0));
+    assert!(meter.recent_ms().iter().all(|&interval| interval < 11.0));
+}

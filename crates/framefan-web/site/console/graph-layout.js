@@ -1,6 +1,6 @@
 // Places a timeline's clips in columns, by their distance from the first.
 
-/** @typedef {import("./api.js").Edge} Edge */
+/** @typedef {{ from: string, to: string, label: string }} Edge */
 /** @typedef {{ column: number, row: number }} Cell */
 
 /** A link from here leaves every clip. */

@@ -1,177 +1,123 @@
-import { byId, html, rebuild } from "./dom.js";
+import { h } from "../vendor/preact.js";
+import { attempt, send } from "./commands.js";
+import { Dragged, TextField } from "./inputs.js";
+import { confirmed } from "./live.js";
+import { formatNumber, parseNumber } from "./numbers.js";
+import { Panel, inputOf } from "./parts.js";
 
-/**
- * @typedef {import("./api.js").Parameter} Parameter
- * @typedef {(command: import("./api.js").Command) => Promise<void>} Send
- */
+/** @typedef {import("./api.js").Parameter} Parameter */
 
-/** After an edit, the engine's value is ignored this long, since it may be from before. */
-const HOLD_MS = 700;
+/** @type {Map<string, number[]>} The ends of sliders whose parameters name none. They only ever widen. */
+const reaches = new Map();
 
-/** @type {Control[]} */
-let controls = [];
+/** Those of one layer or effect are folded away under its name. @param {{ parameters: Parameter[] }} props */
+export function Parameters({ parameters }) {
+  /** @type {Map<string, Parameter[]>} */
+  const groups = new Map([["", []]]);
+  for (const parameter of parameters) {
+    const group = parameter.name.slice(0, Math.max(0, parameter.name.indexOf(".")));
+    groups.set(group, [...(groups.get(group) ?? []), parameter]);
+  }
+  const parts = [...groups].map(([name, own]) =>
+    name ? h("details", { key: name }, h("summary", {}, name), own.map(row)) : h("div", { key: "" }, own.map(row)),
+  );
+  return h(Panel, { id: "parameters", title: "Parameters", note: !parameters.length && "This source has none" }, parts);
+}
 
-/**
- * @param {Parameter[]} parameters
- * @param {Send} send
- */
-export function showParameters(parameters, send) {
-  const shapes = parameters.map((parameter) => ({ ...parameter, value: parameter.value.length, text: undefined }));
-  rebuild(byId("parameters"), shapes, () => {
-    controls = parameters.map((parameter) => new Control(parameter, send));
-    return controls.map(({ element }) => element);
+/** @param {Parameter} parameter */
+function row(parameter) {
+  const { name, kind, value, range } = parameter;
+  const limits =
+    range && !parameter.labels.length && h("small", {}, `${formatNumber(range[0])} to ${formatNumber(range[1])}`);
+  return h(
+    "div",
+    { class: "parameter", key: `${name} ${kind} ${value.length}` },
+    h("span", {}, name, limits),
+    h("div", {}, inputs(parameter)),
+  );
+}
+
+/** @param {Parameter} parameter */
+function inputs(parameter) {
+  const { name, kind, labels, value, text = "" } = parameter;
+  /** @type {(start: number, parts: number[]) => import("./api.js").Command} */
+  const set = (start, parts) => ({
+    command: "set",
+    name,
+    value: value.map((part, index) => parts[index - start] ?? part),
   });
-  controls.forEach((control, index) => control.follow(parameters[index]));
-}
-
-/** One parameter's inputs. */
-class Control {
-  /** @type {{ input: HTMLElement, show: () => void }[]} */
-  #views = [];
-  /** @type {HTMLElement | undefined} A number that is half typed. */
-  #typing;
-  #editedAt = -Infinity;
-  #isSending = false;
-  #isUnsent = false;
-  #parameter;
-  #value;
-  #text;
-  #send;
-
-  /**
-   * @param {Parameter} parameter
-   * @param {Send} send
-   */
-  constructor(parameter, send) {
-    this.#parameter = parameter;
-    this.#value = parameter.value;
-    this.#text = parameter.text;
-    this.#send = send;
-    const { name, kind, labels, value } = parameter;
-    if (labels.length) this.#addMenu();
-    else if (kind === "text") this.#addText();
-    else if (kind === "toggle") value.forEach((_, index) => this.#addToggle(index));
-    else {
-      if (kind === "colour" && value.length >= 3) this.#addColour();
-      if (value.length === 1) this.#addSlider();
-      value.forEach((_, index) => this.#addNumber(index));
-    }
-    const inputs = this.#views.map(({ input }) => input);
-    this.element = html("div", { class: "parameter" }, html("span", {}, name), html("div", {}, ...inputs));
-  }
-
-  /** @param {Parameter} parameter */
-  follow({ value, text }) {
-    if (this.#isSending || performance.now() - this.#editedAt < HOLD_MS) return;
-    this.#value = value;
-    this.#text = text;
-    this.#show();
-  }
-
-  #show() {
-    this.#views.forEach(({ input, show }) => input === this.#typing || show());
-  }
-
-  /**
-   * Sends one value at a time, so that a drag ends on its last one.
-   * @param {number} start
-   * @param {number[]} parts
-   */
-  async #edit(start, parts) {
-    this.#value = this.#value.map((part, index) => parts[index - start] ?? part);
-    this.#show();
-    this.#isUnsent = true;
-    if (this.#isSending) return;
-    for (this.#isSending = true; this.#isUnsent;) {
-      this.#isUnsent = false;
-      await this.#send({ command: "set", name: this.#parameter.name, value: this.#text ?? this.#value });
-    }
-    [this.#isSending, this.#editedAt] = [false, performance.now()];
-  }
-
-  /** @param {number} index */
-  #label(index) {
-    const { name, kind, value } = this.#parameter;
-    return value.length > 1
-      ? `${name} ${(kind === "colour" ? ["red", "green", "blue", "alpha"] : "xyzw")[index]}`
-      : name;
-  }
-
-  /** It is sent when it is left or at Enter, so that the audience sees no half-typed word. */
-  #addText() {
-    const input = html("input", { type: "text", "aria-label": this.#parameter.name });
-    input.oninput = () => (this.#typing = input);
-    input.onblur = () => (this.#typing = undefined);
-    input.onchange = () => {
-      this.#typing = undefined;
-      this.#text = input.value;
-      this.#edit(0, []);
+  const label = (/** @type {number} */ index) =>
+    value.length > 1 ? `${name} ${(kind === "colour" ? ["red", "green", "blue", "alpha"] : "xyzw")[index]}` : name;
+  if (labels.length) {
+    const onChange = (/** @type {Event} */ event) => {
+      send(set(0, [Number(inputOf(event).value)]));
+      inputOf(event).value = String(value[0]);
     };
-    this.#views.push({ input, show: () => setValue(input, (this.#text ?? "").replaceAll(/\r?\n/g, " ")) });
-  }
-
-  #addMenu() {
-    const { name, labels } = this.#parameter;
-    const input = html(
+    return h(
       "select",
-      { "aria-label": name },
-      ...labels.map(([label, value]) => html("option", { value }, label)),
+      { "aria-label": name, value: value[0], onChange },
+      labels.map(([text, value]) => h("option", { value }, text)),
     );
-    input.onchange = () => this.#edit(0, [Number(input.value)]);
-    this.#views.push({ input, show: () => setValue(input, String(this.#value[0])) });
   }
-
-  /** @param {number} index */
-  #addToggle(index) {
-    const input = html("input", { type: "checkbox", "aria-label": this.#label(index) });
-    input.onchange = () => this.#edit(index, [Number(input.checked)]);
-    this.#views.push({ input, show: () => (input.checked = this.#value[index] !== 0) });
+  if (kind === "text") {
+    const attributes = { "aria-label": name, rows: text.includes("\n") ? 2 : 1 };
+    return h(TextField, {
+      value: text,
+      leaves: true,
+      hasLines: true,
+      commit: (value) => commit({ command: "set", name, value }),
+      attributes,
+    });
   }
-
-  #addColour() {
-    const input = html("input", { type: "color", "aria-label": this.#parameter.name });
-    const hex = (/** @type {number} */ part) =>
-      Math.round(255 * Math.max(0, Math.min(part, 1)))
-        .toString(16)
-        .padStart(2, "0");
-    input.oninput = () =>
-      this.#edit(
-        0,
-        [1, 3, 5].map((at) => parseInt(input.value.slice(at, at + 2), 16) / 255),
-      );
-    this.#views.push({ input, show: () => setValue(input, `#${this.#value.slice(0, 3).map(hex).join("")}`) });
+  if (kind === "toggle") {
+    return value.map((part, index) => {
+      const onClick = (/** @type {Event} */ event) => {
+        event.preventDefault();
+        send(set(index, [Number(part === 0)]));
+      };
+      return h("input", { type: "checkbox", "aria-label": label(index), checked: part !== 0, onClick });
+    });
   }
-
-  #addSlider() {
-    const { name, kind, range, value } = this.#parameter;
-    const reach = Math.max(2 * Math.abs(value[0]), kind === "integer" ? 10 : 1);
-    const [min, max] = range ?? [value[0] < 0 ? -reach : 0, reach];
-    const step = kind === "integer" ? 1 : "any";
-    const input = html("input", { type: "range", min, max, step, "aria-label": name });
-    input.oninput = () => this.#edit(0, [input.valueAsNumber]);
-    this.#views.push({ input, show: () => setValue(input, String(this.#value[0])) });
-  }
-
-  /** @param {number} index */
-  #addNumber(index) {
-    const step = this.#parameter.kind === "integer" ? 1 : "any";
-    const input = html("input", { type: "number", step, "aria-label": this.#label(index) });
-    input.oninput = () => (this.#typing = input);
-    input.onblur = () => (this.#typing = undefined);
-    input.onchange = () => {
-      this.#typing = undefined;
-      if (Number.isFinite(input.valueAsNumber)) this.#edit(index, [input.valueAsNumber]);
-    };
-    const rounded = (/** @type {number} */ part) => (Math.abs(part) >= 1 ? part.toFixed(3) : part.toPrecision(3));
-    this.#views.push({ input, show: () => setValue(input, String(Number(rounded(this.#value[index])))) });
-  }
+  const fields = value.map((part, index) =>
+    h(TextField, {
+      value: formatNumber(part),
+      leaves: true,
+      commit: (text) => commit(set(index, [parseNumber(text, kind === "integer")])),
+      attributes: { "aria-label": label(index), inputmode: "decimal" },
+    }),
+  );
+  const toParts = (/** @type {string} */ hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16) / 255);
+  const picker =
+    kind === "colour" &&
+    value.length >= 3 &&
+    h(Dragged, {
+      value: toHex(value),
+      command: (hex) => set(0, toParts(hex)),
+      attributes: { type: "color", "aria-label": name },
+    });
+  return [picker, value.length === 1 && slider(parameter), fields];
 }
 
-/**
- * Setting an equal value would still move the caret, or close a picker.
- * @param {HTMLInputElement | HTMLSelectElement} input
- * @param {string} value
- */
-function setValue(input, value) {
-  if (input.value !== value) input.value = value;
+/** @param {import("./api.js").Command} command */
+async function commit(command) {
+  return (await attempt(command)) || confirmed().then(() => "");
+}
+
+/** @param {Parameter} parameter */
+export function slider({ name, kind, range, value: [value] }, label = name) {
+  const [low, high] = reaches.get(name) ?? [0, 0];
+  const reach = Math.max(2 * Math.abs(value), kind === "integer" ? 10 : 1);
+  if (value < low || value > high || high === 0) reaches.set(name, [value < 0 ? -reach : low, Math.max(reach, high)]);
+  const [min, max] = range ?? reaches.get(name) ?? [];
+  const attributes = { min, max, step: kind === "integer" ? 1 : "any", "aria-label": label };
+  return h(Dragged, { value, command: (text) => ({ command: "set", name, value: [Number(text)] }), attributes });
+}
+
+/** @param {number[]} parts */
+function toHex(parts) {
+  const digits = (/** @type {number} */ part) =>
+    Math.round(255 * Math.max(0, Math.min(part, 1)))
+      .toString(16)
+      .padStart(2, "0");
+  return `#${parts.slice(0, 3).map(digits).join("")}`;
 }

@@ -41,6 +41,7 @@ export function followSize(canvas, resized) {
 export function notify(...parts) {
   const notice = /** @type {HTMLElement} */ (document.getElementById("notice"));
   notice.replaceChildren(...parts);
+  notice.className = "";
   notice.hidden = !notice.textContent;
 }
 
@@ -73,6 +74,7 @@ export function runViewer(start) {
   };
   addEventListener("pointermove", point);
   addEventListener("pointerdown", point);
+  button.addEventListener("focus", point);
 
   // Browsers release the lock whenever the page is hidden, and offer it only on secure origins.
   const stayAwake = () => document.hidden || navigator.wakeLock?.request().catch(() => {});
@@ -80,6 +82,7 @@ export function runViewer(start) {
   stayAwake();
 
   try {
+    notify("");
     start(canvas);
   } catch (error) {
     notify(/** @type {Error} */ (error).message);

@@ -61,7 +61,10 @@ export class Stream {
         this.#queue = new FrameQueue();
         this.#link.send({ size: this.#size, want: this.#queue.refresh(performance.now()).want });
       },
-      heard: (message) => (this.#shape = message.shape ?? this.#shape),
+      heard: ({ shape, notice }) => {
+        this.#shape = shape ?? this.#shape;
+        if (notice !== undefined) notify(notice);
+      },
       received: (bytes) => this.#receive(bytes),
       notify,
     });

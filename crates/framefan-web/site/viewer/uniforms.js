@@ -4,10 +4,10 @@
 /** @typedef {{ kind: "phase", period_ms: number } | { kind: "time_digit", unit_ms: number, base: number }} Dial */
 /** @typedef {{ time_wrap: number | null, parameters: Parameter[] }} ShaderRows */
 /** @typedef {{ values: number[], dials: [number, Dial][] } | { shader: ShaderRows }} Uniform */
-/** @typedef {{ time: number, delta: number, parameters: Parameter[] }} Moment */
+/** @typedef {{ time: number, frame: number, rate: number, date: number[] }} Counters As the engine had them at `time`. */
+/** @typedef {{ time: number, delta: number, parameters: Parameter[], counters?: Counters }} Moment */
 
-/** Pages count frames by the clock, so that they all agree. */
-const FRAMES_PER_SECOND = 60;
+const UNCOUNTED = { time: 0, frame: 0, rate: 60, date: [2000, 1, 1, 0] };
 const STANDARD_ROWS = 4;
 
 /**
@@ -36,22 +36,13 @@ export function wordsOf(uniform, size, moment) {
  * @param {import("./gl.js").Size} size
  * @param {Moment} moment
  */
-function shaderRows(shader, { width, height }, { time, delta, parameters }) {
+function shaderRows(shader, { width, height }, { time, delta, parameters, counters = UNCOUNTED }) {
   const words = new Int32Array(4 * (STANDARD_ROWS + shader.parameters.length));
-  const [floats, date] = [new Float32Array(words.buffer), new Date()];
-  const seconds = 3600 * date.getHours() + 60 * date.getMinutes() + date.getSeconds() + date.getMilliseconds() / 1000;
-  floats.set([
-    width,
-    height,
-    time % (shader.time_wrap ?? Infinity),
-    delta,
-    0,
-    0,
-    0,
-    delta ? 1 / delta : FRAMES_PER_SECOND,
-  ]);
-  words.set([Math.round(time * FRAMES_PER_SECOND) % 2 ** 31, 0, 1], 4);
-  floats.set([date.getFullYear(), date.getMonth() + 1, date.getDate(), seconds], 12);
+  const [floats, since] = [new Float32Array(words.buffer), time - counters.time];
+  const [year, month, day, seconds] = counters.date;
+  floats.set([width, height, time % (shader.time_wrap ?? Infinity), delta, 0, 0, 0, delta ? 1 / delta : counters.rate]);
+  words.set([Math.max(0, counters.frame + Math.round(since * counters.rate)) % 2 ** 31, 0, 1], 4);
+  floats.set([year, month, day, seconds + since], 12);
   shader.parameters.forEach((declared, row) => {
     const { value } = parameters.find(({ name }) => name === declared.name) ?? declared;
     const start = 4 * (STANDARD_ROWS + row);

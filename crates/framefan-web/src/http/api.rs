@@ -1,10 +1,14 @@
 //! Version 1 of the API, as `openapi.json` describes it.
 
 use super::Site;
-use crate::base::invalid;
-use crate::refusal::Refusal;
+use crate::{
+    access::Role,
+    base::{invalid, unix_time},
+    refusal::Refusal,
+    report,
+};
 use axum::{
-    Json,
+    Extension, Json,
     body::Bytes,
     extract::{Path, State, rejection::BytesRejection},
     http::{StatusCode, header},
@@ -31,19 +35,7 @@ pub(super) async fn health(State(site): State<Arc<Site>>) -> (StatusCode, Json<V
 }
 
 pub(super) async fn state(State(site): State<Arc<Site>>) -> Json<Value> {
-    let state = site.engine.state();
-    let mut errors = site.traffic.recent_osc_refusals();
-
-    errors.extend(state.errors.iter().map(|error| (error.unix_time, error.message.clone())));
-    errors.sort_by(|a, b| a.0.total_cmp(&b.0));
-
-    let failure = state.health.failure().map(|entry| entry.cause.clone());
-    let mut state = json!(state);
-    state["errors"] = errors.into_iter().map(|(time, text)| json!({ "unix_time": time, "message": text })).collect();
-    state["streams"] = json!(framefan_show::streams());
-    state["source"] = json!(site.title);
-    state["failure"] = json!(failure);
-    Json(state)
+    Json(report::state(&site.engine.state(), &site.traffic, &site.audience.title))
 }
 
 pub(super) async fn stats(State(site): State<Arc<Site>>) -> Json<Stats> {
@@ -52,13 +44,18 @@ pub(super) async fn stats(State(site): State<Arc<Site>>) -> Json<Stats> {
 
 pub(super) async fn command(
     State(site): State<Arc<Site>>,
+    Extension(role): Extension<Role>,
     body: Result<Bytes, BytesRejection>,
 ) -> Result<Response, Refusal> {
+    role.require(Role::Operate)?;
     let unread = |cause: BytesRejection| {
         Refusal::new(cause.status(), format!("the body is broken off or past the limit of {LARGEST_BODY} bytes"))
     };
     let request: CommandRequest = serde_json::from_slice(&body.map_err(unread)?)
         .map_err(|cause| invalid(format!("it is not a command: {cause}")))?;
+    if request.expires.is_some_and(|expires| unix_time() > expires) {
+        return Err(Refusal::new(StatusCode::GONE, "it has expired on its way"));
+    }
     let handle = site.engine.submit(request.to_command()?)?;
     let location = [(header::LOCATION, format!("/api/v1/commands/{}", handle.outcome().id))];
     // In a cluster, a command counts once the servers have stored it.

@@ -15,13 +15,26 @@ macro_rules! assets {
 
 /// Each one's route, file name and text. What is under `/page/` is private to the pages.
 const ASSETS: &[(&str, &str, &str)] = assets![
-    "/" => "console.html", "/view" => "view.html", "/draw" => "draw.html", "/api/v1/openapi.json" => "openapi.json";
-    "icon.svg", "viewer.css", "console.css", "view.js", "draw.js", "console.js",
-    "viewer/gl.js", "viewer/link.js", "viewer/screen.js", "viewer/stream.js", "viewer/frame-queue.js",
-    "viewer/show-clock.js", "viewer/painter.js", "viewer/uniforms.js", "viewer/mountains.js",
-    "console/api.js", "console/dom.js", "console/outputs.js", "console/parameters.js", "console/timeline.js",
-    "console/graph-layout.js", "console/health.js"
+    "/" => "console.html", "/view" => "view.html", "/view/" => "view.html", "/draw" => "draw.html", "/draw/" => "draw.html",
+    "/api/v1/openapi.json" => "openapi.json";
+    "console.css", "console.js", "console/api.js", "console/commands.js", "console/cues.js",
+    "console/graph-layout.js", "console/graph.js", "console/header.js", "console/health.js", "console/inputs.js",
+    "console/live.js", "console/numbers.js", "console/outputs.js", "console/parameters.js", "console/parts.js",
+    "console/pictures.js", "console/run.js", "console/shortcuts.js", "console/sound.js", "draw.js", "icon.svg",
+    "studio.css", "studio/build.js", "studio/clips.js", "studio/document.js", "studio/drag.js", "studio/form.js",
+    "studio/geometry.js", "studio/layers.js", "studio/list.js", "studio/lists.js", "studio/media.js",
+    "studio/outputs.js", "studio/playlist.js", "studio/uploads.js", "studio/values.js", "vendor/preact.LICENSE",
+    "vendor/preact.js", "view.js", "viewer.css", "viewer/frame-queue.js", "viewer/gl.js", "viewer/link.js",
+    "viewer/mountains.js", "viewer/painter.js", "viewer/screen.js", "viewer/show-clock.js", "viewer/stream.js",
+    "viewer/uniforms.js"
 ];
+
+pub(super) const SIGN_IN: &str = include_str!("../../site/sign-in.html");
+
+/// Whether a route is a script, a style or an icon, which needs no token.
+pub(super) fn is_public(path: &str) -> bool {
+    path.starts_with("/page/") && ASSETS.iter().any(|(route, ..)| *route == path)
+}
 
 pub(super) fn routes() -> Router<Arc<Site>> {
     ASSETS.iter().fold(Router::new(), |router, &(route, file, text)| {
@@ -30,6 +43,7 @@ pub(super) fn routes() -> Router<Arc<Site>> {
             Some("css") => "text/css; charset=utf-8",
             Some("js") => "text/javascript; charset=utf-8",
             Some("svg") => "image/svg+xml",
+            Some("LICENSE") => "text/plain; charset=utf-8",
             _ => "application/json",
         };
         router.route(route, get(async move || ([(header::CONTENT_TYPE, kind)], text)))
@@ -49,7 +63,7 @@ mod tests {
             for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
                 if path.is_dir() {
                     folders.push(path);
-                } else {
+                } else if !path.ends_with("sign-in.html") && !path.ends_with("preact.d.ts") {
                     assert!(ASSETS.iter().any(|(_, file, _)| site.join(file) == path), "{}", path.display());
                 }
             }

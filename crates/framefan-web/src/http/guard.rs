@@ -1,15 +1,13 @@
 //! Checks every request's rate, `Host`, `Origin` and token before any route sees it.
 
-use super::Site;
-use crate::connection::Connection;
-use crate::refusal::Refusal;
-use crate::{allowance::Allowances, remote::Remote};
+use super::{Site, assets};
+use crate::{access::Role, allowance::Allowances, connection::Connection, refusal::Refusal, remote::Remote};
 use axum::{
     Extension,
     extract::{Request, State},
-    http::{HeaderMap, HeaderName, HeaderValue, StatusCode, Uri, header, uri::Authority},
+    http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, Uri, header, uri::Authority},
     middleware::Next,
-    response::{IntoResponse, Response},
+    response::{Html, IntoResponse, Response},
 };
 use parking_lot::Mutex;
 use std::{
@@ -24,30 +22,45 @@ const BODY_PATIENCE: Duration = Duration::from_secs(10);
 const COOKIE_SECONDS: u32 = 365 * 86_400;
 
 pub(super) struct Guard {
-    token: Option<String>,
+    /// Each with the start of its cookie. Cookies ignore ports, so the name tells two shows on one machine apart.
+    tokens: Vec<(Role, String, String)>,
+    is_secure: bool,
     hosts: Vec<String>,
-    /// Cookies ignore ports, so the name tells two shows on one machine apart.
-    cookie: String,
+
     allowances: Mutex<Allowances>,
 }
 
 impl Guard {
     pub(super) fn new(remote: &Remote, address: SocketAddr) -> Self {
+        // A viewer's address, opened in the operator's browser, must not take the operator's rights away.
+        let with_cookie = |(role, token): (Role, &Option<String>)| {
+            Some((
+                role,
+                token.clone()?,
+                format!("framefan-{}{}=", address.port(), ["-view", "", "-edit"][role as usize]),
+            ))
+        };
         Self {
-            token: remote.token.clone(),
+            tokens: Role::ALL.into_iter().zip(&remote.tokens).filter_map(with_cookie).collect(),
+            is_secure: remote.tls.is_some(),
             hosts: remote
                 .hosts
                 .iter()
                 .map(|name| bare(name))
                 .chain(["localhost".into(), address.ip().to_string()])
                 .collect(),
-            cookie: format!("framefan-{}=", address.port()),
+
             allowances: Mutex::new(Allowances::new(REQUESTS_PER_SECOND)),
         }
     }
 
-    /// Gives the cookie to set, if the token came in the URL.
-    fn check(&self, uri: &Uri, headers: &HeaderMap, connection: &Connection) -> Result<Option<String>, Refusal> {
+    /// Gives what the request may do, and the cookie to set if a token came in the URL.
+    fn check(
+        &self,
+        uri: &Uri,
+        headers: &HeaderMap,
+        connection: &Connection,
+    ) -> Result<(Role, Option<String>), Refusal> {
         if !self.allowances.lock().take(connection.peer, 1, Instant::now()) {
             let message = format!("the limit is {REQUESTS_PER_SECOND} requests a second from one address");
             return Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, message));
@@ -66,21 +79,33 @@ impl Guard {
             return Err(Refusal::new(StatusCode::FORBIDDEN, "the Origin is foreign"));
         }
 
-        let Some(token) = &self.token else { return Ok(None) };
-        let is_right = |offered: &str| bool::from(offered.as_bytes().ct_eq(token.as_bytes()));
-        let in_url = uri.query().unwrap_or_default().split('&').filter_map(|pair| pair.strip_prefix("token="));
-        if in_url.map(|offered| offered.replace("%7E", "~")).any(|offered| is_right(&offered)) {
-            return Ok(Some(format!(
-                "{}{token}; Path=/; Max-Age={COOKIE_SECONDS}; HttpOnly; SameSite=Strict",
-                self.cookie
-            )));
+        if self.tokens.is_empty() {
+            return Ok((Role::Edit, None));
         }
-        let bearers = all(header::AUTHORIZATION).filter_map(|value| {
-            value.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token)
-        });
-        let cookies = all(header::COOKIE).flat_map(|line| line.split(';'));
-        if bearers.chain(cookies.filter_map(|cookie| cookie.trim().strip_prefix(&self.cookie))).any(is_right) {
-            return Ok(None);
+        let (mut granted, mut to_set) = (None, None);
+        for (role, token, cookie) in &self.tokens {
+            let is_right = |offered: &str| bool::from(offered.as_bytes().ct_eq(token.as_bytes()));
+            let in_url = uri.query().unwrap_or_default().split('&').filter_map(|pair| pair.strip_prefix("token="));
+            let is_in_url = in_url.map(|offered| offered.replace("%7E", "~")).any(|offered| is_right(&offered));
+            let bearers = all(header::AUTHORIZATION).filter_map(|value| {
+                value
+                    .split_once(' ')
+                    .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+                    .map(|(_, token)| token)
+            });
+            let cookies =
+                all(header::COOKIE).flat_map(|line| line.split(';')).filter_map(|own| own.trim().strip_prefix(cookie));
+            if is_in_url {
+                let secure = if self.is_secure { "; Secure" } else { "" };
+                to_set = Some(format!(
+                    "{cookie}{token}; Path=/; Max-Age={COOKIE_SECONDS}; HttpOnly; SameSite=Strict{secure}"
+                ));
+            }
+            granted = (is_in_url || bearers.chain(cookies).any(is_right)).then_some(*role).or(granted);
+        }
+        // A frame in another site gets no cookie, and these are the same for everyone.
+        if let Some(role) = granted.or(assets::is_public(uri.path()).then_some(Role::View)) {
+            return Ok((role, to_set));
         }
         let message = "it needs the token: add ?token=TOKEN to the address, or send Authorization: Bearer TOKEN";
         Err(Refusal::new(StatusCode::UNAUTHORIZED, message))
@@ -102,25 +127,36 @@ fn bare(host: &str) -> String {
 pub(super) async fn admit(
     State(site): State<Arc<Site>>,
     Extension(connection): Extension<Arc<Connection>>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
+    let path = request.uri().path().to_owned();
     // Another site may frame a viewer, but not the console's buttons.
-    let policy = match request.uri().path() {
+    let policy = match path.trim_end_matches('/') {
         "/view" | "/draw" => "default-src 'self'; base-uri 'none'",
-        _ => "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+        _ => "default-src 'self'; img-src 'self' blob:; base-uri 'none'; frame-ancestors 'none'",
     };
+    let is_browser =
+        request.headers().get(header::ACCEPT).is_some_and(|kinds| kinds.as_bytes().starts_with(b"text/html"));
     let mut response = match site.guard.check(request.uri(), request.headers(), &connection) {
-        Ok(cookie) => {
-            let response = tokio::time::timeout(BODY_PATIENCE, next.run(request)).await;
-            let response = response.map_err(|_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the body took over 10 s"));
+        Ok((role, cookie)) => {
+            request.extensions_mut().insert(role);
+            // An upload has a limit of its own on how long it may stall.
+            let patience = if request.method() == Method::PUT { Duration::MAX } else { BODY_PATIENCE };
+            let response = tokio::time::timeout(patience, next.run(request)).await;
+            let response =
+                response.map_err(|_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the request took over 10 s"));
             (cookie.map(|cookie| [(header::SET_COOKIE, cookie)]), response).into_response()
         }
-        Err(refusal) => {
-            let challenge =
-                (refusal.status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-            (challenge, refusal).into_response()
+        Err(refusal) if refusal.status == StatusCode::UNAUTHORIZED => {
+            let body = if is_browser {
+                (refusal.status, Html(assets::SIGN_IN)).into_response()
+            } else {
+                refusal.into_response()
+            };
+            ([(header::WWW_AUTHENTICATE, "Bearer")], body).into_response()
         }
+        Err(refusal) => refusal.into_response(),
     };
     if response.status().is_client_error() {
         site.traffic.http_refused.count();
@@ -129,9 +165,9 @@ pub(super) async fn admit(
         (header::CONTENT_SECURITY_POLICY, policy),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::REFERRER_POLICY, "same-origin"),
-        (header::CACHE_CONTROL, "no-store"),
     ];
     response.headers_mut().extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response.headers_mut().entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     response
 }
 

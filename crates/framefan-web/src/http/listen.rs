@@ -17,7 +17,7 @@ const MOST_CONNECTIONS: usize = 512;
 /// Loopback is exempt, since a wall of pages or a proxy all come from there.
 const MOST_FROM_ONE_ADDRESS: usize = 128;
 const LARGEST_HEAD: usize = 32 * 1024;
-/// For a request's head, and for the silence between requests.
+/// For a handshake, for a request's head, and for the silence between requests.
 const HEAD_PATIENCE: Duration = Duration::from_secs(10);
 
 pub(crate) async fn serve(listener: TcpListener, site: Arc<Site>) {
@@ -49,7 +49,14 @@ pub(crate) async fn serve(listener: TcpListener, site: Arc<Site>) {
         });
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(HEAD_PATIENCE).max_buf_size(LARGEST_HEAD);
-        tokio::spawn(http.serve_connection(TokioIo::new(stream), service).with_upgrades());
+        let tls = site.tls.clone();
+        tokio::spawn(async move {
+            let Some(tls) = tls else {
+                return http.serve_connection(TokioIo::new(stream), service).with_upgrades().await.ok();
+            };
+            let stream = tokio::time::timeout(HEAD_PATIENCE, tls.accept(stream)).await.ok()?.ok()?;
+            http.serve_connection(TokioIo::new(stream), service).with_upgrades().await.ok()
+        });
     }
 }
 

@@ -2,13 +2,17 @@
 
 mod api;
 mod assets;
+mod edit;
 mod guard;
 mod listen;
 mod metrics;
+mod stills;
+mod tls;
 
 pub(crate) use listen::serve;
 
 use crate::{
+    access::Role,
     pages::{self, Audience},
     refusal::Refusal,
     remote::Remote,
@@ -16,24 +20,24 @@ use crate::{
 };
 use axum::{
     Router,
-    extract::DefaultBodyLimit,
-    http::StatusCode,
+    extract::{DefaultBodyLimit, FromRequestParts},
+    http::{StatusCode, request::Parts},
     middleware,
     routing::{get, post},
 };
 use framefan::{Engine, Result};
+use framefan_show::studio::Editor;
 use guard::Guard;
-
-use std::{net::SocketAddr, path::Path, sync::Arc, thread::JoinHandle};
+use std::{net::SocketAddr, sync::Arc, thread::JoinHandle};
+use tokio_rustls::TlsAcceptor;
 
 /// What every request can reach.
 pub(crate) struct Site {
     pub engine: Arc<Engine>,
     pub traffic: Arc<Traffic>,
     pub audience: Arc<Audience>,
-
-    /// The source's name, with no folder and no password.
-    title: String,
+    stills: stills::Lanes,
+    tls: Option<TlsAcceptor>,
     guard: Guard,
 }
 
@@ -46,13 +50,22 @@ impl Site {
         traffic: Arc<Traffic>,
     ) -> Result<(Self, JoinHandle<()>)> {
         let (audience, remover) = Audience::new(remote, engine, &traffic)?;
-        let title = match remote.source.to_string_lossy().split_once("://") {
-            Some((scheme, _)) => format!("{scheme} stream"),
-            None => Path::new(&remote.source).file_name().unwrap_or_default().to_string_lossy().into_owned(),
-        };
+        let (guard, tls) = (Guard::new(remote, address), remote.tls.as_ref().map(tls::acceptor).transpose()?);
+        let stills = stills::Lanes::start(remote)?;
+        Ok((Self { engine: engine.clone(), traffic, audience: Arc::new(audience), stills, tls, guard }, remover))
+    }
+}
 
-        let guard = Guard::new(remote, address);
-        Ok((Self { engine: engine.clone(), traffic, audience: Arc::new(audience), title, guard }, remover))
+/// The editor, for a request that may use it.
+struct Editing(Arc<Editor>);
+
+impl FromRequestParts<Arc<Site>> for Editing {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(request: &mut Parts, site: &Arc<Site>) -> Result<Self, Refusal> {
+        let off = || Refusal::new(StatusCode::FORBIDDEN, "editing is off; `framefan studio` and --edit turn it on");
+        let editor = site.audience.editor.clone().ok_or_else(off)?;
+        request.extensions.get().unwrap_or(&Role::View).require(Role::Edit).map(|()| Self(editor))
     }
 }
 
@@ -67,6 +80,10 @@ fn router(site: Arc<Site>) -> Router {
         .route("/api/v1/snapshot", get(pages::snapshot).with_state(site.audience.clone()))
         .route("/page/stream", get(pages::stream).with_state(site.audience.clone()))
         .route("/page/draw", get(pages::draw).with_state(site.audience.clone()))
+        .route("/page/console", get(pages::console).with_state(site.audience.clone()))
+        .route("/page/access", get(async || StatusCode::NO_CONTENT))
+        .route("/page/standby", get(stills::standby))
+        .nest("/page/edit", edit::routes())
         .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "there is no such route; see /api/v1/openapi.json"))
         .method_not_allowed_fallback(async || {
             Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "the route takes another method")

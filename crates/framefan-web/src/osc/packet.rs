@@ -36,6 +36,13 @@ fn unpack(
                 "the limits are {LARGEST_MESSAGE} bytes a message and {MOST_MESSAGES} messages a packet"
             ));
         }
+        // Old senders write no type tags, and then the arguments cannot be told.
+        let tags =
+            packet.iter().position(|&byte| byte == 0).map(|end| end / 4 * 4 + 4).filter(|&tags| tags <= packet.len());
+        let untagged = tags
+            .filter(|&tags| packet.len().is_multiple_of(4) && packet.get(tags) != Some(&b','))
+            .map(|tags| [&packet[..tags], b",\0\0\0"].concat());
+        let packet = untagged.as_deref().unwrap_or(packet);
         return match packet.starts_with(b"/").then(|| rosc::decoder::decode_udp(packet)) {
             Some(Ok(([], OscPacket::Message(message)))) => {
                 messages.push((message, at));
@@ -167,6 +174,13 @@ mod tests {
 
     fn tag(unix_seconds: u64) -> u64 {
         (unix_seconds + SECONDS_FROM_1900_TO_1970) << 32
+    }
+
+    #[test]
+    fn a_message_with_no_type_tags_has_no_arguments() {
+        for packet in [&b"/framefan/cue/go\0\0\0\0"[..], b"/framefan/cue/go\0\0\0\0\0\0\0\x01"] {
+            assert_eq!(read(packet, SystemTime::now()), Ok(vec![Ok(Command::cue("go"))]));
+        }
     }
 
     #[test]

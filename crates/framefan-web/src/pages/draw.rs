@@ -22,6 +22,9 @@ use tokio::sync::watch;
 /// Under half a frame, so that pages take a change with the windows or one frame later.
 const LOOK_INTERVAL: Duration = Duration::from_millis(8);
 
+/// A page sees only whole messages, and takes a long wait for one for a dead link.
+const PIECE: usize = 64 << 10;
+
 /// What a page has to be told at once when it changes.
 #[derive(Default, PartialEq)]
 pub(super) struct Cueing {
@@ -93,10 +96,12 @@ impl Drawn {
             Some(Err(error)) => page.say(json!({ "undrawable": error.to_string() })).await,
             Some(Ok(drawing)) => {
                 page.list()?;
-                for texels in drawing.texels {
-                    page.send(Message::binary(texels)).await?;
+                let lengths: Vec<_> = drawing.texels.iter().map(Vec::len).collect();
+                for piece in drawing.texels.iter().flat_map(|texels| texels.chunks(PIECE)) {
+                    page.send(Message::binary(piece.to_vec())).await?;
                 }
-                page.say(json!({ "drawing": drawing.description })).await
+                page.note_reading();
+                page.say(json!({ "drawing": drawing.description, "lengths": lengths })).await
             }
         }
     }
@@ -104,7 +109,9 @@ impl Drawn {
 
 async fn tell(page: &mut Page, echo: Option<f64>) -> Result<(), End> {
     let framefan::State { time, paused, blackout, parameters, .. } = page.audience.engine.state();
-    let state = json!({ "time": time, "paused": paused, "blackout": blackout, "parameters": parameters });
+    let counters = framefan_show::page::counters(&page.audience.source);
+    let state =
+        json!({ "time": time, "paused": paused, "blackout": blackout, "parameters": parameters, "counters": counters });
     page.say(json!({ "state": state, "echo": echo })).await
 }
 

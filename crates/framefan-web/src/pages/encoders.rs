@@ -3,7 +3,7 @@
 use super::remover::{OutputGuard, OutputRemover};
 use crate::{base::invalid, traffic::Traffic};
 use axum::body::Bytes;
-use framefan::{Engine, Output, Pixels, Result, Size};
+use framefan::{Engine, Output, Pixels, Rate, Result, Size};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use std::{
@@ -15,6 +15,8 @@ use tokio::sync::watch;
 const MOST_ENCODERS: usize = 32;
 /// Of all encoders together: four 8K screens.
 const MOST_PIXELS: u64 = 4 * 7680 * 4320;
+/// It divides the usual rates, so that the pictures are evenly spaced.
+const PREVIEW_FPS: u32 = 12;
 const JPEG_QUALITY: u8 = 85;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -32,6 +34,9 @@ pub(super) struct StreamSpec {
     /// The output whose picture it is, in place of the canvas's.
     #[serde(skip)]
     pub mirrors: Option<framefan::OutputId>,
+    /// Whether it is the console's, which takes few pictures.
+    #[serde(skip)]
+    pub is_preview: bool,
 }
 
 pub(crate) struct Encoders {
@@ -97,7 +102,7 @@ impl Encoders {
         let (sender, newest) = watch::channel(Frame::default());
         let traffic = self.traffic.clone();
         let mut number = 0;
-        let publish = move |pixels: Pixels| match encode(Bgra(pixels), spec.format) {
+        let mut publish = move |pixels: Pixels| match encode(Bgra(pixels), spec.format) {
             Ok(bytes) => {
                 number += 1;
                 traffic.frames_encoded.count();
@@ -105,7 +110,11 @@ impl Encoders {
             }
             Err(cause) => tracing::debug!("cannot compress a frame: {cause}"),
         };
-        let id = self.engine.add(Output::callback(spec.size, publish).mirror(spec.mirrors).unlisted())?;
+        let output = match Rate::new(PREVIEW_FPS, 1).filter(|_| spec.is_preview && spec.format == Format::Jpeg) {
+            Some(rate) => Output::timed(spec.size, rate, move |_, pixels| publish(pixels.clone())),
+            None => Output::callback(spec.size, publish),
+        };
+        let id = self.engine.add(output.mirror(spec.mirrors).unlisted())?;
         Ok(Encoder { newest, _output: self.remover.guard(id) })
     }
 }
@@ -132,7 +141,7 @@ fn encode(pixels: Bgra, format: Format) -> Result<Bytes, jpeg_encoder::EncodingE
     to_jpeg(&pixels.0).map(Bytes::from)
 }
 
-pub(super) fn to_jpeg(pixels: &Pixels) -> Result<Vec<u8>, jpeg_encoder::EncodingError> {
+pub(crate) fn to_jpeg(pixels: &Pixels) -> Result<Vec<u8>, jpeg_encoder::EncodingError> {
     let (Size { width, height }, bgra) = (pixels.size(), pixels.as_bgra().unwrap_or_default());
     let mut jpeg = Vec::with_capacity(bgra.len() / 16);
     let encoder = jpeg_encoder::Encoder::new(&mut jpeg, JPEG_QUALITY);

@@ -1,5 +1,6 @@
-//! The server's side of the two viewers, and snapshots.
+//! The server's side of the two viewers and of the console, and snapshots.
 
+mod console;
 mod draw;
 mod encoders;
 mod page;
@@ -7,16 +8,18 @@ mod remover;
 mod snapshot;
 mod stream;
 
-pub(crate) use {draw::draw, snapshot::snapshot, stream::stream};
+pub(crate) use {console::console, draw::draw, encoders::to_jpeg, snapshot::snapshot, stream::stream};
 
-use crate::{remote::Remote, traffic::Traffic};
+use crate::{base::unix_time, remote::Remote, traffic::Traffic};
 use draw::Cueing;
 use encoders::Encoders;
 use framefan::{CanvasId, Engine, OutputId, Result, Size};
-use framefan_show::page::Drawable;
+use framefan_show::{page::Drawable, studio::Editor};
 use parking_lot::Mutex;
 use remover::OutputRemover;
 use std::{
+    ffi::OsString,
+    path::Path,
     sync::{Arc, atomic::AtomicU64},
     thread::JoinHandle,
 };
@@ -25,9 +28,19 @@ use tokio::sync::{Semaphore, watch};
 /// With the streams' outputs, it leaves the engine room for its windows.
 const MOST_PAGES: usize = 128;
 
+const UPLOAD_LIMIT: u64 = 8_000_000_000;
+
 /// What all pages share.
 pub(crate) struct Audience {
     pub encoders: Encoders,
+    /// What the engine plays, and its name with no folder and no password.
+    pub source: OsString,
+    pub title: String,
+    /// Present if editing is on.
+    pub editor: Option<Arc<Editor>>,
+    pub upload_limit: u64,
+    /// In seconds since 1970. It tells a page of a restart.
+    started: f64,
     engine: Arc<Engine>,
     traffic: Arc<Traffic>,
     remover: OutputRemover,
@@ -42,9 +55,19 @@ pub(crate) struct Audience {
 
 impl Audience {
     pub(crate) fn new(remote: &Remote, engine: &Arc<Engine>, traffic: &Arc<Traffic>) -> Result<(Self, JoinHandle<()>)> {
+        let title = match remote.source.to_string_lossy().split_once("://") {
+            Some((scheme, _)) => format!("{scheme} stream"),
+            None => Path::new(&remote.source).file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        };
+        let editor = remote.edits.then(|| Editor::new(remote.source.as_ref()).map(Arc::new)).transpose()?;
         let (remover, thread) = OutputRemover::start(engine.clone())?;
         let audience = Self {
             encoders: Encoders::new(engine.clone(), remover.clone(), traffic.clone()),
+            source: remote.source.clone(),
+            title,
+            editor,
+            upload_limit: remote.upload_limit.unwrap_or(UPLOAD_LIMIT),
+            started: unix_time(),
             engine: engine.clone(),
             traffic: traffic.clone(),
             remover,
@@ -52,7 +75,7 @@ impl Audience {
             snapshots: Semaphore::new(snapshot::MOST_AT_ONCE),
             ever_listed: 0.into(),
 
-            drawable: Arc::new(Drawable::new(&remote.source, remote.settings.clone()).into()),
+            drawable: Arc::new(Drawable::new(&remote.source, remote.options.clone()).into()),
             cueing: Mutex::default(),
         };
         Ok((audience, thread))

@@ -169,6 +169,11 @@ impl Page {
         Ok(())
     }
 
+    /// Its reports have waited behind a long transfer, which it was there to take.
+    pub(super) fn note_reading(&mut self) {
+        self.heard = Instant::now();
+    }
+
     pub(super) fn skipped(&self, count: u64) {
         self.listing.iter().filter(|_| count > 0).for_each(|(viewer, _)| viewer.skipped(count));
     }

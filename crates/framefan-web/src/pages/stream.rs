@@ -17,7 +17,7 @@ use axum::{
     },
     response::Response,
 };
-use framefan::Size;
+use framefan::{ErrorKind, Size};
 use serde::Deserialize;
 use serde_json::json;
 use std::{
@@ -48,6 +48,8 @@ struct Stream {
     subscription: Option<Subscription>,
     wanted: u32,
     last_sent: Instant,
+    /// What the page has been told is wrong with the source.
+    notice: String,
 }
 
 pub(crate) async fn stream(
@@ -65,6 +67,7 @@ pub(crate) async fn stream(
         subscription: None,
         wanted: 0,
         last_sent: Instant::now(),
+        notice: String::new(),
     };
     Ok(page::open(upgrade, audience, connection, stream))
 }
@@ -102,6 +105,15 @@ impl Stream {
             Event::Heartbeat => {
                 self.subscription.take_if(|_| self.wanted == 0 && self.last_sent.elapsed() > IDLE);
                 page.beat().await?;
+                let lost = page
+                    .audience
+                    .engine
+                    .error()
+                    .filter(|error| matches!(error.kind(), ErrorKind::NoSignal | ErrorKind::Sharing));
+                let notice = lost.filter(|_| self.output.is_none()).map(|error| error.to_string()).unwrap_or_default();
+                if std::mem::replace(&mut self.notice, notice) != self.notice {
+                    page.say(json!({ "notice": self.notice })).await?;
+                }
             }
         }
         self.subscribe(page).await
@@ -111,8 +123,8 @@ impl Stream {
         let Some(window) = page.size.filter(|_| self.wanted > 0 || self.subscription.is_some()) else { return Ok(()) };
         let (mirrors, own) = page.audience.find(self.output.as_deref())?;
         // An output's picture is laid into its own shape, so it can have no bars of the page's.
-        let size = if mirrors.is_some() { fitted(own, window) } else { without_bars(own, window) };
-        let spec = StreamSpec { size, format: self.format, mirrors };
+        let size = if mirrors.is_some() || !self.is_listed { fitted(own, window) } else { without_bars(own, window) };
+        let spec = StreamSpec { size, format: self.format, mirrors, is_preview: !self.is_listed };
         self.subscription.take_if(|subscription| subscription.spec != spec);
         if self.subscription.is_none() {
             self.subscription = Some(page.audience.encoders.subscribe(spec)?);

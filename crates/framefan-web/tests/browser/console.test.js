@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { DESKTOP, TABLET, keepScreenshot, launch, openPage } from "../support/chromium.js";
+import { DESKTOP, TABLET, keepScreenshot, launch, openPage } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { LAMP } from "../support/lamp.js";
 import { save, turns } from "../support/pictures.js";
@@ -18,7 +18,7 @@ after(() => browser.close());
  */
 async function tabTo(control) {
   for (let presses = 0; !(await control.evaluate((element) => element.matches(":focus-visible"))); presses++) {
-    assert(presses < 30, `Tab does not reach ${control}`);
+    assert(presses < 40, `Tab does not reach ${control}`);
     await control.page().keyboard.press("Tab");
   }
 }
@@ -42,14 +42,14 @@ test("the keyboard alone sets every kind of parameter, pauses and blacks out", a
   await tabTo(page.getByRole("slider", { name: "level" }));
   await page.keyboard.press("Home");
   await eventually(async () => assert.deepEqual((await show.get("state")).parameters[0].value, [0]));
-  await tabTo(page.getByRole("spinbutton", { name: "level" }));
+  await tabTo(page.getByRole("textbox", { name: "level" }));
   await page.keyboard.type("0.6\n");
   await turns(preview, [153, 61, 0]);
   await tabTo(page.getByRole("checkbox", { name: "invert" }));
   await page.keyboard.press("Space");
   await tabTo(page.getByRole("combobox", { name: "order" }));
   await page.keyboard.press("ArrowDown");
-  await tabTo(page.getByRole("spinbutton", { name: "tint green" }));
+  await tabTo(page.getByRole("textbox", { name: "tint green" }));
   await page.keyboard.type("1\n");
   await turns(preview, [255, 102, 102]);
 
@@ -74,13 +74,20 @@ test("it shows outputs, smoothing and errors, and says when the show is gone", a
   assert.match(await page.locator("#smoothing").innerText(), /Main\s+\d+%\s+Generated/);
   write("c = nonsense;");
   await page.locator("#errors").getByText("nonsense").waitFor();
+  await page.locator("header").getByText("nonsense").waitFor();
   await keepScreenshot(page, "console-with-error");
 
+  await page.keyboard.press("b");
+  await page.getByRole("button", { name: "Blackout", pressed: true }).waitFor();
   await relay.stopShow();
   await page.locator("#status").getByText("Offline").waitFor();
   await page.keyboard.press("b");
-  await page.getByRole("alert").getByText("Not done").waitFor();
+  assert.equal(await page.locator(":is(button, input, select):enabled, [aria-pressed=true]").count(), 0);
   relay.show = await startShow(t, LAMP, ...SMALL);
+  await page
+    .getByRole("alert")
+    .getByText(/restarted.*Blackout is no longer on/)
+    .waitFor();
   await page.getByRole("heading", { name: "lamp.fs" }).waitFor();
   await page.getByRole("button", { name: "Blackout", pressed: false }).waitFor();
   await turns(page.getByRole("img", { name: "Live preview" }), [255, 102, 0]);
@@ -94,11 +101,62 @@ test("on a tablet it fits, takes touches and hides its token", async (t) => {
   assert.equal(page.url(), `${show.url}/`);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), TABLET.viewport.width);
   const heights = await page
-    .locator(":is(button, input, select):visible")
+    .locator(":is(button, input, select, textarea):visible")
     .evaluateAll((all) => all.map((one) => one.clientHeight));
   assert(Math.min(...heights) >= 44, String(heights));
   await keepScreenshot(page, "console-tablet");
   await page.reload();
   await page.getByRole("button", { name: "Blackout" }).tap();
   await page.locator("#status").getByText("Blackout").waitFor();
+});
+
+test("a field says what is wrong with it, and Blackout works from wherever no text is typed", async (t) => {
+  const show = await startShow(t, LAMP, ...SMALL);
+  const page = await openPage(t, browser, show.url, DESKTOP);
+  const level = page.getByRole("textbox", { name: "level" });
+  await page.getByText("0 to 1", { exact: true }).waitFor();
+  for (const [typed, words] of [
+    ["abc", "takes a number"],
+    ["1,000", "Write 1000 or 1.000"],
+    ["", "takes a number"],
+  ]) {
+    await level.fill(typed);
+    await level.press("Enter");
+    await page.locator("#parameters-panel").getByText(words).waitFor();
+  }
+  await level.fill("0,5");
+  await level.press("Enter");
+  await eventually(async () => assert.deepEqual((await show.get("state")).parameters[0].value, [0.5]));
+  for (const [control, isBlack] of /** @type {const} */ ([
+    [level, true],
+    [page.getByRole("combobox"), false],
+  ])) {
+    await control.press("b");
+    await page.getByRole("button", { name: "Blackout", pressed: isBlack }).waitFor();
+  }
+  assert.equal(await level.inputValue(), "0.5");
+});
+
+test("a command for a suspended show is called unknown, and expires", async (t) => {
+  const show = await startShow(t, LAMP, ...SMALL);
+  const page = await openPage(t, browser, show.url, DESKTOP);
+  await page.locator("#status").getByText("Live").waitFor();
+  show.process.kill("SIGSTOP");
+  try {
+    await page.keyboard.press("b");
+    await page.getByRole("alert").getByText("outcome is unknown").waitFor();
+  } finally {
+    show.process.kill("SIGCONT");
+  }
+  await page.locator("#status").getByText("Live").waitFor();
+  assert.equal((await show.get("state")).blackout, false);
+});
+
+test("without a token it asks for one, and one for viewing has no controls", async (t) => {
+  const show = await startShow(t, LAMP, ...SMALL, "--web-view-token", "only-to-look", "--web-token", "correct-horse");
+  const page = await openPage(t, browser, show.url, DESKTOP);
+  await page.getByLabel("Token").fill("only-to-look");
+  await page.keyboard.press("Enter");
+  await turns(page.getByRole("img", { name: "Live preview" }), [255, 102, 0]);
+  assert.equal(await page.locator(":is(button, input, select):enabled").count(), 0);
 });

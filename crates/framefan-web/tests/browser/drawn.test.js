@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { launch, openPage } from "../support/chromium.js";
+import { PNG } from "pngjs";
+import { launch, openPage } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { comesToShow, keepsMoving, difference, look, paint, pixel, save, turns } from "../support/pictures.js";
 import { render, startShow } from "../support/show.js";
@@ -66,4 +67,26 @@ test("any other source points to the streamed viewer", async (t) => {
   await page.getByRole("link", { name: "streamed viewer" }).click();
   await page.waitForURL("**/view");
   await keepsMoving(page);
+});
+
+test("a page has the engine's frame number and date, and takes an edit only when the engine does", async (t) => {
+  const write = (/** @type {string} */ blue) =>
+    save(
+      "counted.glsl",
+      `void mainImage(out vec4 c, vec2 at) { c = vec4(iFrame % 256, iDate.z, ${blue}, 255) / 255.0; }`,
+    );
+  const show = await startShow(t, write("0"), ...CANVAS, "--fps", "7", "--reload", "manual");
+  await eventually(async () => assert((await show.get("state")).time > 1));
+  await show.send({ command: "pause", value: true });
+  write("255");
+  await eventually(async () => assert.match((await show.get("state")).errors[0].message, /waits for a reload/));
+  const drawn = async () => {
+    const snapshot = await (await fetch(`${show.url}/api/v1/snapshot`)).arrayBuffer();
+    return pixel(PNG.sync.read(Buffer.from(snapshot)), 0, 0);
+  };
+  const page = await openPage(t, browser, `${show.url}/draw`, { timezoneId: "Pacific/Kiritimati" });
+  await turns(page, await drawn());
+  await show.send({ command: "reload" });
+  await eventually(async () => assert.equal((await drawn())[2], 255));
+  await turns(page, await drawn());
 });

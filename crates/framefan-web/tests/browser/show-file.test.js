@@ -1,14 +1,15 @@
 // The console and OSC, on show files.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { DESKTOP, TABLET, keepScreenshot, launch, openPage } from "../support/chromium.js";
+import { DESKTOP, PHONE, keepScreenshot, launch, openPage } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { LAMP } from "../support/lamp.js";
 import { sendCue } from "../support/osc.js";
 import { paint, save, turns } from "../support/pictures.js";
-import { startShow } from "../support/show.js";
+import { FOLDER, startShow } from "../support/show.js";
 
 const [ORANGE, GREEN, BLUE] = [
   [255, 102, 0],
@@ -42,7 +43,7 @@ after(() => browser.close());
  * @param {number[]} colour
  */
 async function plays(page, clip, colour) {
-  const marked = page.locator("#graph [aria-current] text");
+  const marked = page.locator("#graph [aria-current]");
   await eventually(async () => assert.deepEqual(await marked.allTextContents(), [clip]));
   await turns(page.getByRole("img", { name: "Live preview" }), colour);
 }
@@ -52,7 +53,7 @@ test("cues and parameters move the mark through the graph, which follows edits",
   const page = await openPage(t, browser, show.url, DESKTOP);
   const texts = async (/** @type {string} */ selector) => (await page.locator(selector).allTextContents()).sort();
   await plays(page, "doors", ORANGE);
-  assert.deepEqual(await texts(".clip text"), ["<i>act", "any clip", "close", "doors"]);
+  assert.deepEqual(await texts(".clip"), ["<i>act", "any clip", "close", "doors"]);
   assert.deepEqual(await texts(".link text"), ["cue <i>reset", "cue go", "level < 0.1"]);
 
   await page.getByRole("button", { name: "go" }).click();
@@ -71,15 +72,16 @@ test("cues and parameters move the mark through the graph, which follows edits",
   await plays(page, "doors", ORANGE);
 });
 
-test("on a tablet the cues are in reach without scrolling", async (t) => {
+test("on a phone the clip's name and the cues are in reach without scrolling", async (t) => {
   const show = await startShow(t, save("tablet.toml", EVENING));
-  const page = await openPage(t, browser, show.url, TABLET);
+  const page = await openPage(t, browser, show.url, PHONE);
   await plays(page, "doors", ORANGE);
+  await page.locator("header").getByText("doors").waitFor();
   const go = page.getByRole("button", { name: "go" });
   const box = await go.boundingBox();
-  assert(box && box.height >= 44 && box.y + box.height <= TABLET.viewport.height);
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), TABLET.viewport.width);
-  await keepScreenshot(page, "show-tablet");
+  assert(box && box.height >= 44 && box.y + box.height <= PHONE.viewport.height);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
+  await keepScreenshot(page, "show-phone");
   await go.tap();
   await plays(page, "<i>act", GREEN);
 });
@@ -124,8 +126,7 @@ test("it lists problems until they end, cancels waiting cues and holds one outpu
   flat("late.png", BLUE);
   await plays(page, "late", BLUE);
   await page.locator("#health-panel").waitFor({ state: "hidden" });
-  await page.getByRole("button", { name: "go" }).click();
-  await page.getByRole("alert").getByText("clip 'late'").waitFor();
+  assert(await page.getByRole("button", { name: "go" }).isDisabled());
 });
 
 test("processes under one epoch enter a clip at the time of an OSC cue's tag", async (t) => {
@@ -183,10 +184,52 @@ test("Go and Back work through a cue list and a playlist", async (t) => {
     const page = await openPage(t, browser, show.url, DESKTOP);
     const preview = page.getByRole("img", { name: "Live preview" });
     await page.getByText(`Next: ${next}`).waitFor();
+    await turns(page.getByRole("img", { name: "What stands by" }), BLUE);
     await page.keyboard.press("g");
     await turns(preview, BLUE);
     await keepScreenshot(page, "cue-list");
     await page.getByRole("button", { name: "Back" }).click();
     await turns(preview, GREEN);
   }
+});
+
+test("the rest of a number fires no cue when its field goes with the clip", async (t) => {
+  const show = await startShow(t, save("typing.toml", EVENING));
+  const page = await openPage(t, browser, show.url, DESKTOP);
+  const level = page.getByRole("textbox", { name: "level" });
+  await level.fill("");
+  await page.keyboard.type("0.");
+  await show.send({ command: "cue", name: "go" });
+  const key = await page.getByRole("button", { name: "<i>reset" }).locator("kbd").innerText();
+  await eventually(async () => {
+    await page.keyboard.type(key);
+    assert.equal(await level.count(), 0);
+  });
+  await page.keyboard.type(key);
+  await plays(page, "<i>act", GREEN);
+});
+
+test("it scrubs a video, meters and fades its sound, and records", async (t) => {
+  const inputs =
+    "-f lavfi -i color=red:s=160x90:r=10:d=600 -f lavfi -i sine=r=8000:d=600 -c:a pcm_u8 -preset ultrafast";
+  execFileSync("ffmpeg", `-v error ${inputs} film.mkv`.split(" "), { cwd: FOLDER });
+  const file = `version = 2
+    canvas = "160x90"
+    sound.device = "none"
+    clips.film.source = "film.mkv"
+    outputs = [{ name = "tape", record = "take.mkv", armed = true }]`;
+  const show = await startShow(t, save("film.toml", file));
+  const page = await openPage(t, browser, show.url, DESKTOP);
+  const level = () => page.getByLabel("Left level").evaluate((/** @type {HTMLMeterElement} */ meter) => meter.value);
+  await eventually(async () => assert(Math.abs((await level()) + 20) < 4));
+  await page.getByRole("slider", { name: "Volume" }).press("Home");
+  await eventually(async () => assert.equal(await level(), -60));
+  await page.getByRole("slider", { name: "Position" }).click();
+  await page
+    .locator("#remaining")
+    .getByText(/−0(4:[345]|5:0)/)
+    .waitFor();
+  await page.getByRole("button", { name: "Record: tape" }).click();
+  await page.getByText("take.mkv").waitFor();
+  await keepScreenshot(page, "console-film");
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { launch, openPage } from "../support/chromium.js";
+import { launch, openPage } from "../support/browser.js";
 import { checkerboard, comesToShow, paint, pixel, save } from "../support/pictures.js";
 import { startShow } from "../support/show.js";
 

@@ -1,8 +1,10 @@
 // What holds for both viewers.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { after, test } from "node:test";
-import { launch, openPage } from "../support/chromium.js";
+import { launch, openPage } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { LAMP } from "../support/lamp.js";
 import { checkerboard, comesToShow, keepsMoving, save, turns } from "../support/pictures.js";
@@ -78,8 +80,30 @@ for (const route of ["/view", "/draw"]) {
     assert(await page.locator("#notice").isHidden());
   });
 
-  test(`${route} needs the token only in its own address`, async (t) => {
+  test(`${route} works in another site's frame, and says why if it does not`, async (t) => {
     const show = await startShow(t, LAMP, ...SMALL, "--web-token", "correct~horse");
-    await turns(await openPage(t, browser, `${show.url}${route}?token=correct~horse`), ORANGE);
+    const relay = await startRelay(t, show);
+    // Under another name it is another site, whose frames get no cookie.
+    const other = createServer((_, answer) => answer.setHeader("content-type", "text/html").end(frames));
+    const frames = ["", "sandbox=allow-scripts"]
+      .map((rule) => `<iframe ${rule} height=80 src="${relay.url}${route}/?token=correct~horse"></iframe>`)
+      .join("");
+    await once(other.listen(0, "127.0.0.1"), "listening");
+    const page = await browser.newPage({ viewport: { width: 640, height: 200 } });
+    t.after(() => page.close().then(() => void other.close()));
+    await page.goto(`http://localhost:${/** @type {import("node:net").AddressInfo} */ (other.address()).port}/`);
+    const [plain, sandboxed] = [0, 1].map((index) => page.locator("iframe").nth(index));
+    await turns(plain, ORANGE);
+    await sandboxed.contentFrame().getByText("allow-same-origin").waitFor();
+
+    await relay.stopShow();
+    relay.show = await startShow(t, LAMP, ...SMALL, "--web-token", "another~horse");
+    await plain.contentFrame().getByText("needs another token").waitFor();
   });
 }
+
+test("/view has the notice that a window gets while a sender is away", async (t) => {
+  const show = await startShow(t, "share:absent", ...SMALL);
+  const page = await openPage(t, browser, `${show.url}/view`);
+  await page.locator("#notice").getByText("absent").waitFor();
+});

@@ -85,11 +85,16 @@ export function comesToShow(visible, expected, tolerance = 0) {
  * Waits until the middle has this colour.
  * @param {Visible} visible
  * @param {number[]} colour
+ * @param {number} tolerance The console's pictures are JPEG.
  */
-export function turns(visible, colour) {
+export function turns(visible, colour, tolerance = "page" in visible ? 3 : 0) {
   return eventually(async () => {
     const picture = await look(visible);
-    assert.deepEqual(pixel(picture, picture.width >> 1, picture.height >> 1), colour);
+    const found = pixel(picture, picture.width >> 1, picture.height >> 1);
+    assert(
+      found.every((part, index) => Math.abs(part - colour[index]) <= tolerance),
+      `it is ${found}, not ${colour}`,
+    );
   });
 }
 

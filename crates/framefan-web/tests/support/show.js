@@ -21,6 +21,8 @@ const ENVIRONMENT = {
   WAYLAND_DISPLAY: undefined,
   FRAMEFAN_LOG: undefined,
   FRAMEFAN_WEB_TOKEN: undefined,
+  FRAMEFAN_WEB_VIEW_TOKEN: undefined,
+  FRAMEFAN_WEB_EDIT_TOKEN: undefined,
 };
 
 /** A running `framefan show` that serves a free port on loopback. */
@@ -29,15 +31,24 @@ export class Show {
   log = "";
 
   /**
-   * @param {string[]} call The source and further flags.
+   * @param {string[]} call The source, or `studio` and a folder, and further flags.
    * @param {string} [display] Without one, it has no windows.
    */
   constructor(call, display) {
     // `--windows` would take the place of a show file's own outputs.
     const hasOutputs = display || (call[0].endsWith(".toml") && readFileSync(call[0], "utf8").includes("outputs"));
-    const flags = ["--web", "0", "--warmup", "0", ...(hasOutputs ? [] : ["--windows", "0"])];
+    const flags = [
+      ...(call.includes("--web") ? [] : ["--web", "0"]),
+      "--warmup",
+      "0",
+      ...(hasOutputs ? [] : ["--windows", "0"]),
+    ];
     const env = { ...ENVIRONMENT, DISPLAY: display };
-    this.process = spawn(COMMAND, ["show", ...call, ...flags], { cwd: ROOT, env, stdio: ["ignore", "ignore", "pipe"] });
+    this.process = spawn(COMMAND, [...(call[0] === "studio" ? [] : ["show"]), ...call, ...flags], {
+      cwd: ROOT,
+      env,
+      stdio: ["ignore", "ignore", "pipe"],
+    });
     this.process.stderr.on("data", (text) => (this.log += text));
     this.ended = once(this.process, "close");
   }

@@ -15,7 +15,7 @@ pub use {
     calibration::{Calibration, Lut, Mask, Mesh, Pattern},
     control::{
         Adjustment, ClusterState, Command, CommandForm, CommandHandle, CommandRequest, Easing, Edge, Graph, Health,
-        HealthEntry, HealthState, Incident, Navigation, NodeState, OnAir, Outcome, OutcomeState, Parameter,
+        HealthEntry, HealthState, Incident, ListedCue, Navigation, NodeState, OnAir, Outcome, OutcomeState, Parameter,
         ParameterKind, RecorderState, State, Subject, Timeline,
     },
     error::{Error, ErrorKind, Result},

@@ -74,6 +74,7 @@ impl Monitor {
             }
             match notes.recv_timeout(due - now) {
                 Ok(Note::Stop) | Err(RecvTimeoutError::Disconnected) => return,
+                Ok(Note::Held(is_held)) => self.registry.rest_meters(is_held),
                 Ok(note) => self.log(note),
                 Err(RecvTimeoutError::Timeout) => {}
             }
@@ -156,7 +157,7 @@ impl Monitor {
                 tracing::warn!(event = "command", id = outcome.id, "{outcome}");
             }
             Note::Command(outcome) => tracing::info!(event = "command", id = outcome.id, "{outcome}"),
-            Note::Stop => {}
+            Note::Held(_) | Note::Stop => {}
         }
     }
 }

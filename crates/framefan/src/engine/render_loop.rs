@@ -362,6 +362,7 @@ impl RenderLoop {
         for (id, Player { source, .. }) in &self.players {
             let parameters = source.parameters();
             let timeline = source.timeline();
+            let length = timeline.is_none().then(|| source.info().duration).flatten();
             let mut health = source.health();
             if *id == CanvasId::MAIN {
                 let (volume, is_black) = {
@@ -375,6 +376,7 @@ impl RenderLoop {
             if let Some(own) = status.canvases.get_mut(id) {
                 own.parameters = parameters;
                 own.timeline = timeline;
+                own.length = length;
                 own.health = health;
                 own.is_unseen = self.distributor.is_unseen(*id);
             }

@@ -57,6 +57,7 @@ pub(super) struct Status {
 pub(super) struct CanvasStatus {
     pub parameters: Vec<Parameter>,
     pub timeline: Option<Timeline>,
+    pub length: Option<Duration>,
     pub health: Vec<HealthEntry>,
     pub error: Option<Error>,
     pub is_unseen: bool,
@@ -76,6 +77,8 @@ pub(super) enum Note {
     Incident(Error),
     Command(Outcome),
     Clip(String),
+    /// Whether the pictures are meant to stand still.
+    Held(bool),
     Stop,
 }
 
@@ -266,6 +269,9 @@ impl Status {
             return;
         }
         clip.filter(|_| same_visit.is_none()).inspect(|clip| self.note(Note::Clip((*clip).clone())));
+        if self.on_air.as_ref().is_some_and(|(known, _)| known.is_held || known.is_black) != (is_held || is_black) {
+            self.note(Note::Held(is_held || is_black));
+        }
         let on_air = OnAir { since: wall, clip: clip.cloned(), is_failing, is_black, is_held };
         self.watchers.retain(|watcher| watcher.send(on_air.clone()).is_ok());
         self.on_air = Some((on_air, entered));
@@ -276,10 +282,12 @@ impl Status {
         let mut state = self.show.clone();
         let time =
             self.playhead.map(|playhead| if state.paused { playhead.position() } else { playhead.position_at(now) });
+        state.levels = self.sound.peaks().map(|peak| f64::from(peak) * state.volume);
         state.time = time.unwrap_or_default().as_secs_f64();
         if let Some(own) = self.canvases.get(&canvas) {
             state.parameters.clone_from(&own.parameters);
             state.timeline.clone_from(&own.timeline);
+            state.length = own.length.map(|length| length.as_secs_f64());
         }
         let at_once = self.waiting.iter().take_while(|waiting| waiting.at.is_none());
         at_once

@@ -67,7 +67,7 @@ impl Mixer {
                 }
             }
         }
-        self.recent.add(mix.iter().map(|[left, right, centre, ..]| (left + right + centre) / 2.0));
+        self.recent.add(mix.iter().map(|[left, right, centre, ..]| [left + centre / 2.0, right + centre / 2.0]));
     }
 
     fn follow(&mut self, sounds: &[Sound], from: i64, ramp: usize, goes_on: bool) {

@@ -141,7 +141,7 @@ impl Playback {
     fn add_block(&mut self, now: &Exchange, at: Duration) {
         let [from, to] = self.resample(now, at).unwrap_or_else(|| {
             self.resampled.fill(0.0);
-            self.mixer.recent.add(std::iter::repeat_n(0.0, BLOCK));
+            self.mixer.recent.add(std::iter::repeat_n([0.0; 2], BLOCK));
             [0.0; 2]
         });
         let fade = self.settings.blackout_fade.map(|span| span.as_secs_f64().max(VOLUME_SECONDS));

@@ -19,6 +19,10 @@ pub(crate) struct SoundFeed(pub(super) Arc<Mutex<Exchange>>);
 pub struct SoundTap(Playback);
 
 impl SoundFeed {
+    pub(crate) fn peaks(&self) -> [f32; 2] {
+        self.0.lock().recent.peaks()
+    }
+
     pub(crate) fn tap(&self, engines: &SoundSettings) -> Result<SoundTap> {
         let settings = SoundSettings { blackout_fade: engines.blackout_fade, ..SoundSettings::new() };
         let playback = Playback::new(&Arc::downgrade(&self.0), &settings, Sound::RATE, &usual_speakers(2));

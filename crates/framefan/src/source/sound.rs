@@ -34,7 +34,7 @@ pub struct Sound {
 
 /// The latest of the mix, in mono.
 #[derive(Clone, Default)]
-pub(crate) struct RecentSound(Arc<Mutex<VecDeque<f32>>>);
+pub(crate) struct RecentSound(Arc<Mutex<(VecDeque<f32>, [f32; 2])>>);
 
 impl Sound {
     /// Samples a second.
@@ -94,16 +94,27 @@ pub(crate) fn sample_at(nanos: i128) -> i64 {
 
 impl RecentSound {
     const KEPT: usize = 4096;
+    /// Of a peak with each sample: 20 dB a second.
+    const FALL: f32 = 0.999_952;
 
-    pub(crate) fn add(&self, mono: impl Iterator<Item = f32>) {
-        let mut kept = self.0.lock();
-        kept.extend(mono);
-        let surplus = kept.len().saturating_sub(Self::KEPT);
-        kept.drain(..surplus);
+    /// Takes the left and the right of each sample.
+    pub(crate) fn add(&self, stereo: impl Iterator<Item = [f32; 2]>) {
+        let (kept, peaks) = &mut *self.0.lock();
+        for [left, right] in stereo {
+            kept.push_back((left + right) / 2.0);
+            *peaks = [(peaks[0] * Self::FALL).max(left.abs()), (peaks[1] * Self::FALL).max(right.abs())];
+        }
+        // Or they would fall for ever, through numbers that are slow to compute with.
+        *peaks = peaks.map(|peak| if peak < 1e-4 { 0.0 } else { peak });
+        kept.drain(..kept.len().saturating_sub(Self::KEPT));
+    }
+
+    pub(crate) fn peaks(&self) -> [f32; 2] {
+        self.0.lock().1
     }
 
     pub(crate) fn read(&self, samples: &mut [f32]) {
-        samples.iter_mut().rev().zip(self.0.lock().iter().rev()).for_each(|(sample, kept)| *sample = *kept);
+        samples.iter_mut().rev().zip(self.0.lock().0.iter().rev()).for_each(|(sample, kept)| *sample = *kept);
     }
 }
 

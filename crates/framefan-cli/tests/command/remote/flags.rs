@@ -24,6 +24,12 @@ fn wrong_flags_say_what_is_wrong() {
         ("--web 0.0.0.0:0", 2, "needs a token; give --web-token"),
         ("--web 0 --web-token short", 2, "12 to 256"),
         ("--web 0 --web-host stage:80", 2, "not a host name"),
+        ("--web 0 --edit", 2, "only a show file can be edited"),
+        ("--web 0 --edit --web-token correct-horse", 2, "give --web-edit-token"),
+        ("--web 0 --edit --web-host stage.test", 2, "give --web-edit-token"),
+        ("--web 0 --web-edit-token correct-horse", 2, "editing is off"),
+        ("--web 0 --web-token correct-horse --web-view-token correct-horse", 2, "must differ"),
+        ("--web 0 --web-cert none.pem --web-key none.pem", 2, "cannot read a certificate"),
         ("--web 65536", 2, "not an address"),
         ("--osc localhost", 2, "not an address"),
         ("--web-token correct-horse", 2, "--web <ADDRESS>"),
@@ -32,4 +38,24 @@ fn wrong_flags_say_what_is_wrong() {
         let printed = run(folder.path(), &format!("show clock --windows 0 {flags}"), status);
         assert!(printed.contains(words), "{flags}: {printed}");
     }
+}
+
+#[test]
+fn https_is_served_from_a_certificate_and_its_key() {
+    let folder = folder();
+    certify(folder.path());
+    let flags = "show clock --canvas 16x16 --windows 0 --web 0 --web-token correct-horse --web-cert cert.pem";
+    assert!(run(folder.path(), &format!("{flags} --web-key ca.key"), 2).contains("cannot use cert.pem with ca.key"));
+    let show = Running::start(&mut framefan(folder.path(), &format!("{flags} --web-key key.pem")));
+    let address = announced(&show, "https://");
+    let request = folder.path().join("request");
+    std::fs::write(
+        &request,
+        format!("GET /health?token=correct-horse HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\r\n"),
+    )
+    .unwrap();
+    let mut client = std::process::Command::new("openssl");
+    client.args(format!("s_client -quiet -verify_return_error -CAfile ca.pem -connect {address}").split(' '));
+    let answer = Running::start(client.current_dir(&folder).stdin(std::fs::File::open(request).unwrap())).ends_with(0);
+    assert!(answer.contains("200 OK") && answer.contains("; Secure"), "{answer}");
 }

@@ -3,6 +3,7 @@
 
 mod api;
 pub(crate) mod client;
+mod editing;
 mod flags;
 mod guards;
 mod osc;

@@ -14,7 +14,7 @@ pub(crate) use {
     sequence::open_sequence,
     svg::{open_svg, svg_links},
 };
-pub(super) use {
+pub(crate) use {
     decode::{explain_within, limits},
     still::Still,
 };

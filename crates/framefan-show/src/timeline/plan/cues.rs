@@ -16,7 +16,7 @@ impl Planner<'_> {
         let mut on_air = Some(start).filter(|_| !self.clips.is_empty());
         let mut plan = |(index, cue): (usize, &Cue)| {
             let at = At::of("cues").and(index);
-            let name = cue.name.clone().unwrap_or_else(|| (index + 1).to_string());
+            let name = cue.title(index);
             self.problems.check_name(at.and("name"), &name);
             if !names.insert(name.clone()) {
                 self.problems.error(at.and("name"), format!("another cue is called '{name:.80}'"));

@@ -361,6 +361,8 @@ impl Source for Playlist {
         if let Some(current) = &self.current {
             timeline.clip.clone_from(&current.choice.item.name);
             timeline.clip_time = current.time(now).as_secs_f64();
+            timeline.clip_length =
+                Some(current.length().or(current.choice.item.each).unwrap_or(self.settings.each).as_secs_f64());
             timeline.entered = current.entered.as_secs_f64();
         }
         Some(timeline)

@@ -29,5 +29,5 @@ pub use {
     outcome::{CommandHandle, Outcome, OutcomeState},
     parameter::{Parameter, ParameterKind},
     request::CommandRequest,
-    state::{Edge, Graph, Incident, OnAir, RecorderState, State, Timeline},
+    state::{Edge, Graph, Incident, ListedCue, OnAir, RecorderState, State, Timeline},
 };

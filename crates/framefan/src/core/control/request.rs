@@ -26,6 +26,9 @@ pub struct CommandRequest {
     /// Whether an HTTP client waits for the outcome.
     #[serde(default, skip_serializing)]
     pub wait: bool,
+    /// In seconds since 1970, when an HTTP client has given up on it.
+    #[serde(default, skip_serializing)]
+    pub expires: Option<f64>,
 }
 
 impl CommandRequest {
@@ -101,6 +104,7 @@ impl CommandRequest {
             over: command.glide.map(|(span, _)| span.as_secs_f64()),
             ease: command.glide.map(|(_, easing)| easing.name().to_owned()),
             wait: false,
+            expires: None,
         }
     }
 }

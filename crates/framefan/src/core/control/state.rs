@@ -10,12 +10,16 @@ const KEPT_ERRORS: usize = 20;
 pub struct State {
     /// The show's time.
     pub time: f64,
-    /// Whether that stands still.
+    /// That of a source that has one and is no timeline. It may loop.
+    pub length: Option<f64>,
+    /// Whether the time stands still.
     pub paused: bool,
     /// How fast it runs, once a command has changed that from 1.
     pub rate: Option<f64>,
     /// Of the sound, from 0 to 1.
     pub volume: f64,
+    /// The peaks of the sound on the left and on the right, after the volume. They fall by 20 dB a second.
+    pub levels: [f64; 2],
     /// Whether all outputs are black.
     pub blackout: bool,
     /// The outputs that are black by themselves.
@@ -64,6 +68,8 @@ pub struct Timeline {
     pub clip: String,
     /// That clip's own time, in seconds.
     pub clip_time: f64,
+    /// The time at which it counts as ended, if it has one.
+    pub clip_length: Option<f64>,
     /// The outgoing clip, during a transition.
     pub previous: Option<String>,
     /// How far the transition has come, from 0 to 1. It is 1 outside one.
@@ -90,8 +96,20 @@ pub struct Graph {
     pub clips: Vec<String>,
     /// In order of precedence.
     pub links: Vec<Edge>,
-    /// The cues' names.
+    /// The names of the links' cues.
     pub cues: Vec<String>,
+    /// What `next` goes through.
+    pub cue_list: Vec<ListedCue>,
+}
+
+/// A cue of a [`Graph`]'s cue list.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ListedCue {
+    /// What `standby` calls it.
+    pub name: String,
+    /// The clip that it goes to, unless it only sets state.
+    pub clip: Option<String>,
 }
 
 /// A link in a [`Graph`].
@@ -104,6 +122,8 @@ pub struct Edge {
     pub to: String,
     /// What makes it fire, in words.
     pub label: String,
+    /// The cue that it needs, if any.
+    pub cue: Option<String>,
 }
 
 /// Something that went wrong in a running show.

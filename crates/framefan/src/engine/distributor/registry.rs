@@ -333,6 +333,11 @@ impl OutputRegistry {
         *self.counters.lock() = RenderCounters::default();
     }
 
+    /// Leaves the time for which the pictures are meant to stand still out of the statistics.
+    pub(crate) fn rest_meters(&self, rests: bool) {
+        self.entries.lock().entries.values().for_each(|entry| entry.tracker.meter.lock().rest(self.clock.now(), rests));
+    }
+
     pub(crate) fn stats(&self) -> Stats {
         let counters = self.counters.lock().clone();
         let adapter = self.graphics.lock().adapter.clone();

@@ -1,3 +1,5 @@
+pub(crate) mod cluster;
+
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use framefan::{Fit, Output, Rate, Size, Smoothing, share::Transport};
 
@@ -45,6 +47,10 @@ pub(crate) enum Command {
         after_help = "Keys: F or F11 fullscreen, H statistics, N names, Space pause, 1 to 9 enlarge a tile, Q or Escape quit;\narrows seek, [ and ] change the rate, comma and point step, < and > go to the previous and next cue or item."
     )]
     Show(Box<ShowArgs>),
+    /// Build and run a folder's show in the browser, or start one there
+    #[command(mut_arg("sources", |folder| folder.value_name("FOLDER").num_args(1).help("A folder, which is made if need be, or a show file")))]
+    #[command(mut_arg("web", |web| web.default_value("8080")), mut_arg("edit", |edit| edit.hide(true)))]
+    Studio(Box<ShowArgs>),
     /// Draw a source into a picture or video file, with no display
     Render(RenderArgs),
     /// Offer a source to other processes, which show it as share:NAME
@@ -60,7 +66,7 @@ pub(crate) enum Command {
         out: PathBuf,
     },
     /// Publish a show to many machines, go back to the one before, or ask how they are
-    Cluster(crate::cluster::ClusterArgs),
+    Cluster(cluster::ClusterArgs),
     /// Find the bottleneck, and say whether smoothing would help
     Doctor(SourceArgs),
     /// List adapters, monitors and live senders
@@ -265,7 +271,7 @@ pub(crate) struct ShowArgs {
     #[command(flatten)]
     pub remote: RemoteArgs,
     #[command(flatten)]
-    pub node: crate::cluster::NodeArgs,
+    pub node: cluster::NodeArgs,
 }
 
 #[derive(Args)]
@@ -302,11 +308,29 @@ pub(crate) struct RemoteArgs {
     /// Serve the console, the viewers and the HTTP API; a bare port means loopback
     #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
     pub web: Option<SocketAddr>,
-    /// The secret that HTTP requests need; required off loopback [default: $FRAMEFAN_WEB_TOKEN]
-    #[arg(long, value_name = "TOKEN", requires = "web")]
+    /// A secret that allows viewing and commands; off loopback, some token is required [default: $FRAMEFAN_WEB_TOKEN]
+    #[arg(long, value_name = "TOKEN")]
     pub web_token: Option<String>,
+    /// One that allows viewing only [default: $FRAMEFAN_WEB_VIEW_TOKEN]
+    #[arg(long, value_name = "TOKEN")]
+    pub web_view_token: Option<String>,
+    /// One that also allows editing [default: $FRAMEFAN_WEB_EDIT_TOKEN]
+    #[arg(long, value_name = "TOKEN")]
+    pub web_edit_token: Option<String>,
+    /// Let the console change the show file, and add media to its folder
+    #[arg(long)]
+    pub edit: bool,
+    /// The most that one upload may have [default: 8GB]
+    #[arg(long, value_name = "SIZE")]
+    pub upload_limit: Option<bytesize::ByteSize>,
+    /// Serve HTTPS with this PEM certificate chain
+    #[arg(long, value_name = "FILE", requires = "web_key")]
+    pub web_cert: Option<PathBuf>,
+    /// That certificate's key
+    #[arg(long, value_name = "FILE", requires = "web_cert")]
+    pub web_key: Option<PathBuf>,
     /// A name by which browsers reach this machine, such as stage.local; may be repeated
-    #[arg(long, value_name = "NAME", requires = "web")]
+    #[arg(long, value_name = "NAME")]
     pub web_host: Vec<String>,
     /// Take OSC over UDP, with no authentication; a bare port means loopback
     #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]

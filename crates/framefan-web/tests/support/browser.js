@@ -1,17 +1,20 @@
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 import { PATIENCE_MS } from "./eventually.js";
 
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+export const IS_FIREFOX = Boolean(process.env.FIREFOX);
 export const TABLET = { viewport: { width: 768, height: 1024 }, hasTouch: true, isMobile: true };
 
 /**
- * Starts the Chromium that is in `$CHROMIUM` or on the path, with WebGL in software.
+ * Starts the Chromium that is in `$CHROMIUM` or on the path, with WebGL in software, or else the Firefox in `$FIREFOX`.
  * @param {...string} flags
  */
 export function launch(...flags) {
+  if (IS_FIREFOX) return firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX });
   const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
   const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
   assert(executablePath, "Install Chromium, or set CHROMIUM to its path.");
@@ -33,7 +36,14 @@ export async function openPage(test, browser, url, options = {}) {
   page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
   page.on("console", (line) => /Content Security Policy|INVALID_/.test(line.text()) && faults.push(line.text()));
-  page.on("request", (request) => request.url().startsWith(new URL(url).origin) || faults.push(request.url()));
+  page.on(
+    "request",
+    (request) =>
+      request
+        .url()
+        .replace(/^blob:/, "")
+        .startsWith(new URL(url).origin) || faults.push(request.url()),
+  );
   test.after(async () => {
     await page.close();
     assert.deepEqual(faults, []);
