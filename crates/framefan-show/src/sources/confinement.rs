@@ -61,13 +61,9 @@ impl Confinement {
     /// From now on, FFmpeg too follows nothing out of `folder`.
     pub(crate) fn new(folder: &Path, allowed: &[Permission]) -> Result<Self> {
         let fail = |cause| Error::new(ErrorKind::System, format!("cannot use {}: {cause}", folder.display()));
-        confined::confine(&std::path::absolute(folder).map_err(fail)?);
-        Ok(Self {
-            folder: folder.canonicalize().map_err(fail)?,
-            allowed: allowed.to_vec(),
-            seen: HashSet::new(),
-            depth: 0,
-        })
+        let folder = folder.canonicalize().map_err(fail)?;
+        confined::confine(&folder);
+        Ok(Self { folder, allowed: allowed.to_vec(), seen: HashSet::new(), depth: 0 })
     }
 
     /// Each place in a show that leads to what it may not reach, with why.

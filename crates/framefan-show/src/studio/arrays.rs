@@ -19,7 +19,7 @@ pub(super) fn edit_tables(array: &mut ArrayOfTables, edit: impl FnOnce(&mut Vec<
     Some(())
 }
 
-fn each_table(table: &mut Table, visit: &mut impl FnMut(&mut Table)) {
+pub(super) fn each_table(table: &mut Table, visit: &mut impl FnMut(&mut Table)) {
     visit(table);
     for (_, item) in table.iter_mut() {
         match item {
@@ -30,12 +30,15 @@ fn each_table(table: &mut Table, visit: &mut impl FnMut(&mut Table)) {
     }
 }
 
+pub(super) fn text(raw: Option<&RawString>) -> String {
+    raw.and_then(RawString::as_str).unwrap_or_default().to_owned()
+}
+
 /// A value, and the comment at the end of its line.
 pub(super) type Entry = (Value, String);
 
 /// As [`edit_tables`]. Entries that have lines of their own keep them, and a new one gets one.
 pub(super) fn edit_values(array: &mut Array, edit: impl FnOnce(&mut Vec<Entry>) -> Option<()>) -> Option<()> {
-    let text = |raw: Option<&RawString>| raw.and_then(RawString::as_str).unwrap_or_default().to_owned();
     let mut entries: Vec<Entry> = array.iter().map(|value| (value.clone(), String::new())).collect();
     let indent =
         entries.iter().find_map(|(value, _)| Some(text(value.decor().prefix()).rsplit_once('\n')?.1.to_owned()));

@@ -1,9 +1,12 @@
 //! Changes to a show file's text that leave the rest of it as it is: comments, order and style.
 
-use super::arrays::{edit_tables, edit_values};
+use super::{
+    arrays::{edit_tables, edit_values},
+    comments,
+};
 use serde::Deserialize;
 use serde_json::Value as Json;
-use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Key, Table, TableLike, Value};
+use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Key, Table, TableLike, Value};
 
 const DEEPEST: usize = 16;
 /// These get headers of their own, where their parent has one.
@@ -41,6 +44,39 @@ impl Change {
         Self { at, operation: Operation::Set { value: value.into() } }
     }
 
+    /// A table or an array is set part by part, so that what stays the same keeps its comments and its style.
+    fn narrowed(&self, root: &Item) -> Vec<Self> {
+        let old = self.at.iter().try_fold(root, |item, step| match step {
+            Step::Index(index) => item.get(index),
+            Step::Key(key) => item.get(key),
+        });
+        let (Operation::Set { value }, Some(old), false) = (&self.operation, old, self.at.is_empty()) else {
+            return vec![self.clone()];
+        };
+        let part = |step, operation| Self { at: [&self.at[..], &[step]].concat(), operation };
+        let set = |step, value: &Json| part(step, Operation::Set { value: value.clone() }).narrowed(root);
+        let length = old.as_array().map(Array::len).or(old.as_array_of_tables().map(ArrayOfTables::len));
+        let number = old.as_float().or(old.as_integer().map(|whole| whole as f64));
+        match (value, old.as_table_like(), length) {
+            (Json::Object(fields), Some(table), _) => {
+                let gone = table.iter().filter(|(key, _)| !fields.contains_key(*key));
+                let gone = gone.map(|(key, _)| part(Step::Key(key.to_owned()), Operation::Remove));
+                fields.iter().flat_map(|(key, value)| set(Step::Key(key.clone()), value)).chain(gone).collect()
+            }
+            (Json::Array(entries), _, Some(length)) => {
+                let gone = (entries.len()..length).rev().map(|index| part(Step::Index(index), Operation::Remove));
+                let entries = entries.iter().enumerate().flat_map(|(index, value)| match index < length {
+                    true => set(Step::Index(index), value),
+                    false => vec![part(Step::Index(index), Operation::Insert { value: value.clone() })],
+                });
+                entries.chain(gone).collect()
+            }
+            (Json::String(text), ..) if old.as_str() == Some(text) => Vec::new(),
+            (Json::Number(new), ..) if new.as_f64() == number => Vec::new(),
+            _ => vec![self.clone()],
+        }
+    }
+
     fn apply(&self, root: &mut Item) -> Result<(), String> {
         let lacking = || "the show has no such place; reload the page".to_owned();
         let (last, way) = self.at.split_last().filter(|_| self.at.len() <= DEEPEST).ok_or_else(lacking)?;
@@ -71,6 +107,9 @@ impl Change {
         let is_headed = |item: &Item| item.as_table().is_some_and(|table| !table.is_dotted());
         let has_header = self.at.len() == 2
             && parent.as_table().is_some_and(|table| !table.is_dotted() && table.iter().all(|(_, own)| is_headed(own)));
+        if let (Item::Table(table), Operation::Remove) = (&mut *parent, &self.operation) {
+            comments::remove_key(table, key);
+        }
         let table = parent.as_table_like_mut().ok_or("that is no table")?;
         match &self.operation {
             Operation::Set { value } => match (table.get_mut(key), to_toml(value).ok_or("a value is missing")?) {
@@ -78,7 +117,7 @@ impl Change {
                 (_, Value::InlineTable(new)) if has_header => drop(table.insert(key, Item::Table(new.into_table()))),
                 (_, new) => drop(table.insert(key, Item::Value(new))),
             },
-            Operation::Remove => remove(table, key),
+            Operation::Remove => drop(table.remove(key)),
             Operation::Rename { to } if table.contains_key(to) => return Err(format!("there is a '{to:.80}' already")),
             Operation::Rename { to } => rename(table, key, to),
             Operation::Insert { .. } | Operation::Move { .. } => return Err("that is no list".to_owned()),
@@ -127,7 +166,14 @@ pub(super) fn apply(text: &str, changes: &[Change]) -> Result<String, String> {
     let body = text.trim_start_matches('\u{feff}');
     let mut document: DocumentMut =
         body.replace("\r\n", "\n").parse().map_err(|_| "the file is not TOML; mend it by hand first")?;
-    changes.iter().try_for_each(|change| change.apply(document.as_item_mut()))?;
+    for change in changes {
+        for part in change.narrowed(document.as_item()) {
+            match part.operation {
+                Operation::Remove => comments::keep_detached(&mut document, |own| part.apply(own.as_item_mut()))?,
+                _ => part.apply(document.as_item_mut())?,
+            }
+        }
+    }
     let newline = if body.contains("\r\n") { "\r\n" } else { "\n" };
     Ok([&text[..text.len() - body.len()], &document.to_string().replace('\n', newline)].concat())
 }
@@ -136,7 +182,7 @@ pub(super) fn apply(text: &str, changes: &[Change]) -> Result<String, String> {
 fn container(next: &Step, has_header: bool) -> Item {
     match (next, has_header) {
         (Step::Index(_), true) => Item::ArrayOfTables(ArrayOfTables::new()),
-        (Step::Index(_), false) => toml_edit::value(toml_edit::Array::new()),
+        (Step::Index(_), false) => toml_edit::value(Array::new()),
         (Step::Key(_), false) => toml_edit::value(InlineTable::new()),
         (Step::Key(_), true) => {
             let mut table = Table::new();
@@ -149,23 +195,6 @@ fn container(next: &Step, has_header: bool) -> Item {
 fn replace(old: &mut Value, mut new: Value) {
     *new.decor_mut() = old.decor().clone();
     *old = new;
-}
-
-/// The comments above a key may be about those below it too, so they stay.
-fn remove(table: &mut dyn TableLike, key: &str) {
-    let lead = |key: &Key| key.leaf_decor().prefix().and_then(|raw| raw.as_str()).unwrap_or_default().to_owned();
-    let above = table.key(key).map(lead).filter(|above| above.contains('#'));
-    let next = table
-        .iter()
-        .skip_while(|(own, _)| *own != key)
-        .nth(1)
-        .filter(|(_, item)| item.is_value())
-        .map(|(own, _)| own.to_owned());
-    if let Some((above, next)) = above.zip(next) {
-        let both = above + &*table.key(&next).map(lead).unwrap_or_default();
-        table.key_mut(&next).into_iter().for_each(|mut next| next.leaf_decor_mut().set_prefix(&*both));
-    }
-    table.remove(key);
 }
 
 fn rename(table: &mut dyn TableLike, from: &str, to: &str) {
@@ -199,103 +228,4 @@ fn to_toml(value: &Json) -> Option<Value> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use proptest::{prelude::*, test_runner::RngSeed};
-    use serde_json::json;
-
-    const SHOW: &str = r#"# The lobby.
-version = 2 # newest
-
-# Mornings.
-[clips.a]
-layers = [ # bottom first
-  { source = "a.png" }, # first
-  # Our own.
-  { text = "Hello", size = 40 }, # second
-]
-
-[clips."b c"]
-# How it plays.
-source = "b.mp4" # the film
-in = 2
-
-# Left.
-[[outputs]]
-name = "left"
-
-[outputs.blend]
-right = 10
-
-# Right.
-[[outputs]]
-name = "right"
-"#;
-
-    fn changed(text: &str, changes: Json) -> String {
-        apply(text, &serde_json::from_value::<Vec<Change>>(changes).unwrap()).unwrap()
-    }
-
-    #[test]
-    fn only_what_is_changed_differs() {
-        let (first, second) =
-            ("\n  { source = \"a.png\" }, # first", "\n  # Our own.\n  { text = \"Hello\", size = 40 }, # second");
-        let (left, right) = (
-            "\n# Left.\n[[outputs]]\nname = \"left\"\n\n[outputs.blend]\nright = 10\n",
-            "\n# Right.\n[[outputs]]\nname = \"right\"\n",
-        );
-        let layer = |index: usize| json!(["clips", "a", "layers", index]);
-        for (change, old, new) in [
-            (json!({ "op": "set", "at": ["clips", "b c", "source"], "value": "片.mp4" }), "b.mp4", "片.mp4"),
-            (
-                json!({ "op": "set", "at": ["clips", "a", "layers", 1, "rect"], "value": [0, 1.5] }),
-                "40 }",
-                "40, rect = [0, 1.5] }",
-            ),
-            (json!({ "op": "remove", "at": ["clips", "a", "layers", 1, "size"] }), ", size = 40", ""),
-            (json!({ "op": "remove", "at": ["clips", "b c", "source"] }), "source = \"b.mp4\" # the film\n", ""),
-            (json!({ "op": "remove", "at": ["sound", "volume"] }), "", ""),
-            (json!({ "op": "remove", "at": layer(0) }), first, ""),
-            (json!({ "op": "move", "at": layer(0), "to": 1 }), &[first, second].concat(), &[second, first].concat()),
-            (
-                json!({ "op": "insert", "at": layer(2), "value": { "text": "New" } }),
-                "# second",
-                "# second\n  { text = \"New\" },",
-            ),
-            (json!({ "op": "move", "at": ["outputs", 1], "to": 0 }), &[left, right].concat(), &[right, left].concat()),
-            (json!({ "op": "rename", "at": ["clips", "a"], "to": "早" }), "[clips.a]", "[clips.\"早\"]"),
-            (
-                json!({ "op": "set", "at": ["clips", "d"], "value": { "source": "clock" } }),
-                "in = 2\n",
-                "in = 2\n\n[clips.d]\nsource = \"clock\"\n",
-            ),
-            (
-                json!({ "op": "insert", "at": ["cues", 0], "value": { "clip": "a" } }),
-                right,
-                &format!("{right}\n[[cues]]\nclip = \"a\"\n"),
-            ),
-        ] {
-            assert_eq!(changed(SHOW, json!([change])), SHOW.replacen(old, new, 1), "{change}");
-        }
-    }
-
-    #[test]
-    fn a_file_from_windows_keeps_its_mark_and_its_line_ends() {
-        let text = format!("\u{feff}{}", SHOW.replace('\n', "\r\n"));
-        assert_eq!(
-            changed(&text, json!([{ "op": "set", "at": ["clips", "b c", "in"], "value": 3 }])),
-            text.replace("in = 2", "in = 3")
-        );
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(23), failure_persistence: None, ..Default::default() })]
-
-        #[test]
-        fn any_text_stays_text(name in "\\PC{1,8}", text in r#"[a"'\\\n#=\[\] 幕]{0,12}"#) {
-            let written = changed(SHOW, json!([{ "op": "set", "at": ["clips", "a", "state", name], "value": text }]));
-            let read: toml::Table = toml::from_str(&written).unwrap();
-            prop_assert_eq!(read["clips"]["a"]["state"][&name].as_str(), Some(&*text));
-        }
-    }
-}
+mod tests;

@@ -122,7 +122,7 @@ impl Editor {
             version == Some(1) && mistakes.iter().any(|mistake| mistake.contains("needs version = 2"));
         if needs_version_2 {
             let is_silent = file::of_text(&self.path, new.clone()).show.sound.is_none();
-            let upgrade = [Change::set(&["version"], 2), Change::set(&["sound", "volume"], 0)];
+            let upgrade = [Change::set(&["version"], 2), Change::set(&["sound", "enabled"], false)];
             new = changes::apply(&new, &upgrade[..1 + usize::from(is_silent)]).map_err(invalid)?;
             mistakes = new_mistakes(&new)?;
         }
@@ -182,9 +182,13 @@ impl Editor {
         let mut confinement = self.folder.confinement()?;
         let mut breaches: Vec<_> = confinement.breaches(show).into_iter().map(|(_, cause)| cause).collect();
         let written = show.outputs.iter().flat_map(|output| [&output.record, &output.stream]).flatten();
-        for place in written.filter(|place| !is_url(place)).chain(&show.midi_input) {
-            breaches.extend(confinement.check_place(&show.folder.join(place)).err());
+        for place in written.filter(|place| !is_url(place)) {
+            // Its own words, since a file that may be read there must not be written for that.
+            let breach = confinement.check_place(&show.folder.join(place)).err();
+            breaches.extend(breach.map(|cause| format!("{cause}, so nothing is written there")));
         }
+        breaches
+            .extend(show.midi_input.iter().filter_map(|place| confinement.check_place(&show.folder.join(place)).err()));
         Ok(breaches)
     }
 

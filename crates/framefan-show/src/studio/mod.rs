@@ -2,6 +2,7 @@
 
 mod arrays;
 mod changes;
+mod comments;
 mod editor;
 mod folder;
 mod media;

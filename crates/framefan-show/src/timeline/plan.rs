@@ -179,7 +179,7 @@ impl Plan {
         problems.keep(At::of("timecode_start"), show.timecode_start.as_deref().map(timecode::parse_start).transpose());
         let sound = show.sound.clone().or((show.version != Some(1)).then(Default::default));
         let sound = sound
-            .filter(|sound| !sound.is_silence())
+            .filter(|sound| sound.enabled != Some(false))
             .and_then(|sound| problems.keep(At::of("sound"), sound.settings()));
         let graph = Arc::new(graph::of(show, cues));
         Self {

@@ -10,6 +10,8 @@ use std::time::Duration;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SoundOutput {
+    /// With false, the show is as silent as one of version 1, and the other keys do not count.
+    pub enabled: Option<bool>,
     /// A device's name in `framefan list`, or a part of it. The default is the system's.
     pub device: Option<String>,
     /// The device's channel, from 1, for each speaker of mono, stereo, quad, 5.1 or 7.1.
@@ -25,11 +27,6 @@ pub struct SoundOutput {
 }
 
 impl SoundOutput {
-    /// Whether it says `volume = 0` and no more, which is as silent as a file of version 1.
-    pub(super) fn is_silence(&self) -> bool {
-        *self == Self { volume: Some(0.0), ..Self::default() }
-    }
-
     pub(super) fn settings(&self) -> Result<SoundSettings, String> {
         let settings =
             SoundSettings::new().channels(self.channels.clone()).delay(self.delay).volume(self.volume.unwrap_or(1.0));

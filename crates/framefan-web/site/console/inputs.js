@@ -1,7 +1,7 @@
 // Inputs that show the confirmed value, except while someone is changing them.
 
 import { Component, h } from "../vendor/preact.js";
-import { latestOnly } from "./commands.js";
+import { latestOnly, showAlert } from "./commands.js";
 import { live } from "./live.js";
 import { inputOf } from "./parts.js";
 
@@ -33,6 +33,7 @@ export class TextField extends Component {
     const attempt = async () => this.props.commit(draft, this.#mark);
     const message = await attempt().catch((error) => error.message);
     this.#mark = this.props.mark;
+    if (message && !this.base) return showAlert(`${this.props.attributes["aria-label"]} is not changed: ${message}`);
     if (this.state.draft !== draft) return;
     this.setState({ draft: message ? draft : undefined, message });
     if (leaves && !message) this.#leave();
@@ -54,7 +55,9 @@ export class TextField extends Component {
 
   render() {
     const { value, mark, problem, hasLines, attributes } = this.props;
-    if (!live.isOnline && this.state.draft !== undefined) this.setState({ draft: undefined, message: "" });
+    // Run shows only what the show has confirmed. What is typed in Build outlasts a gap in the link.
+    if (!live.isOnline && this.props.leaves && this.state.draft !== undefined)
+      this.setState({ draft: undefined, message: "" });
     const message = this.state.message || problem;
     const onInput = (/** @type {Event} */ event) => {
       if (this.state.draft === undefined) this.#mark = mark;
@@ -111,6 +114,16 @@ export class Dragged extends Component {
     if (this.state.draft === draft) this.setState({ draft: undefined });
   }
 
+  /** Where a slider has no step, Firefox moves it by 1, which may be all of its range. @param {KeyboardEvent} event */
+  #press(event) {
+    const input = inputOf(event);
+    const way = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[event.key];
+    if (!way || input.step !== "any") return;
+    event.preventDefault();
+    input.valueAsNumber += (way * (Number(input.max) - Number(input.min))) / 100;
+    this.#move(input.value, true);
+  }
+
   render() {
     const { value, waitsForRelease, attributes } = this.props;
     return h("input", {
@@ -118,6 +131,7 @@ export class Dragged extends Component {
       ...attributes,
       value: (live.isOnline && this.state.draft) || String(value),
       onInput: (/** @type {Event} */ event) => this.#move(inputOf(event).value, false),
+      onKeyDown: this.#press.bind(this),
       onChange: (/** @type {Event} */ event) => waitsForRelease && this.#move(inputOf(event).value, true),
       // A drag that ends where it began is no change.
       onPointerUp: () => waitsForRelease && setTimeout(() => this.setState({ draft: undefined }), 1000),

@@ -1,35 +1,43 @@
 // Single keys press the buttons that name them in `aria-keyshortcuts`.
 
-/** A field can vanish in the middle of a word, and the rest of that must fire nothing. */
-const TYPING_MS = 2500;
+const FIELDS = "input[type=text], input[type=search], textarea";
 /** These work wherever they cannot be part of a text. */
 const HOLDS = ["B", "P"];
 
-let typedAt = -Infinity;
-let wasText = false;
+/** @type {Element | undefined} A field can vanish before or amid a word, and that must fire nothing. */
+let entered;
+let isAmidWord = false;
 
 /** @param {KeyboardEvent} event */
 function press(event) {
   const target = /** @type {Element} */ (event.target);
-  if (["Enter", "Escape", "Tab"].includes(event.key)) typedAt = -Infinity;
+  if (["Enter", "Escape", "Tab"].includes(event.key)) [entered, isAmidWord] = [undefined, false];
   if (event.ctrlKey || event.metaKey || event.altKey || event.key?.length !== 1) return;
   const key = event.key.toUpperCase();
-  const isField = target.matches("input[type=text], input[type=search], textarea");
-  const isTyping = isField || (target === document.body && event.timeStamp - typedAt < TYPING_MS);
-  if (isField) wasText = !target.matches("[inputmode=decimal]");
-  if (isTyping) typedAt = event.timeStamp;
-  const isMenu = target.matches("select");
+  if (target.matches(FIELDS)) entered = target;
+  const field = target === entered || (target === document.body && !entered?.isConnected) ? entered : undefined;
+  const [isMenu, isOnAir] = [target.matches("select"), Boolean(target.closest("#run"))];
   // A menu would jump to the entry that begins with the key, on air.
-  if (isMenu && key !== " " && target.closest("#run")) event.preventDefault();
-  const isShortcut = HOLDS.includes(key) ? !(isTyping && wasText) : !isTyping && !isMenu;
+  if (isMenu && isOnAir && key !== " ") event.preventDefault();
+  const isNumber = field?.matches("[inputmode=decimal]") && (!field.isConnected || (isOnAir && !isAmidWord));
+  const takesLetters = field ? !isNumber : isMenu && !isOnAir;
+  const isShortcut = HOLDS.includes(key) ? !takesLetters : !field && !isMenu;
   const button =
     isShortcut && [...document.querySelectorAll("button")].find((one) => one.getAttribute("aria-keyshortcuts") === key);
+  isAmidWord = Boolean(field) && !button;
   if (!button) return;
   event.preventDefault();
   if (!event.repeat) button.click();
 }
 
+/** @param {Event} event */
+function enter({ target }) {
+  isAmidWord = false;
+  entered = target instanceof Element && target.matches(FIELDS) ? target : undefined;
+}
+
 export function listenToKeys() {
   addEventListener("keydown", press);
-  addEventListener("pointerdown", () => (typedAt = -Infinity));
+  addEventListener("focusin", enter);
+  addEventListener("pointerdown", enter);
 }

@@ -14,7 +14,7 @@ import { Outputs } from "./outputs.js";
 const PAGES = { Clips, Media: MediaPage, Cues: CueList, Links, Outputs, Show: Settings };
 
 /** @param {"undo" | "redo"} way */
-const step = (way) => studio.document?.[`can_${way}`] && orAlert(post(way, {}));
+const step = (way) => studio.document?.[`can_${way}`] && orAlert(post(way, {}, { mark: null, rearranges: true }));
 
 /** @param {KeyboardEvent} event */
 function undoByKey(event) {
@@ -91,7 +91,7 @@ function Settings() {
     h(
       Panel,
       { id: "show-sound", title: "Sound", note: "Read when the show starts" },
-      form(["sound"], "SoundOutput", ["device", "volume", "delay", "blackout_fade", "channels"]),
+      form(["sound"], "SoundOutput", ["enabled", "device", "volume", "delay", "blackout_fade", "channels"]),
     ),
   );
 }

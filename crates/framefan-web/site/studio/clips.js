@@ -8,7 +8,7 @@ import { form, labelled } from "./form.js";
 import { Layers, Stage } from "./layers.js";
 import { List, choose, chosenIn } from "./list.js";
 import { PLAYABLE, chooseMedia } from "./media.js";
-import { Playlist } from "./playlist.js";
+import { Playlist, isPlaylist } from "./playlist.js";
 
 /** @typedef {import("./document.js").Change} Change */
 /** @typedef {import("./document.js").Path} Path */
@@ -44,9 +44,7 @@ export function Clips() {
 function clipPanels(name) {
   const at = ["clips", name];
   const { source, layers } = valueAt(at);
-  const isList =
-    source?.toLowerCase().endsWith(".m3u") ||
-    studio.media.some(({ path, kind }) => kind === "folder" && path === (source?.replace(/^\.\/|\/$/g, "") || "."));
+  const isList = isPlaylist(source);
   const first = layers
     ? ["duration", "schedule", "grid"]
     : isList
@@ -55,7 +53,7 @@ function clipPanels(name) {
   const rename = h(TextField, {
     key: name,
     value: name,
-    mark: studio.foreign,
+    mark: studio.shifts,
     commit: async (text, mark) => (text.trim() === name ? "" : save(renaming(name, text.trim()), mark)),
     attributes: { "aria-label": "Clip's name" },
   });
@@ -72,7 +70,12 @@ function clipPanels(name) {
         h(Stage, { key: name, clip: name }),
       ),
       isList && h(Playlist, { key: `${name} ${source}`, at: [...at, "source"] }),
-      h(Panel, { id: "clip", title: "Clip" }, labelled("Name", [rename, take]), form(at, "Clip", first, ["layers"])),
+      h(
+        Panel,
+        { id: "clip", title: "Clip" },
+        h("div", { class: "form" }, labelled("Name", [rename, take])),
+        form(at, "Clip", first, ["layers"]),
+      ),
     ),
     h(Layers, { clip: name }),
   ];

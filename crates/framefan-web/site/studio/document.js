@@ -23,6 +23,8 @@ import { live, redraw } from "../console/live.js";
 export const MEANWHILE =
   "The show was changed meanwhile, by hand or in another tab, so this is not saved. Look at it, and try again.";
 
+const TOO_SOON = "The change before had not been saved yet, so this is not saved. Look at the show, and try again.";
+
 export const studio = {
   /** @type {Document | undefined} */
   document: undefined,
@@ -30,8 +32,8 @@ export const studio = {
   schema: undefined,
   /** @type {Media[]} */
   media: [],
-  /** Counts the changes that were made elsewhere. */
-  foreign: 0,
+  /** Counts the changes after which a place in the file may be another's: those made elsewhere, and rearrangements. */
+  shifts: 0,
   /** Counts all that needs drawing. */
   version: 0,
   saving: 0,
@@ -42,6 +44,14 @@ export const studio = {
 let queue = Promise.resolve("");
 /** @type {string | undefined} */
 let loadedAt;
+/** Why a change that was begun before the latest shift is refused. */
+let staleness = MEANWHILE;
+
+/** @param {string} cause */
+function shift(cause) {
+  staleness = cause;
+  studio.shifts++;
+}
 
 export function changed() {
   studio.version++;
@@ -64,7 +74,7 @@ function enqueue(work) {
 
 async function reload() {
   const document = await request("/page/edit/show");
-  if (document.revision !== studio.document?.revision) studio.foreign++;
+  if (document.revision !== studio.document?.revision) shift(MEANWHILE);
   studio.document = document;
 }
 
@@ -92,20 +102,23 @@ export function follow() {
  * Gives what has gone wrong, or "".
  * @param {string} route
  * @param {object} body
- * @param {unknown} mark `studio.foreign`, as it was when the change was begun.
+ * @param {{ mark?: unknown, rearranges?: boolean }} options `mark` is `studio.shifts` as it was when the change was
+ * begun, or null for a change that names no place.
  */
-export function post(route, body, mark = studio.foreign) {
+export function post(route, body, { mark = studio.shifts, rearranges = false } = {}) {
   studio.saving++;
   changed();
   return enqueue(async () => {
     try {
-      if (mark !== studio.foreign) throw new Error(MEANWHILE);
+      const { shifts } = studio;
+      if (mark !== null && mark !== shifts) throw new Error(staleness);
       studio.document = await request(`/page/edit/${route}`, { revision: studio.document?.revision, ...body }).catch(
         async (error) => {
           await reload().catch(() => {});
-          throw mark === studio.foreign ? error : new Error(MEANWHILE);
+          throw shifts === studio.shifts ? error : new Error(MEANWHILE);
         },
       );
+      if (rearranges) shift(TOO_SOON);
       studio.notice = studio.document?.notice ?? studio.notice;
     } finally {
       studio.saving--;
@@ -115,7 +128,14 @@ export function post(route, body, mark = studio.foreign) {
 
 /** @param {Change[]} changes @param {unknown} [mark] */
 export function save(changes, mark) {
-  return post("show", { changes }, mark);
+  return post("show", { changes }, { mark, rearranges: changes.some(rearranges) });
+}
+
+/** @param {Change} change @param {number} _ @param {Change[]} all */
+function rearranges({ op, at }, _, all) {
+  const isEntry = typeof at.at(-1) === "number" || (at[0] === "clips" && at.length === 2);
+  if (op === "remove") return isEntry || all.some((other) => other.op === "insert");
+  return op === "insert" ? valueAt(at) !== undefined : op !== "set";
 }
 
 /**

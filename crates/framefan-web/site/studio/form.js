@@ -136,7 +136,7 @@ function inputs(at, label, schema) {
 function textInput(at, label, read, attributes = {}) {
   return h(TextField, {
     value: toText(valueAt(at)),
-    mark: studio.foreign,
+    mark: studio.shifts,
     problem: problemAt(at),
     hasLines: at.at(-1) === "text",
     commit: (text, mark) => save([put(at, read(text))], mark),
@@ -223,7 +223,7 @@ class MapField extends Component {
         ),
         h(TextField, {
           value: "",
-          mark: studio.foreign,
+          mark: studio.shifts,
           commit,
           attributes: { placeholder: "Value", "aria-label": `${label}: new value` },
         }),

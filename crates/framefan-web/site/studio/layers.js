@@ -9,6 +9,7 @@ import { form } from "./form.js";
 import { dragRect } from "./geometry.js";
 import { List, choose, chosenIn, ofArray } from "./list.js";
 import { PLAYABLE, chooseMedia } from "./media.js";
+import { Playlist, isPlaylist } from "./playlist.js";
 
 /** In pixels of the screen. */
 const SNAP = 8;
@@ -35,7 +36,7 @@ export class Stage extends Component {
 
   /** @param {number} index @param {number[]} handle */
   #begin(index, handle) {
-    const [rects, mark] = [this.#rects(), studio.foreign];
+    const [rects, mark] = [this.#rects(), studio.shifts];
     const others = [[0, 0, ...canvasSize()], ...rects.filter((rect, other) => rect && other !== index)];
     let dragged = this.state.dragged;
     return {
@@ -137,10 +138,11 @@ export function Layers({ clip }) {
     h("b", {}, titleOf(layer)),
     layer.name && h("small", {}, layer.text ?? layer.source),
   ]);
-  const isText = current >= 0 && layers[current].source === undefined;
+  const source = layers[current]?.source;
+  const isText = source === undefined;
   const keys = isText
     ? [...OF_TEXT, "name", "rect", "opacity"]
-    : ["source", "name", "rect", "opacity", "fit", "mode", "effects"];
+    : ["source", ...(isPlaylist(source) ? ["each", "fade"] : []), "name", "rect", "opacity", "fit", "mode", "effects"];
   return h(
     "div",
     { class: "column" },
@@ -159,5 +161,6 @@ export function Layers({ clip }) {
     ),
     current >= 0 &&
       h(Panel, { id: "layer", title: "Layer" }, form([...at, current], "Layer", keys, isText ? OF_SOURCE : TEXT_ONLY)),
+    isPlaylist(source) && h(Playlist, { key: `${clip} ${current} ${source}`, at: [...at, current, "source"] }),
   );
 }

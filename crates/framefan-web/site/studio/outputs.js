@@ -86,7 +86,7 @@ class Alignment extends Component {
    * @returns {import("./drag.js").Drag}
    */
   #begin(key, moved, size) {
-    const [{ index, name }, mark] = [this.props, studio.foreign];
+    const [{ index, name }, mark] = [this.props, studio.shifts];
     const adjust = (/** @type {unknown} */ value) =>
       this.#adjust({ command: "adjust", output: name, name: key, value: JSON.stringify(value) });
     const before = moved([0, 0]);

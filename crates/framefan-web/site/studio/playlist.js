@@ -13,6 +13,15 @@ import { chooseMedia, thumbnail } from "./media.js";
 /** @typedef {{ lines: string[], source: string }} Item With the comments and directives before it. */
 /** @typedef {{ revision: string, head: string[], items: Item[], tail: string[] }} Listing */
 
+/** @param {string | undefined} source */
+export function isPlaylist(source) {
+  const path = source?.replace(/^\.\/|\/$/g, "");
+  return (
+    path !== undefined &&
+    (/\.m3u$/i.test(path) || studio.media.some((media) => media.kind === "folder" && media.path === (path || ".")))
+  );
+}
+
 /** @extends {Component<{ at: import("./document.js").Path }, { listing?: Listing, failure?: string }>} */
 export class Playlist extends Component {
   /** @type {unknown} */

@@ -61,10 +61,10 @@ impl Lane {
     }
 }
 
-pub(super) async fn standby(
-    State(site): State<Arc<Site>>,
-    Query(Wishes { name, clip }): Query<Wishes>,
-) -> Result<Response, Refusal> {
+/// The engine names it, so that one who may only view can have nothing else opened.
+pub(super) async fn standby(State(site): State<Arc<Site>>) -> Result<Response, Refusal> {
+    let found = site.engine.state().timeline.and_then(|timeline| Some((timeline.standby?, timeline.clip)));
+    let (name, clip) = found.ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "nothing stands by"))?;
     let subject = match site.stills.show_file.clone() {
         Some(show_file) => Subject::Cue(show_file, name, clip),
         None => Subject::Item(site.audience.source.clone(), name),

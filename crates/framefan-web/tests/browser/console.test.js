@@ -1,6 +1,16 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { DESKTOP, TABLET, keepScreenshot, launch, openPage } from "../support/browser.js";
+import {
+  DESKTOP,
+  IS_FIREFOX,
+  TABLET,
+  fits,
+  keepScreenshot,
+  launch,
+  launchChromium,
+  openPage,
+  touch,
+} from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { LAMP } from "../support/lamp.js";
 import { save, turns } from "../support/pictures.js";
@@ -40,8 +50,10 @@ test("the keyboard alone sets every kind of parameter, pauses and blacks out", a
   await status.getByText("Live").waitFor();
 
   await tabTo(page.getByRole("slider", { name: "level" }));
-  await page.keyboard.press("Home");
-  await eventually(async () => assert.deepEqual((await show.get("state")).parameters[0].value, [0]));
+  for (const [key, value] of Object.entries({ Home: 0, ArrowRight: 0.01 })) {
+    await page.keyboard.press(key);
+    await eventually(async () => assert.deepEqual((await show.get("state")).parameters[0].value, [value]));
+  }
   await tabTo(page.getByRole("textbox", { name: "level" }));
   await page.keyboard.type("0.6\n");
   await turns(preview, [153, 61, 0]);
@@ -64,7 +76,10 @@ test("it shows outputs, smoothing and errors, and says when the show is gone", a
   const relay = await startRelay(t, show);
   const page = await openPage(t, browser, relay.url, DESKTOP);
   await page.getByText("No window or viewer is open.").waitFor();
-  await openPage(t, browser, `${show.url}/view`);
+  // Firefox has no WebGL without a display.
+  const viewer = IS_FIREFOX ? await launchChromium() : browser;
+  await openPage(t, viewer, `${show.url}/view`);
+  if (IS_FIREFOX) t.after(() => viewer.close());
   const row = page.getByRole("row", { name: "page 1" });
   await eventually(async () => {
     const [now, worst] = await row.getByRole("cell").allTextContents();
@@ -96,17 +111,17 @@ test("it shows outputs, smoothing and errors, and says when the show is gone", a
 test("on a tablet it fits, takes touches and hides its token", async (t) => {
   const show = await startShow(t, LAMP, ...SMALL, "--web-token", "correct-horse");
   const page = await openPage(t, browser, `${show.url}/?token=correct-horse`, TABLET);
-  await page.getByRole("checkbox", { name: "invert" }).tap();
+  await touch(page.getByRole("checkbox", { name: "invert" }));
   await turns(page.getByRole("img", { name: "Live preview" }), [0, 153, 255]);
   assert.equal(page.url(), `${show.url}/`);
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), TABLET.viewport.width);
+  await fits(page);
   const heights = await page
     .locator(":is(button, input, select, textarea):visible")
     .evaluateAll((all) => all.map((one) => one.clientHeight));
   assert(Math.min(...heights) >= 44, String(heights));
   await keepScreenshot(page, "console-tablet");
   await page.reload();
-  await page.getByRole("button", { name: "Blackout" }).tap();
+  await touch(page.getByRole("button", { name: "Blackout" }));
   await page.locator("#status").getByText("Blackout").waitFor();
 });
 
@@ -120,7 +135,8 @@ test("a field says what is wrong with it, and Blackout works from wherever no te
     ["1,000", "Write 1000 or 1.000"],
     ["", "takes a number"],
   ]) {
-    await level.fill(typed);
+    await level.fill("");
+    await level.pressSequentially(typed);
     await level.press("Enter");
     await page.locator("#parameters-panel").getByText(words).waitFor();
   }

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { DESKTOP, PHONE, keepScreenshot, launch, openPage } from "../support/browser.js";
+import { DESKTOP, PHONE, fits, keepScreenshot, launch, openPage, touch } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { LAMP } from "../support/lamp.js";
 import { sendCue } from "../support/osc.js";
@@ -80,9 +80,9 @@ test("on a phone the clip's name and the cues are in reach without scrolling", a
   const go = page.getByRole("button", { name: "go" });
   const box = await go.boundingBox();
   assert(box && box.height >= 44 && box.y + box.height <= PHONE.viewport.height);
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
+  await fits(page);
   await keepScreenshot(page, "show-phone");
-  await go.tap();
+  await touch(go);
   await plays(page, "<i>act", GREEN);
 });
 
@@ -193,18 +193,14 @@ test("Go and Back work through a cue list and a playlist", async (t) => {
   }
 });
 
-test("the rest of a number fires no cue when its field goes with the clip", async (t) => {
+test("a number fires no cue when its field goes with the clip", async (t) => {
   const show = await startShow(t, save("typing.toml", EVENING));
   const page = await openPage(t, browser, show.url, DESKTOP);
   const level = page.getByRole("textbox", { name: "level" });
-  await level.fill("");
-  await page.keyboard.type("0.");
+  await level.click();
   await show.send({ command: "cue", name: "go" });
   const key = await page.getByRole("button", { name: "<i>reset" }).locator("kbd").innerText();
-  await eventually(async () => {
-    await page.keyboard.type(key);
-    assert.equal(await level.count(), 0);
-  });
+  await level.waitFor({ state: "detached" });
   await page.keyboard.type(key);
   await plays(page, "<i>act", GREEN);
 });

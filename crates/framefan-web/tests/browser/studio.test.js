@@ -5,7 +5,7 @@ import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { PNG } from "pngjs";
-import { DESKTOP, PHONE, keepScreenshot, launch, openPage } from "../support/browser.js";
+import { DESKTOP, PHONE, fits, keepScreenshot, launch, openPage } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { paint, pixel, save, turns } from "../support/pictures.js";
 import { FOLDER, startShow } from "../support/show.js";
@@ -179,6 +179,27 @@ test("what is typed does not overwrite an edit that was made meanwhile", async (
   await page.locator("#file-panel").getByText("show.toml:1").waitFor();
 });
 
+test("on a slow link, a second press removes no second layer, and a refusal outlasts its field", async (t) => {
+  const { show, page, file } = await openStudio(t, SHOW);
+  await page.getByRole("group", { name: "Move box" }).focus();
+  const layer = page.locator("#layer-panel");
+  await layer.getByRole("combobox", { name: "Fit" }).press("b");
+  const remove = page
+    .locator("section", { has: page.getByRole("listbox", { name: "Layers" }) })
+    .getByRole("button", { name: "Remove" });
+  await remove.evaluate((/** @type {HTMLElement} */ button) => [button.click(), button.click()]);
+  await page.getByRole("alert").getByText("had not been saved yet").waitFor();
+  assert.equal(readFileSync(file, "utf8").match(/color:/g)?.length, 1);
+  await layer.getByRole("textbox", { name: "Opacity" }).fill("7");
+  show.process.kill("SIGSTOP");
+  await page
+    .getByRole("link", { name: "Outputs" })
+    .click()
+    .finally(() => show.process.kill("SIGCONT"));
+  await page.getByRole("alert").getByText("Opacity is not changed").waitFor();
+  assert.equal((await show.get("state")).blackout, false);
+});
+
 test("on a phone, cues and links follow their clip's name, and go with it", async (t) => {
   const { page, fileHas, enter, press } = await openStudio(t, SHOW, PHONE);
   await press("Add blank");
@@ -197,7 +218,7 @@ test("on a phone, cues and links follow their clip's name, and go with it", asyn
   await page.getByRole("link", { name: "Clips" }).click();
   await enter("Clip's name", "dark", "clip");
   await fileHas(/clip = "dark"[^]*to = "dark"/);
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
+  await fits(page);
   await page.locator("#clips-panel").getByRole("button", { name: "Remove" }).click();
   await fileHas(/^(?![^]*dark)/);
   await keepScreenshot(page, "studio-phone");

@@ -14,7 +14,13 @@ export const TABLET = { viewport: { width: 768, height: 1024 }, hasTouch: true, 
  * @param {...string} flags
  */
 export function launch(...flags) {
-  if (IS_FIREFOX) return firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX });
+  return IS_FIREFOX
+    ? firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX })
+    : launchChromium(...flags);
+}
+
+/** @param {...string} flags */
+export function launchChromium(...flags) {
   const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
   const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
   assert(executablePath, "Install Chromium, or set CHROMIUM to its path.");
@@ -61,5 +67,19 @@ export async function keepScreenshot(page, name) {
   const folder = process.env.SCREENSHOTS;
   if (!folder) return;
   mkdirSync(folder, { recursive: true });
-  await page.screenshot({ path: join(folder, `${name}.png`), fullPage: true });
+  await page.screenshot({ path: join(folder, `${name}.png`), fullPage: true, caret: "initial" });
+}
+
+/** @param {import("playwright-core").Page} page */
+export async function fits(page) {
+  const width = await page.evaluate(() => document.documentElement.scrollWidth);
+  assert(width <= (page.viewportSize()?.width ?? 0), `the page is ${width} px wide`);
+}
+
+/**
+ * Playwright's touches do not reach a stock Firefox.
+ * @param {import("playwright-core").Locator} control
+ */
+export function touch(control) {
+  return IS_FIREFOX ? control.click() : control.tap();
 }

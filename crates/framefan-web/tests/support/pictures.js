@@ -44,7 +44,7 @@ export function save(name, content) {
  * @param {Visible} visible
  */
 export async function look(visible) {
-  return PNG.sync.read(await visible.screenshot());
+  return PNG.sync.read(await visible.screenshot({ caret: "initial" }));
 }
 
 /**

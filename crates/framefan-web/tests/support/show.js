@@ -8,7 +8,8 @@ import { PNG } from "pngjs";
 import { eventually } from "./eventually.js";
 
 export const ROOT = resolve(import.meta.dirname, "../../../..");
-const COMMAND = process.env.FRAMEFAN ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/framefan");
+export const COMMAND =
+  process.env.FRAMEFAN ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/framefan");
 
 /** For the files of this run. */
 export const FOLDER = mkdtempSync(join(tmpdir(), "framefan-web-"));

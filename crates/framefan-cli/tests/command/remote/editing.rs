@@ -108,6 +108,7 @@ fn editing_stays_inside_the_folder() {
         studio.post("playlist", json!({ "path": "list.m3u", "listing": listing })).refuses(400, "outside");
     }
     studio.set(json!(["outputs"]), json!([{ "record": "../take.mkv" }])).refuses(400, "outside");
+    studio.client.get("/page/standby?name=a").refuses(404, "nothing stands by");
     studio.post("playlist", json!({ "path": "../list.m3u" })).refuses(400, "outside");
     studio.client.get("/page/edit/thumbnail?path=../secret.png").refuses(400, "outside");
     studio.upload("a.txt", "a").refuses(400, "outside");
