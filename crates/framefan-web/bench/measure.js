@@ -1,13 +1,14 @@
 // Measures what pages cost and get, on Linux. `scripts/measure-web` runs it.
 
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, loadavg } from "node:os";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
-import { launch } from "../tests/support/browser.js";
-import { Show } from "../tests/support/show.js";
+import { DESKTOP, launch } from "../tests/support/browser.js";
+import { FOLDER, Show } from "../tests/support/show.js";
 
 /** @typedef {{ cpu: number, fps: number, megabytes: number[] }} Sample */
 /** @typedef {(show: Show) => Promise<() => unknown>} Audience Connects, and gives a way to leave. */
@@ -157,11 +158,16 @@ async function measurePage() {
   }).finally(() => browser.close());
 }
 
-async function measureStuckClient() {
+async function startDisplay() {
   const xvfb = spawn("Xvfb", ["-displayfd", "1", "-screen", "0", "1920x1080x24"], {
     stdio: ["ignore", "pipe", "ignore"],
   });
   const display = `:${String((await once(xvfb.stdout, "data"))[0]).trim()}`;
+  return { display, stop: () => xvfb.kill() };
+}
+
+async function measureStuckClient() {
+  const { display, stop } = await startDisplay();
   const call = ["clock", "--canvas", "640x360", "--windows", "4", "--size", "640x360"];
   await section("Four windows of clock at 640x360", new Show(call, display), async (show) => {
     const isWindow = (/** @type {string} */ name) => !isPage(name);
@@ -173,11 +179,95 @@ async function measureStuckClient() {
     const { megabytes } = await sample(show, isWindow, 25);
     console.log(`  memory over 25 s of it: ${megabytes.map((value) => value.toFixed(1)).join(" to ")} MiB`);
     leave();
-  }).finally(() => xvfb.kill());
+  }).finally(stop);
+}
+
+/** @type {Audience} Asks for all that a console does, as if from another machine, and draws nothing. */
+const distantConsole = async (show) => {
+  /** @type {(route: string, first: object) => Promise<WebSocket>} */
+  const open = async (route, first) => {
+    const socket = new WebSocket(`${show.url.replace("http", "ws")}/page/${route}`);
+    socket.on("message", () => socket.send(JSON.stringify({ want: 1 })));
+    await once(socket, "open");
+    socket.send(JSON.stringify(first));
+    return socket;
+  };
+  const sockets = [
+    await open("console", { want: 2 }),
+    await open("stream?preview=true&format=jpeg", { size: { width: 640, height: 360 }, want: 1 }),
+  ];
+  return () => sockets.forEach((socket) => socket.terminate());
+};
+
+/** A folder with 1,000 pictures and 200 clips, of which the first is a 720p60 video. */
+function writeLargeShow() {
+  mkdirSync(join(FOLDER, "media"));
+  for (const call of [
+    "-f lavfi -i testsrc2=s=1280x720 -frames:v 1000 media/%04d.jpg",
+    "-f lavfi -i testsrc2=s=1280x720:r=60:d=20 -preset veryfast film.mp4",
+  ]) {
+    execFileSync("ffmpeg", `-v error ${call}`.split(" "), { cwd: FOLDER });
+  }
+  const clip = (/** @type {unknown} */ _, /** @type {number} */ index) => {
+    const source = index ? `media/${String(index).padStart(4, "0")}.jpg` : "film.mp4";
+    return `[clips.c${index}]\nsource = "${source}"\n[[cues]]\nclip = "c${index}"\n`;
+  };
+  writeFileSync(
+    join(FOLDER, "large.toml"),
+    `version = 2\ncanvas = "1280x720"\n${Array.from({ length: 200 }, clip).join("")}`,
+  );
+  return join(FOLDER, "large.toml");
+}
+
+async function measureConsole() {
+  const [file, { display, stop }, browser] = [writeLargeShow(), await startDisplay(), await launch()];
+  /** @type {Audience} */
+  const localConsole = async (show) => {
+    const page = await browser.newPage(DESKTOP);
+    await page.goto(show.url);
+    return () => page.close();
+  };
+  for (const windows of ["4", "100"]) {
+    const call = [file, "--edit", "--mute", "--windows", windows, "--size", windows === "4" ? "640x360" : "384x216"];
+    await section(
+      `A show of 200 clips and 1,000 files, in ${windows} windows`,
+      new Show(call, display),
+      async (show) => {
+        const audiences = {
+          alone: async () => () => {},
+          "distant console": distantConsole,
+          "local Chromium": localConsole,
+        };
+        const [alone, ...beside] = await compare(show, () => true, audiences);
+        const [distant, local] = beside.map(({ fps }) => (100 * (1 - fps / alone.fps)).toFixed(1));
+        console.log(
+          `  a console costs them ${distant}% of their rate, and ${local}% with its browser on the same cores`,
+        );
+        for (const [route, control] of [
+          ["", "#next:enabled"],
+          ["#build", "#clip-panel input"],
+          ["#build/media", ".tiles li:nth-child(48)"],
+        ]) {
+          const seconds = [];
+          for (let round = 0; round < ROUNDS; round++) {
+            const page = await browser.newPage(DESKTOP);
+            const began = performance.now();
+            await page.goto(`${show.url}/${route}`);
+            await page.locator(control).first().waitFor();
+            seconds.push((performance.now() - began) / 1000);
+            await page.close();
+          }
+          console.log(`  /${route} is usable after ${spread(seconds).text} s`);
+        }
+      },
+    );
+  }
+  await browser.close();
+  stop();
 }
 
 /** @type {Record<string, () => Promise<void>>} */
-const PARTS = { clients: measureClients, page: measurePage, stuck: measureStuckClient };
+const PARTS = { clients: measureClients, page: measurePage, stuck: measureStuckClient, console: measureConsole };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (!(chosen.every((part) => part in PARTS) && ROUNDS >= 1 && SECONDS > 0)) {
   console.error(`The parts are ${Object.keys(PARTS).join(", ")}, and ROUNDS and SAMPLE_SECONDS are positive numbers.`);

@@ -7,6 +7,8 @@ import { PATIENCE_MS } from "./eventually.js";
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 export const IS_FIREFOX = Boolean(process.env.FIREFOX);
+/** Playwright's screenshots add a style there, and a link that is down counts as an error of the page. */
+const NO_FAULT_IN_FIREFOX = /style-src-elem|server at wss?:|connection to wss?:/;
 export const TABLET = { viewport: { width: 768, height: 1024 }, hasTouch: true, isMobile: true };
 
 /**
@@ -52,7 +54,10 @@ export async function openPage(test, browser, url, options = {}) {
   );
   test.after(async () => {
     await page.close();
-    assert.deepEqual(faults, []);
+    assert.deepEqual(
+      faults.filter((fault) => !(IS_FIREFOX && NO_FAULT_IN_FIREFOX.test(fault))),
+      [],
+    );
   });
   await page.goto(url);
   return page;
