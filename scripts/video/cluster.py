@@ -37,11 +37,16 @@ outputs = [{{ grid = "{NODES}x1", nodes = {json.dumps([f"n{index}" for index in 
 
 async def delay(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
     """Each packet takes up to JITTER, and none overtakes another."""
+
+    def deliver(packet: bytes) -> None:
+        if not sink.is_closing():
+            sink.write(packet)
+
     loop, due = asyncio.get_running_loop(), 0.0
     with contextlib.suppress(ConnectionError):
         while packet := await source.read(1 << 16):
             due = max(due + 1e-6, loop.time() + random.uniform(0, JITTER))
-            loop.call_at(due, lambda packet=packet: sink.is_closing() or sink.write(packet))  # type: ignore[misc]
+            loop.call_at(due, deliver, packet)
     loop.call_at(due + 1e-6, sink.close)
 
 
@@ -76,10 +81,10 @@ class Node:
         os.killpg(self.process.pid, by)
         self.process.wait()
 
-    def ask(self, route: str, command: object = None) -> Any:
+    def ask(self, route: str, command: object = None) -> dict[str, Any]:
         body = json.dumps(command).encode() if command else None
         with urllib.request.urlopen(f"http://127.0.0.1:{self.port}/api/v1/{route}", body, timeout=10) as answer:
-            return json.loads(answer.read() or "null")
+            return dict(json.loads(answer.read() or "{}"))
 
     def place(self) -> tuple[str, float] | None:
         """Once a picture has been displayed."""
@@ -130,9 +135,13 @@ def fire(nodes: list[Node]) -> None:
         wrong = [node.ask("state")["cluster"]["node"]["offset"] - node.ahead for node in nodes]
         errors.append(1000 * (max(wrong) - min(wrong)))
     late = sum(node.ask("state")["cluster"]["node"]["late_commands"] for node in nodes)
-    report(f"{same} of {CUES} cues on the same show frame on {NODES} nodes; {late} came late", (same, late) == (CUES, 0))
+    report(
+        f"{same} of {CUES} cues on the same show frame on {NODES} nodes; {late} came late", (same, late) == (CUES, 0)
+    )
     report(f"clocks apart: {statistics.median(errors):.1f} ms, at worst {max(errors):.1f}", max(errors) <= 4)
-    spreads = [1000 * (max(times) - min(times)) for times in zip(*(node.changes()[1:CUES] for node in nodes), strict=True)]
+    spreads = [
+        1000 * (max(times) - min(times)) for times in zip(*(node.changes()[1:CUES] for node in nodes), strict=True)
+    ]
     print(f"first pictures apart, with no genlock: {statistics.median(spreads):.0f} ms, at worst {max(spreads):.0f}")
 
 

@@ -19,7 +19,9 @@ const KEPT_VERSIONS: usize = 5;
 /// From the word to switch to the new show's first frame.
 const START_LEAD: Duration = Duration::from_millis(500);
 const POLL: Duration = Duration::from_millis(200);
-/// Servers take some seconds to start, or to elect a leader.
+/// A server that was started by the line before may not listen yet.
+const LISTEN_PATIENCE: Duration = Duration::from_secs(3);
+/// Servers take some seconds to find each other, or to elect a leader.
 const SET_UP_PATIENCE: Duration = Duration::from_secs(10);
 
 /// How a [`Cluster`] goes over to another show.
@@ -108,7 +110,14 @@ impl Cluster {
     }
 
     async fn open(&self) -> Result<Connection> {
-        let (connection, began) = (self.connect().await?, Instant::now());
+        self.check()?;
+        let began = Instant::now();
+        let connection = loop {
+            match self.connect().await {
+                Err(_) if began.elapsed() < LISTEN_PATIENCE => tokio::time::sleep(POLL).await,
+                connection => break connection?,
+            }
+        };
         while let Err(error) = connection.set_up().await {
             if connection.replicas() == 1 || began.elapsed() > SET_UP_PATIENCE {
                 return Err(error);

@@ -158,8 +158,8 @@ async function measurePage() {
   }).finally(() => browser.close());
 }
 
-async function startDisplay() {
-  const xvfb = spawn("Xvfb", ["-displayfd", "1", "-screen", "0", "1920x1080x24"], {
+async function startDisplay(size = "1920x1080") {
+  const xvfb = spawn("Xvfb", ["-displayfd", "1", "-screen", "0", `${size}x24`], {
     stdio: ["ignore", "pipe", "ignore"],
   });
   const display = `:${String((await once(xvfb.stdout, "data"))[0]).trim()}`;
@@ -220,17 +220,21 @@ function writeLargeShow() {
 }
 
 async function measureConsole() {
-  const [file, { display, stop }, browser] = [writeLargeShow(), await startDisplay(), await launch()];
+  const [file, { display, stop }, browser] = [writeLargeShow(), await startDisplay("9600x5400"), await launch()];
   /** @type {Audience} */
   const localConsole = async (show) => {
     const page = await browser.newPage(DESKTOP);
     await page.goto(show.url);
     return () => page.close();
   };
-  for (const windows of ["4", "100"]) {
-    const call = [file, "--edit", "--mute", "--windows", windows, "--size", windows === "4" ? "640x360" : "384x216"];
+  // The second fills the cores.
+  for (const [windows, size] of [
+    ["100", "384x216"],
+    ["100", "960x540"],
+  ]) {
+    const call = [file, "--edit", "--mute", "--windows", windows, "--size", size];
     await section(
-      `A show of 200 clips and 1,000 files, in ${windows} windows`,
+      `A show of 200 clips and 1,000 files, in ${windows} windows of ${size}`,
       new Show(call, display),
       async (show) => {
         const audiences = {

@@ -30,7 +30,6 @@ export function Run({ state }) {
         h(Sound, { state }),
         timeline && graph && graph.clips.length > 0 && h(TimelineGraph, { timeline, graph }),
         kept([health, state.streams], () => h(Feeds, { state })),
-        kept([state.cluster], () => state.cluster && h(Nodes, state.cluster)),
       ),
       h(
         "div",
@@ -38,6 +37,7 @@ export function Run({ state }) {
         timeline && graph && h(Cues, { timeline, graph }),
         kept([health], () => h(Problems, { health })),
         kept([parameters, isOnline], () => h(Parameters, { parameters })),
+        kept([state.cluster], () => state.cluster && h(Nodes, state.cluster)),
         h(Recorders, { state }),
         kept(
           [stats, health, state.blackout_outputs, state.frozen_outputs],

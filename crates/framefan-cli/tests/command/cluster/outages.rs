@@ -73,3 +73,15 @@ fn losing_one_of_three_servers_loses_no_acknowledged_command() {
     eventually(|| right.command(json!({ "command": "go", "clip": "blue" })).status == 204);
     agree_on("blue", &[&left, &right]);
 }
+
+#[test]
+fn publishing_waits_for_a_server_that_is_still_starting() {
+    let (folder, mut server) = (folder(), Nats::start(""));
+    write_show(folder.path());
+    server.kill();
+    let call = format!("cluster publish --cluster {}", server.url());
+    let publishing = Running::start(framefan(folder.path(), &call).arg("墙 wall.toml"));
+    std::thread::sleep(Duration::from_millis(300));
+    server.resume();
+    assert!(publishing.ends_with(0).contains("墙 wall.toml"));
+}

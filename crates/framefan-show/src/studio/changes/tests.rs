@@ -1,4 +1,3 @@
-
 use super::*;
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::json;
