@@ -1,7 +1,7 @@
 use framefan::{Error, ErrorKind, Result};
 use std::{
     fmt::Display,
-    fs::File,
+    fs::{File, TryLockError},
     io,
     path::{Path, PathBuf},
 };
@@ -60,14 +60,14 @@ impl WholeFile {
     pub(crate) fn finish(self) -> Result<()> {
         // A network disk may tell only now that it is full.
         self.claim.sync_all().map_err(|cause| self.error(cause))?;
-        drop(self.claim);
+        let _claim = for_moving(self.claim);
         self.draft.persist(&self.path).map_err(|cause| unwritable(&self.path, cause.error))
     }
 
     /// As [`finish`](Self::finish), under the first of `names` that no file has.
     pub(crate) fn finish_as_new(self, names: impl Iterator<Item = PathBuf>) -> Result<PathBuf> {
         self.claim.sync_all().map_err(|cause| self.error(cause))?;
-        drop(self.claim);
+        let _claim = for_moving(self.claim);
         let mut draft = self.draft;
         for name in names {
             match draft.persist_noclobber(&name) {
@@ -96,13 +96,19 @@ fn claim(draft: &Path, is_new: bool) -> io::Result<File> {
     #[cfg(windows)]
     std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 3 /* FILE_SHARE_READ | FILE_SHARE_WRITE */);
     let file = options.write(true).create_new(is_new).open(draft)?;
-    if cfg!(unix)
-        && let Err(cause) = file.try_lock()
-        && !is_new
-    {
-        return Err(cause.into());
+    match if cfg!(unix) { file.try_lock() } else { Ok(()) } {
+        Err(cause) if !is_new => Err(cause.into()),
+        // Another writer has cleared it before it was locked. This error makes tempfile try the next name.
+        locked if matches!(locked, Err(TryLockError::WouldBlock)) || !draft.exists() => {
+            Err(io::ErrorKind::AlreadyExists.into())
+        }
+        _ => Ok(file),
     }
-    Ok(file)
+}
+
+/// The claim lasts until the draft is renamed or removed, except on Windows, where it would prevent that.
+fn for_moving(claim: File) -> Option<File> {
+    cfg!(unix).then_some(claim)
 }
 
 fn clear_drafts(folder: &Path) {
@@ -114,7 +120,10 @@ fn clear_drafts(folder: &Path) {
     };
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         let is_plain = || entry.file_type().is_ok_and(|kind| kind.is_file());
-        if entry.file_name().to_str().is_some_and(is_draft) && is_plain() && claim(&entry.path(), false).is_ok() {
+        if entry.file_name().to_str().is_some_and(is_draft)
+            && is_plain()
+            && let Ok(_claim) = claim(&entry.path(), false).map(for_moving)
+        {
             std::fs::remove_file(entry.path()).ok();
         }
     }
@@ -122,4 +131,24 @@ fn clear_drafts(folder: &Path) {
 
 fn unwritable(path: &Path, cause: impl Display) -> Error {
     Error::new(ErrorKind::System, format!("cannot write {}: {cause}", path.display()))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn writers_in_one_folder_do_not_clear_each_others_drafts() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("stats.json");
+        std::thread::scope(|scope| {
+            let writer =
+                scope.spawn(|| (0..200).try_for_each(|round| WholeFile::create(&path)?.write(round.to_string())));
+            while !writer.is_finished() {
+                clear_drafts(folder.path());
+            }
+            writer.join().unwrap().unwrap();
+        });
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), "199");
+    }
 }
