@@ -1,7 +1,14 @@
 use crate::{access::Role, base::invalid};
 use framefan::Result;
 use framefan_show::timeline::ShowFile;
-use std::{ffi::OsString, fmt, net::SocketAddr, ops::RangeInclusive, path::PathBuf};
+use std::{
+    ffi::OsString,
+    fmt,
+    net::SocketAddr,
+    ops::RangeInclusive,
+    panic::{RefUnwindSafe, UnwindSafe},
+    path::PathBuf,
+};
 
 const TOKEN_LENGTHS: RangeInclusive<usize> = 12..=256;
 
@@ -21,6 +28,10 @@ pub struct Remote {
     pub(crate) source: OsString,
     pub(crate) options: framefan_show::Options,
 }
+
+// Released programs may rely on these. The show file's plan is only ever replaced whole.
+impl UnwindSafe for Remote {}
+impl RefUnwindSafe for Remote {}
 
 impl Remote {
     /// Serves nothing yet.

@@ -14,7 +14,6 @@ pub(crate) fn framefan(folder: &Path, arguments: &str) -> Command {
     for name in ["WEB_TOKEN", "WEB_VIEW_TOKEN", "WEB_EDIT_TOKEN", "CLUSTER"] {
         command.env_remove(format!("FRAMEFAN_{name}"));
     }
-    command.env("XDG_CACHE_HOME", folder.join("caches"));
     command
 }
 

@@ -29,6 +29,13 @@ outputs = [
 ]
 "#;
 
+/// With its caches in the test's folder.
+fn framefan(folder: &Path, arguments: &str) -> std::process::Command {
+    let mut command = super::process::framefan(folder, arguments);
+    command.env("XDG_CACHE_HOME", folder.join("caches"));
+    command
+}
+
 fn write_show(folder: &Path) -> RgbImage {
     std::fs::write(folder.join("墙 wall.toml"), SHOW).unwrap();
     std::fs::create_dir(folder.join("slides")).unwrap();
