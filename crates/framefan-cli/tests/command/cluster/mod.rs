@@ -86,8 +86,8 @@ fn nodes_show_their_parts_and_follow_commands_and_publications() {
     let (folder, cluster) = (x.path(), format!("--cluster {}", nats.url()));
     let board = write_show(folder);
     assert!(publish(folder, &cluster, 0).contains("No node is up yet"));
-    let [(_left, left), (_right, right)] =
-        ["left", "right"].map(|name| remote::show(&x, &format!("{cluster} --node {name} --mute")));
+    let [(_left, left), (_right, right)] = ["left", "right"]
+        .map(|name| remote::show(&x, &format!("{cluster} --node {name} --mute --cache caches/framefan/{name}")));
     let (_spare, spare) = node(folder, &nats.url(), "spare");
     let (all, [west, east]) = ([&left, &right, &spare], ["west", "east"].map(|name| x.window(name)));
     eventually(|| x.look(east) == image::imageops::crop_imm(&board, 32, 0, 32, 32).to_image());
