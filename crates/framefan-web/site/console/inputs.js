@@ -39,8 +39,27 @@ export class TextField extends Component {
     if (leaves && !message) this.#leave();
   }
 
+  get #input() {
+    return /** @type {HTMLInputElement | undefined} */ (this.base?.firstChild ?? undefined);
+  }
+
   #leave() {
-    /** @type {HTMLElement | undefined} */ (this.base?.firstChild ?? undefined)?.blur();
+    this.#input?.blur();
+  }
+
+  /** Whether the next key would replace the whole of the confirmed value. */
+  getSnapshotBeforeUpdate() {
+    const input = this.#input;
+    const isFocused = input !== undefined && input === document.activeElement;
+    return isFocused && input.selectionStart === 0 && input.selectionEnd === input.value.length;
+  }
+
+  /**
+   * A new value takes the selection away, and what is typed next would be added to it.
+   * @param {TextProps} before @param {unknown} _ @param {boolean} wasSelected
+   */
+  componentDidUpdate(before, _, wasSelected) {
+    if (wasSelected && this.state.draft === undefined && before.value !== this.props.value) this.#input?.select();
   }
 
   /** @param {KeyboardEvent} event */

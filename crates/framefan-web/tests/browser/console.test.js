@@ -72,6 +72,17 @@ test("the keyboard alone sets every kind of parameter, pauses and blacks out", a
   await eventually(async () => assert.equal(await page.getByRole("slider", { name: "level" }).inputValue(), "0.25"));
 });
 
+test("what is typed replaces a selected value, also one that has changed since it was selected", async (t) => {
+  const show = await startShow(t, LAMP, ...SMALL);
+  const page = await openPage(t, browser, show.url, DESKTOP);
+  const level = page.getByRole("textbox", { name: "level" });
+  await tabTo(level);
+  await show.send({ command: "set", name: "level", value: 0.25 });
+  await eventually(async () => assert.equal(await level.inputValue(), "0.25"));
+  await page.keyboard.type("0");
+  assert.equal(await level.inputValue(), "0");
+});
+
 test("it shows outputs, smoothing and errors, and says when the show is gone", async (t) => {
   const write = (/** @type {string} */ body) => save("edited.glsl", `void mainImage(out vec4 c, vec2 at) { ${body} }`);
   const show = await startShow(t, write("c = vec4(fract(iTime));"), ...SMALL, "--smooth", "auto");
