@@ -1,17 +1,16 @@
 pub(crate) mod cluster;
+mod live;
+mod source;
+
+pub(crate) use {
+    live::{RecordingArgs, Reload, RemoteArgs, RunArgs},
+    source::{SmoothingArgs, SoundArgs, SourceArgs},
+};
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use framefan::{Fit, Output, Rate, Size, Smoothing, share::Transport};
-
+use framefan::{Fit, Output, Size, share::Transport};
 use framefan_time::parse_seconds as seconds;
-use framefan_web::parse_address;
-use std::{
-    ffi::OsString,
-    fmt,
-    net::SocketAddr,
-    path::PathBuf,
-    time::{Duration, SystemTime},
-};
+use std::{fmt, path::PathBuf, time::Duration};
 
 /// Renders a GPU picture once and shows it evenly everywhere.
 #[derive(Parser)]
@@ -30,14 +29,6 @@ pub(crate) enum LogFormat {
     Text,
     /// An object on each line
     Json,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(crate) enum Reload {
-    /// As soon as they are saved
-    Auto,
-    /// At a `reload` command
-    Manual,
 }
 
 #[derive(Subcommand)]
@@ -81,127 +72,6 @@ pub(crate) enum Command {
     /// Write the manual pages into a folder, for packagers
     #[command(hide = true)]
     ManPages { folder: PathBuf },
-}
-
-#[derive(Args)]
-pub(crate) struct SourceArgs {
-    /// nebula, clock, testcard, color:#RRGGBB, share:NAME, a stream URL, or the path of a video, an image, a shader, a folder, a playlist or a show;
-    /// several are tiles of one canvas
-    #[arg(value_name = "SOURCE", required = true, value_hint = ValueHint::FilePath)]
-    pub sources: Vec<OsString>,
-    /// Lay the sources out as columns by rows such as 3x3, or as 1+3, 1+5, 1+7, 1+12 or 2+8 large and small tiles
-    #[arg(long, value_name = "CxR")]
-    pub grid: Option<framefan_show::Grid>,
-    /// Write each source's name on its tile
-    #[arg(long)]
-    pub labels: bool,
-    /// How long a folder or a playlist shows each still [default: 10]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub each: Option<Duration>,
-    /// How long it takes from one item to the next [default: 0]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub fade: Option<Duration>,
-    /// Play its items in a new random order each round
-    #[arg(long)]
-    pub shuffle: bool,
-    /// Filter the picture with an ISF or Shadertoy shader; may be repeated
-    #[arg(long, value_name = "FILE")]
-    pub effect: Vec<PathBuf>,
-    /// The size to draw at [default: the source's own, or 1920x1080 for tiles]
-    #[arg(long, value_name = "WxH")]
-    pub canvas: Option<Size>,
-    /// The frame rate, such as 60, 59.94 or 30000/1001 [default: the display's or the source's]
-    #[arg(long, value_name = "HZ")]
-    pub fps: Option<Rate>,
-    /// Tie the show's time to the wall clock, counted from a time such as 2026-01-01T00:00:00Z
-    #[arg(long, value_name = "TIME", value_parser = epoch)]
-    pub epoch: Option<SystemTime>,
-    /// The GPU, by its index or part of its name in `framefan list`
-    #[arg(long, value_name = "NAME")]
-    pub adapter: Option<String>,
-    /// Set a shader's parameter or a show's state, or feed a source into a shader's image; may be repeated
-    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
-    pub set: Vec<(String, String)>,
-    /// Show shared frames as they come, for the lowest latency, and not in the sender's cadence
-    #[arg(long)]
-    pub latest_frame: bool,
-    /// Draw in 16-bit floats and dither each output, so that dark fades and edge blends show no bands
-    #[arg(long)]
-    pub deep_color: bool,
-    #[command(flatten)]
-    pub smoothing: SmoothingArgs,
-    #[command(flatten)]
-    pub sound: SoundArgs,
-}
-
-#[derive(Args)]
-pub(crate) struct SoundArgs {
-    /// Leave the sound out
-    #[arg(long)]
-    pub mute: bool,
-    /// The sound's amplitude, from 0 to 1
-    #[arg(long, value_name = "0..1")]
-    pub volume: Option<f64>,
-    /// Where it is played: a name in `framefan list`, a part of one, or none [default: the system's]
-    #[arg(long, value_name = "NAME")]
-    pub audio_device: Option<String>,
-    /// The device's channel for each speaker of mono, stereo, quad, 5.1 or 7.1, such as 3,4
-    #[arg(long, value_name = "N,N", value_delimiter = ',')]
-    pub audio_channels: Vec<usize>,
-    /// Play the sound this much later, from -2 to 2
-    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
-    pub audio_delay: Option<f64>,
-    /// Have a blackout fade the sound out in this time
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub blackout_fade: Option<Duration>,
-}
-
-#[derive(Args)]
-pub(crate) struct SmoothingArgs {
-    /// Generate the frames that the source misses: off, auto, candidate, flow or blend
-    #[arg(long, value_name = "METHOD", default_value = "off")]
-    pub smooth: Smoothing,
-    /// Frames prepared ahead, 1 to 3, at a refresh of latency each
-    #[arg(long, value_name = "N", default_value = "2")]
-    pub depth: u32,
-    /// Draw candidates at a quarter of the canvas's size, not half
-    #[arg(long)]
-    pub quarter: bool,
-    /// The mean difference, of 255, at which `blend` shows only the candidate
-    #[arg(long, value_name = "N", default_value = "128")]
-    pub blend_threshold: f32,
-    /// The share of its last weight that `blend` retains
-    #[arg(long, value_name = "SHARE", default_value = "0.8")]
-    pub blend_filter: f32,
-    /// Show the main frame, candidate, flow, weight, reserve and frame times
-    #[arg(long)]
-    pub smooth_debug: bool,
-}
-
-/// For commands that run by the clock.
-#[derive(Args)]
-pub(crate) struct RunArgs {
-    /// End after this long
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub duration: Option<Duration>,
-    /// Write the statistics to this file at the end
-    #[arg(long, value_name = "FILE.json")]
-    pub stats: Option<PathBuf>,
-    /// Leave this much of the start out of the statistics [default: 1, or a fifth of a shorter --duration]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub warmup: Option<Duration>,
-    /// When to take the edits of show files, shaders and media
-    #[arg(long, value_enum, default_value = "auto", value_name = "WHEN", ignore_case = true)]
-    pub reload: Reload,
-    /// Add what was on air, and for how long, to this CSV file
-    #[arg(long, value_name = "FILE")]
-    pub play_log: Option<PathBuf>,
-    /// Keep the clip, the state and the blackout in this file, and start from what it holds
-    #[arg(long, value_name = "FILE")]
-    pub resume: Option<PathBuf>,
-    /// For the benchmark: a line on standard input begins the statistics anew, and its end ends the show
-    #[arg(long, hide = true)]
-    pub supervised: bool,
 }
 
 #[derive(Args)]
@@ -274,81 +144,6 @@ pub(crate) struct ShowArgs {
     pub node: cluster::NodeArgs,
 }
 
-#[derive(Args)]
-#[command(group(clap::ArgGroup::new("encoded").multiple(true)))]
-pub(crate) struct RecordingArgs {
-    /// Record to a .mkv, .mp4, .mov or .ts; a name that is taken gets the next free number
-    #[arg(long, value_name = "FILE", group = "encoded")]
-    pub record: Option<PathBuf>,
-    /// Stream to rtsp://, rtmp://, srt://, udp:// or an HLS playlist; may be repeated
-    #[arg(long, value_name = "URL", group = "encoded")]
-    pub stream: Vec<OsString>,
-    /// How those are compressed: h264, hevc or lossless
-    #[arg(long, value_name = "NAME", default_value = "h264", requires = "encoded")]
-    pub codec: framefan_show::Codec,
-    /// Their size [default: the canvas]
-    #[arg(long, value_name = "WxH", requires = "encoded")]
-    pub encode_size: Option<Size>,
-    /// Their rate [default: --fps or the source's own, up to 60, else 30]
-    #[arg(long, value_name = "HZ", requires = "encoded")]
-    pub encode_fps: Option<Rate>,
-    /// Their pictures' bitrate [default: constant quality for a file, and 6200 for a stream of 1080p30]
-    #[arg(long, value_name = "KBIT/S", requires = "encoded")]
-    pub bitrate: Option<u32>,
-    /// Go on in the next numbered file after this long
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "record")]
-    pub segment: Option<Duration>,
-    /// Have them wait for the commands `record` and `stream`
-    #[arg(long, requires = "encoded")]
-    pub armed: bool,
-}
-
-#[derive(clap::Args)]
-pub(crate) struct RemoteArgs {
-    /// Serve the console, the viewers and the HTTP API; a bare port means loopback
-    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
-    pub web: Option<SocketAddr>,
-    /// A secret that allows viewing and commands; off loopback, some token is required [default: $FRAMEFAN_WEB_TOKEN]
-    #[arg(long, value_name = "TOKEN")]
-    pub web_token: Option<String>,
-    /// One that allows viewing only [default: $FRAMEFAN_WEB_VIEW_TOKEN]
-    #[arg(long, value_name = "TOKEN")]
-    pub web_view_token: Option<String>,
-    /// One that also allows editing [default: $FRAMEFAN_WEB_EDIT_TOKEN]
-    #[arg(long, value_name = "TOKEN")]
-    pub web_edit_token: Option<String>,
-    /// Let the console change the show file, and add media to its folder
-    #[arg(long)]
-    pub edit: bool,
-    /// The most that one upload may have [default: 8GB]
-    #[arg(long, value_name = "SIZE")]
-    pub upload_limit: Option<bytesize::ByteSize>,
-    /// Serve HTTPS with this PEM certificate chain
-    #[arg(long, value_name = "FILE", requires = "web_key")]
-    pub web_cert: Option<PathBuf>,
-    /// That certificate's key
-    #[arg(long, value_name = "FILE", requires = "web_cert")]
-    pub web_key: Option<PathBuf>,
-    /// A name by which browsers reach this machine, such as stage.local; may be repeated
-    #[arg(long, value_name = "NAME")]
-    pub web_host: Vec<String>,
-    /// Take OSC over UDP, with no authentication; a bare port means loopback
-    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
-    pub osc: Option<SocketAddr>,
-    /// Send the show's state there over OSC; may be repeated
-    #[arg(long, value_name = "ADDRESS", value_parser = parse_address)]
-    pub osc_out: Vec<SocketAddr>,
-    /// The MIDI device for a show file's mappings and for timecode [default: the first]
-    #[arg(long, value_name = "NAME")]
-    pub midi: Option<String>,
-    /// Have the show's time chase midi, ltc, or ltc:NAME with a sound input's name
-    #[arg(long, value_name = "SOURCE")]
-    pub timecode: Option<String>,
-    /// The timecode at which the show starts [default: 00:00:00]
-    #[arg(long, value_name = "HH:MM:SS")]
-    pub timecode_start: Option<String>,
-}
-
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum RouteChoice {
     /// Through the GPU where it can present to the display, else as bitmaps
@@ -416,20 +211,6 @@ impl From<RouteChoice> for Option<framefan::Route> {
             RouteChoice::Bitmap => Some(framefan::Route::Bitmap),
         }
     }
-}
-
-/// With an offset, in local time, or as seconds since 1970.
-fn epoch(text: &str) -> Result<SystemTime, String> {
-    let local = || text.parse::<jiff::civil::DateTime>().ok()?.to_zoned(jiff::tz::TimeZone::system()).ok();
-    let dated = text.parse::<jiff::Timestamp>().ok().or_else(|| Some(local()?.timestamp()));
-    let since_1970 = seconds(text).ok().or_else(|| dated?.as_duration().try_into().ok());
-    let hint = "write it like 2026-01-01T00:00:00Z, 2026-01-01T09:30 in local time, or as seconds since 1970";
-    since_1970.map(|since| SystemTime::UNIX_EPOCH + since).ok_or_else(|| hint.to_owned())
-}
-
-fn setting(text: &str) -> Result<(String, String), String> {
-    let (name, value) = text.split_once('=').ok_or("write it like speed=0.5 or inputImage=clip.mp4")?;
-    Ok((name.trim().to_owned(), value.to_owned()))
 }
 
 fn window_count(text: &str) -> Result<usize, String> {

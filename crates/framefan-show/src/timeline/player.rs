@@ -1,5 +1,6 @@
 //! The source that plays a show.
 
+mod crossing;
 mod snapshots;
 mod steering;
 
@@ -13,17 +14,16 @@ use super::{
     position::Position,
     show_file::{Edits, Reloader, ShowFile},
     transition::TransitionShader,
-    view::{View, crossfade},
+    view::View,
 };
 use crate::{
-    base::{Chain, Openers, discard, is_feed},
+    base::{Chain, Openers, is_feed},
     media::web::has_pages,
 };
 use framefan::{
     CommandHandle, Frame, Gpu, HealthEntry, Navigation, NestedSource, Parameter, ParameterKind, Picture, Result, Sound,
     Source, SourceInfo, Step, Timeline,
 };
-
 use framefan_time::Visit;
 use serde_json::Value;
 use std::{collections::HashSet, path::Path, sync::Arc, time::Duration};
@@ -219,57 +219,6 @@ impl Player {
     fn read_state(&mut self) {
         let parameters = self.current.source().map(|nested| nested.with(|source| source.parameters()));
         self.position.state.read(parameters.unwrap_or_default());
-    }
-
-    /// The time since the link that is being crossed fired, and its share of the fade.
-    fn progress(&self) -> Option<(Duration, f64)> {
-        let (link, ..) = self.position.transition()?;
-        let since = self.time.saturating_sub(self.current.entered());
-        Some((since, since.div_duration_f64(Duration::from_millis(link.passage.fade))))
-    }
-
-    fn transition_key(&self) -> Option<LoadKey> {
-        self.position.transition()?.0.transition.clone().map(LoadKey::Transition)
-    }
-
-    fn compose(&mut self, step: &mut Step) -> Picture {
-        let wanted = self.transition_key();
-        self.shader.keep_only(wanted.as_ref(), &mut self.cache, step);
-
-        let is_over = self.progress().is_none() && self.current.picture().is_some();
-        self.snapshot
-            .take_if(|(_, entered)| is_over || *entered != self.position.sequencer.current().entered)
-            .into_iter()
-            .for_each(discard);
-        self.snapshot_sounds.retain(|_| self.snapshot.is_some());
-        let outgoing =
-            self.snapshot.as_ref().map(|(snapshot, _)| snapshot).or(self.previous.as_ref().and_then(Playing::picture));
-        let pictures = (outgoing.cloned(), self.current.picture().cloned());
-        match (pictures, self.progress()) {
-            ((Some(from), Some(to)), Some(progress)) => {
-                let clips = [from, to];
-                let fade = self.position.transition().map_or(0, |(link, ..)| link.passage.fade);
-                self.view.fade = Some((self.current.entered(), Duration::from_millis(fade)));
-                match wanted.and_then(|key| self.shader.advance(key, &clips, progress, &mut self.cache, step)) {
-                    Some(shader) => self.view.show(&shader, Some(clips)),
-                    None => self.view.mix(clips, progress.1 as f32, self.position.plan.canvas),
-                }
-            }
-            ((_, Some(only)) | (Some(only), None), _) => self.view.show(&only, None),
-            ((None, None), _) => Picture::Unchanged,
-        }
-    }
-
-    fn sounds_on_air(&self) -> Vec<Sound> {
-        let previous = self.previous.iter().filter(|_| self.snapshot.is_none()).flat_map(Playing::sounds);
-        let progress = self.current.picture().map_or(0.0, |_| self.progress().map_or(1.0, |(_, share)| share));
-        crossfade(previous.chain(self.snapshot_sounds.iter().cloned()), self.current.sounds(), progress)
-    }
-
-    fn act_on_fault(&mut self, step: &Step) {
-        let Some((nested, error)) = self.view.take_fault() else { return };
-        self.previous.iter_mut().chain([&mut self.current]).for_each(|playing| playing.blame(&nested, &error, step));
-        self.shader.blame(&nested, &error, step);
     }
 
     fn load_ahead(&mut self, step: &Step) {

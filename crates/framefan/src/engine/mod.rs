@@ -16,6 +16,7 @@ mod renderer;
 pub mod replica;
 mod replica_handle;
 mod settings;
+mod show_time;
 mod stats;
 mod status;
 #[cfg(test)]

@@ -3,28 +3,21 @@ use super::{
     distributor::{Distributor, OutputRegistry, RenderCounters},
     message::{Inbox, Message},
     player::{Player, RETRY_AFTER},
-    replica::Follower,
-    status::{Status, Waiting},
+    show_time::ShowTime,
+    status::Status,
 };
 use crate::{
-    core::{Error, Playhead, Rate, Result, Size, clock::Clock},
+    core::{Error, Rate, Result, Size, clock::Clock},
     gpu::{Gpu, contain},
     sound::SoundOutput,
-    source::{FrameKind, InCluster, Live, Step, Timing},
+    source::{FrameKind, Live, Step, Timing},
 };
 use framefan_time::{Delays, Flights, Pacer, Tick};
 use parking_lot::Mutex;
-use std::{
-    collections::BTreeMap,
-    ops::ControlFlow,
-    sync::Arc,
-    time::{Duration, SystemTime},
-};
+use std::{collections::BTreeMap, ops::ControlFlow, sync::Arc, time::Duration};
 
 /// While a live source sends nothing, windows are still repainted this often.
 const IDLE_TICK: Duration = Duration::from_millis(50);
-/// Timecode that is further off than this has jumped.
-const LARGEST_CHASED: Duration = Duration::from_millis(250);
 /// What a source that nobody sees is told, so that it takes little work.
 const UNSEEN_SIZE: Size = Size::new(64, 64);
 /// On a tick, a live picture is taken this long before it would have to be.
@@ -43,18 +36,11 @@ pub(super) struct RenderLoop {
     flights: Flights<u64>,
     counters: Arc<Mutex<RenderCounters>>,
     status: Arc<Mutex<Status>>,
-    /// Anchored at the latest tick's display time.
-    playhead: Option<Playhead>,
-    epoch: Option<SystemTime>,
-    /// Present in a cluster.
-    follower: Option<Box<Follower>>,
-    cluster: Option<InCluster>,
+    time: ShowTime,
     is_started: bool,
     steps: u64,
     device_retry_at: Duration,
     fps: Option<Rate>,
-    /// Of the latest `reload`, if edits wait for one.
-    reloaded_at: Option<SystemTime>,
     is_woken: bool,
     /// The last step was left out, because the GPU had its fill of frames.
     is_step_owed: bool,
@@ -82,16 +68,12 @@ impl RenderLoop {
             inbox,
             flights: Flights::new(gpu.adapter().software),
             counters: registry.counters.clone(),
+            time: ShowTime::new(registry.clock.clone(), status.clone(), settings),
             status,
-            playhead: None,
-            epoch: settings.epoch,
-            follower: None,
-            cluster: None,
             is_started: false,
             steps: 0,
             device_retry_at: Duration::ZERO,
             fps: settings.fps,
-            reloaded_at: settings.manual_reload.then_some(SystemTime::UNIX_EPOCH),
             is_woken: false,
             is_step_owed: false,
             peak_cost: Duration::ZERO,
@@ -187,103 +169,10 @@ impl RenderLoop {
         Ok(())
     }
 
-    /// Moves the playhead to the tick, and carries out the commands that are due.
-    fn move_on(&mut self, tick: Tick) -> Playhead {
-        let wall = self.clock.wall() + tick.time - self.clock.now();
-        let mut status = self.status.lock();
-        let due = status.take_due(wall);
-        let is_paused = status.show.paused || status.time_holds > 0;
-        let chased = status.chased.filter(|_| !is_paused);
-        let rate = chased.map_or(status.show.rate.unwrap_or(1.0), |chased| chased.rate());
-        self.distributor.follow(&status.show);
-        if self.reloaded_at.as_mut().is_some_and(|known| std::mem::replace(known, status.reloaded_at) != *known) {
-            self.players.values_mut().for_each(Player::make_stale);
-        }
-        drop(status);
-
-        let since = |later: SystemTime, earlier| later.duration_since(earlier).unwrap_or_default();
-        let playhead = self.playhead.get_or_insert(Playhead::new(tick.time, Duration::ZERO));
-        let before = playhead.position();
-        playhead.set_rate(if is_paused { 0.0 } else { rate });
-        playhead.advance(tick.time);
-        if let Some(epoch) = self.epoch.filter(|_| !is_paused) {
-            let elapsed = playhead.position() - before;
-            let wanted = framefan_time::slew(before, elapsed, since(wall, epoch));
-            if wanted.abs_diff(playhead.position()) > elapsed {
-                playhead.seek(wanted)
-            } else {
-                playhead.correct(wanted)
-            }
-        }
-        if let Some(wanted) = chased.map(|chased| chased.position_at(tick.time)) {
-            if wanted.abs_diff(playhead.position()) > LARGEST_CHASED {
-                playhead.seek(wanted);
-                self.players.values_mut().for_each(Player::make_stale);
-            } else {
-                playhead.correct(framefan_time::slew(before, playhead.position() - before, wanted));
-            }
-        }
-        for Waiting { at, canvas, action, handle } in due {
-            let now = playhead.position();
-            if let Some(target) =
-                self.players.get(&canvas).and_then(|player| player.seek_target(&action, now, tick.period))
-            {
-                if self.players.values().any(|player| player.source.timeline().is_some()) {
-                    handle.report_refused("all canvases have one time, and a show on another would be moved too");
-                    continue;
-                }
-                playhead.seek(target);
-                self.players.values_mut().for_each(Player::make_stale);
-                handle.report_applied();
-                continue;
-            }
-            // Under an epoch, every machine gives a timed cue the same show time.
-            let time = at.zip(self.epoch).map_or(now, |(at, epoch)| since(at, epoch).min(now));
-            match self.players.get_mut(&canvas) {
-                Some(player) => {
-                    player.obey(&action, time, handle).unwrap_or_else(|error| self.status.lock().record(error, wall))
-                }
-                None => handle.report_refused("its canvas was removed"),
-            }
-        }
-        *playhead
-    }
-
-    /// As [`move_on`](Self::move_on), for a replica.
-    fn follow_cluster(&mut self, tick: Tick) -> Option<Playhead> {
-        let follower = self.follower.as_mut()?;
-        let now = follower.read_clock(tick.time);
-        follower.switch(now, |source| {
-            let player = Player::new(source, self.inbox.waker(|| Message::Wake(CanvasId::MAIN)));
-            self.players.insert(CanvasId::MAIN, player).map(|before| before.source)
-        });
-        let main = self.players.get_mut(&CanvasId::MAIN)?;
-        let (step, has_changed, errors) = follower.advance(now, &mut main.source)?;
-        if has_changed {
-            main.make_stale();
-        }
-        let mut status = self.status.lock();
-        errors.into_iter().for_each(|error| status.record(error, self.clock.wall()));
-        let Status { show, relay, .. } = &mut *status;
-        follower.show_in(show, relay.as_mut());
-        self.distributor.follow(&status.show);
-
-        (self.epoch, self.cluster) = (step.epoch, step.cluster);
-        let playhead = self.playhead.get_or_insert(Playhead::new(tick.time, step.time()));
-        playhead.advance(tick.time);
-        if playhead.position().abs_diff(step.time()) > LARGEST_CHASED {
-            playhead.seek(step.time())
-        } else {
-            playhead.correct(step.time())
-        }
-        playhead.set_rate(step.playhead.rate());
-        Some(*playhead)
-    }
-
     /// Steps each source that is due, and sets about scaling. `live` gets what the sources answer.
     fn make_pictures(&mut self, tick: Tick, delays: Delays, live: &mut Live) -> Result<()> {
         let started = self.clock.now();
-        let playhead = self.follow_cluster(tick).unwrap_or_else(|| self.move_on(tick));
+        let playhead = self.time.advance(tick, &mut self.players, &mut self.distributor, &self.inbox);
         let (all, named) = {
             let show = &self.status.lock().show;
             (show.frozen, show.frozen_outputs.clone())
@@ -318,16 +207,8 @@ impl RenderLoop {
                 is_only_recorded,
                 ..Live::default()
             };
-            let mut step = Step {
-                playhead,
-                shown,
-                epoch: self.epoch,
-                cluster: self.cluster,
-                reloaded_at: self.reloaded_at,
-                live: asked,
-                sound: self.sound.recent(),
-                ..Step::new(number, playhead.position(), period)
-            };
+            let mut step =
+                Step { shown, live: asked, sound: self.sound.recent(), ..self.time.step(number, playhead, period) };
             is_any_new |= player.step(canvas, batch, &mut step, started);
             self.steps = number + 1;
             live.present_at = live.present_at.or(step.live.present_at);
@@ -369,10 +250,10 @@ impl RenderLoop {
                     let show = &self.status.lock().show;
                     (show.volume, show.blackout)
                 };
-                health.extend(self.sound.update(|| source.sounds(), self.playhead, volume, is_black));
+                health.extend(self.sound.update(|| source.sounds(), self.time.playhead(), volume, is_black));
             }
             let mut status = self.status.lock();
-            status.playhead = self.playhead;
+            status.playhead = self.time.playhead();
             if let Some(own) = status.canvases.get_mut(id) {
                 own.parameters = parameters;
                 own.timeline = timeline;
@@ -424,12 +305,8 @@ impl RenderLoop {
                 self.players.remove(&id).map(|player| taker.send(player.source).ok());
             }
             Message::StartClock => self.is_started = true,
-            Message::Follow(follower) => self.follower = Some(follower),
-            Message::Instruct(instruction) => {
-                if let Some((follower, main)) = self.follower.as_mut().zip(self.players.get(&CanvasId::MAIN)) {
-                    follower.obey(*instruction, &main.source);
-                }
-            }
+            Message::Follow(follower) => self.time.follow(follower),
+            Message::Instruct(instruction) => self.time.instruct(*instruction, &self.players),
             Message::Finished(at, outcome) => self.finish_frame(at, outcome),
             Message::Deliver => {
                 if let failed @ Err(_) = contain(|| self.distributor.deliver()) {

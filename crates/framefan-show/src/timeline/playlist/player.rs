@@ -1,11 +1,13 @@
+mod playing;
+mod search;
 mod snapshots;
 
 use super::{
-    finder::{Choice, Direction, Finder, Query},
+    finder::{Choice, Direction, Finder},
     settings::Settings,
 };
 use crate::{
-    base::{Chain, Opening, Request, Waiting, calendar, discard, make_ready},
+    base::{Chain, Opening, Request, Waiting, discard, make_ready},
     media::listing::items,
     shader::{Relay, Shader},
     timeline::{
@@ -17,6 +19,7 @@ use framefan::{
     CommandHandle, Error, Frame, Gpu, HealthEntry, Navigation, NestedSource, Picture, Result, Sound, Source,
     SourceInfo, Step, Subject, Timeline,
 };
+use playing::Playing;
 use snapshots::Saved;
 use std::{
     collections::VecDeque,
@@ -61,16 +64,6 @@ pub(crate) struct Playlist {
     agreed: Option<[Duration; 2]>,
     /// The latest items that have been left.
     played: VecDeque<Saved>,
-}
-
-struct Playing {
-    choice: Choice,
-    nested: Arc<NestedSource>,
-    entered: Duration,
-    /// Its own time then.
-    at: Duration,
-    fade: Duration,
-    has_failed: bool,
 }
 
 impl Playlist {
@@ -121,21 +114,6 @@ impl Playlist {
         Ok(playlist)
     }
 
-    fn query(&self, step: &Step) -> Query {
-        Query {
-            from: self.current.as_ref().map(|current| current.choice.clone()),
-            direction: self.request.as_ref().map_or(Direction::Forward, |(direction, ..)| direction.clone()),
-            known: self.ready.as_ref().map(|(choice, _)| choice.clone()),
-            now: calendar(step, step.time(), Duration::ZERO),
-            seed: self.settings.shuffles.then_some(if step.is_offline() || step.is_in_cluster() {
-                0
-            } else {
-                self.seed
-            }),
-            is_offline: step.is_offline(),
-        }
-    }
-
     /// When the current item gives way. A video does so early enough to move all through the fade.
     fn due(&self) -> Duration {
         let Some(current) = self.current.as_ref().filter(|current| !current.has_failed) else { return Duration::ZERO };
@@ -144,39 +122,6 @@ impl Playlist {
             None => current.choice.item.each.unwrap_or(self.settings.each),
         };
         current.entered + stay.saturating_sub(current.at).max(current.fade).max(Duration::from_millis(1))
-    }
-
-    fn look_ahead(&mut self, step: &mut Step) {
-        let is_due = match step.is_offline() {
-            true => self.request.is_some() || step.time() >= self.due(),
-            false => self.searched_at.is_none_or(|at| at.elapsed() >= LOOK_EVERY),
-        };
-        if self.search.is_none() && is_due {
-            let (finder, query) = (self.finder.clone(), self.query(step));
-            self.search = Some(Opening::start(move || finder.find(&query)));
-        }
-        let Some(found) = self.search.as_ref().and_then(|search| search.take(step.is_offline())) else { return };
-        self.search = None;
-        self.searched_at = Some(Instant::now());
-        self.lack = found.as_ref().err().cloned();
-        match found {
-            Ok(None) => {}
-            Ok(opened) => std::mem::replace(&mut self.ready, opened).into_iter().for_each(discard),
-            Err(error) => {
-                self.ready.take().into_iter().for_each(discard);
-                if let Some((.., handle)) = self.request.take() {
-                    handle.report_refused(&error.to_string());
-                    self.search_anew();
-                }
-            }
-        }
-    }
-
-    fn search_anew(&mut self) {
-        self.ready.take().into_iter().for_each(discard);
-        self.search = None;
-        self.searched_at = None;
-        self.lack = None;
     }
 
     /// Returns whether another item has begun.
@@ -242,37 +187,6 @@ impl Playlist {
         shader.with(|source| source.set("progress", &[progress]))?;
         shader.advance_to(step.time() - current.entered, step, false)?;
         Ok(self.view.show(shader, Some(clips)))
-    }
-}
-
-impl Playing {
-    fn length(&self) -> Option<Duration> {
-        self.nested.info().duration.filter(|_| !self.choice.item.is_picture())
-    }
-
-    fn time(&self, show: Duration) -> Duration {
-        show.saturating_sub(self.entered) + self.at
-    }
-
-    fn sounds(&self) -> impl Iterator<Item = Sound> {
-        self.nested.sounds().into_iter().map(|sound| sound.once(self.length().is_some()).shifted(self.at, self.entered))
-    }
-
-    /// A video stops on its last picture.
-    fn advance(&mut self, finder: &Finder, step: &mut Step) {
-        let last =
-            self.length().zip(self.nested.info().rate).map(|(length, rate)| length.saturating_sub(rate.period() / 2));
-        let time = self.time(step.time()).min(last.unwrap_or(Duration::MAX));
-        if !self.has_failed
-            && let Err(error) = self.nested.advance_to(time, step, last.is_some())
-        {
-            self.fail(finder, &error);
-        }
-    }
-
-    fn fail(&mut self, finder: &Finder, error: &Error) {
-        self.has_failed = true;
-        finder.blame(&self.choice, error);
     }
 }
 
