@@ -44,13 +44,22 @@ impl Change {
         Self { at, operation: Operation::Set { value: value.into() } }
     }
 
-    /// A table or an array is set part by part, so that what stays the same keeps its comments and its style.
-    fn narrowed(&self, root: &Item) -> Vec<Self> {
-        let old = self.at.iter().try_fold(root, |item, step| match step {
+    /// What stands at its place now.
+    fn find<'a>(&self, root: &'a Item) -> Option<&'a Item> {
+        self.at.iter().try_fold(root, |item, step| match step {
             Step::Index(index) => item.get(index),
             Step::Key(key) => item.get(key),
-        });
-        let (Operation::Set { value }, Some(old), false) = (&self.operation, old, self.at.is_empty()) else {
+        })
+    }
+
+    fn removes_table(&self, root: &Item) -> bool {
+        matches!(self.operation, Operation::Remove) && self.find(root).is_some_and(|item| !item.is_value())
+    }
+
+    /// A table or an array is set part by part, so that what stays the same keeps its comments and its style.
+    fn narrowed(&self, root: &Item) -> Vec<Self> {
+        let (Operation::Set { value }, Some(old), false) = (&self.operation, self.find(root), self.at.is_empty())
+        else {
             return vec![self.clone()];
         };
         let part = |step, operation| Self { at: [&self.at[..], &[step]].concat(), operation };
@@ -87,8 +96,7 @@ impl Change {
                 Step::Index(index) => item.get_mut(*index).ok_or_else(lacking)?,
                 Step::Key(key) if item.get(key).is_none() && !creates => return Ok(()),
                 Step::Key(key) => {
-                    let has_header =
-                        item.as_table().is_some_and(|table| !table.is_dotted()) && WITH_HEADERS.contains(&&**key);
+                    let has_header = with_header(item).is_some() && WITH_HEADERS.contains(&&**key);
                     item.as_table_like_mut()
                         .ok_or_else(lacking)?
                         .entry(key)
@@ -104,11 +112,11 @@ impl Change {
 
     fn apply_to_key(&self, parent: &mut Item, key: &str) -> Result<(), String> {
         // A new clip is written as its neighbours are.
-        let is_headed = |item: &Item| item.as_table().is_some_and(|table| !table.is_dotted());
         let has_header = self.at.len() == 2
-            && parent.as_table().is_some_and(|table| !table.is_dotted() && table.iter().all(|(_, own)| is_headed(own)));
+            && with_header(parent).is_some_and(|table| table.iter().all(|(_, own)| with_header(own).is_some()));
         if let (Item::Table(table), Operation::Remove) = (&mut *parent, &self.operation) {
             comments::remove_key(table, key);
+            return Ok(());
         }
         let table = parent.as_table_like_mut().ok_or("that is no table")?;
         match &self.operation {
@@ -168,14 +176,19 @@ pub(super) fn apply(text: &str, changes: &[Change]) -> Result<String, String> {
         body.replace("\r\n", "\n").parse().map_err(|_| "the file is not TOML; mend it by hand first")?;
     for change in changes {
         for part in change.narrowed(document.as_item()) {
-            match part.operation {
-                Operation::Remove => comments::keep_detached(&mut document, |own| part.apply(own.as_item_mut()))?,
-                _ => part.apply(document.as_item_mut())?,
+            if part.removes_table(document.as_item()) {
+                comments::keep_detached(&mut document, |own| part.apply(own.as_item_mut()))?;
+            } else {
+                part.apply(document.as_item_mut())?;
             }
         }
     }
     let newline = if body.contains("\r\n") { "\r\n" } else { "\n" };
     Ok([&text[..text.len() - body.len()], &document.to_string().replace('\n', newline)].concat())
+}
+
+fn with_header(item: &Item) -> Option<&Table> {
+    item.as_table().filter(|table| !table.is_dotted())
 }
 
 /// An empty one, for what `next` leads into.

@@ -32,11 +32,13 @@ pub(super) struct Lanes {
 struct Lane(Stills, Arc<Semaphore>);
 
 #[derive(Deserialize)]
-pub(super) struct Wishes {
-    #[serde(default, alias = "path")]
-    name: String,
-    #[serde(default)]
+pub(super) struct OfClip {
     clip: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct OfFile {
+    path: String,
 }
 
 impl Lanes {
@@ -75,19 +77,16 @@ pub(super) async fn standby(State(site): State<Arc<Site>>) -> Result<Response, R
 pub(super) async fn clip(
     State(site): State<Arc<Site>>,
     Editing(editor): Editing,
-    Query(wishes): Query<Wishes>,
+    Query(OfClip { clip }): Query<OfClip>,
 ) -> Result<Response, Refusal> {
-    site.stills.clips.draw(Subject::Clip(editor, wishes.clip), STAGE, "no-store").await
+    site.stills.clips.draw(Subject::Clip(editor, clip), STAGE, "no-store").await
 }
 
 /// Its address has the time of the file's last change.
 pub(super) async fn thumbnail(
     State(site): State<Arc<Site>>,
     Editing(editor): Editing,
-    Query(wishes): Query<Wishes>,
+    Query(OfFile { path }): Query<OfFile>,
 ) -> Result<Response, Refusal> {
-    site.stills
-        .thumbnails
-        .draw(Subject::File(editor, wishes.name), THUMBNAIL, "private, max-age=31536000, immutable")
-        .await
+    site.stills.thumbnails.draw(Subject::File(editor, path), THUMBNAIL, "private, max-age=31536000, immutable").await
 }
