@@ -8,6 +8,7 @@ import { PNG } from "pngjs";
 import { DESKTOP, PHONE, fits, keepScreenshot, launch, openPage } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { paint, pixel, save, turns } from "../support/pictures.js";
+import { startRelay } from "../support/relay.js";
 import { FOLDER, startShow } from "../support/show.js";
 
 const SHOW = `# The foyer.
@@ -177,6 +178,21 @@ test("what is typed does not overwrite an edit that was made meanwhile", async (
 
   writeFileSync(file, "version = = 2");
   await page.locator("#file-panel").getByText("show.toml:1").waitFor();
+});
+
+test("what is typed outlasts a gap in the link", async (t) => {
+  const file = save("gap.toml", SHOW);
+  const relay = await startRelay(t, await startShow(t, file, "--edit"));
+  const page = await openPage(t, browser, `${relay.url}/#build`, DESKTOP);
+  const duration = page.getByRole("textbox", { name: "Duration" });
+  await duration.fill("5");
+  await relay.stopShow();
+  await page.locator("#status").getByText("Offline").waitFor();
+  relay.show = await startShow(t, file, "--edit");
+  await page.locator("#status").getByText("Live").waitFor();
+  assert.equal(await duration.inputValue(), "5");
+  await duration.press("Enter");
+  await eventually(() => assert.match(readFileSync(file, "utf8"), /duration = 5/));
 });
 
 test("on a slow link, a second press removes no second layer, and a refusal outlasts its field", async (t) => {

@@ -108,6 +108,8 @@ fn editing_stays_inside_the_folder() {
         studio.post("playlist", json!({ "path": "list.m3u", "listing": listing })).refuses(400, "outside");
     }
     studio.set(json!(["outputs"]), json!([{ "record": "../take.mkv" }])).refuses(400, "outside");
+    // The show may read this file, which is no leave to write it.
+    studio.set(json!(["outputs"]), json!([{ "record": "../secret.png" }])).refuses(400, "nothing is written there");
     studio.client.get("/page/standby?name=a").refuses(404, "nothing stands by");
     studio.post("playlist", json!({ "path": "../list.m3u" })).refuses(400, "outside");
     studio.client.get("/page/edit/thumbnail?path=../secret.png").refuses(400, "outside");
