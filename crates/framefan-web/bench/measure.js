@@ -16,6 +16,8 @@ import { FOLDER, Show } from "../tests/support/show.js";
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
 const SECONDS = Number(process.env.SAMPLE_SECONDS ?? 5);
 const SETTLE_MS = 1000;
+/** On full cores, a new page and its first still keep them busy for this long. */
+const OPENING_MS = 5000;
 /** Linux counts CPU time in these, on every architecture that has a browser. */
 const TICKS_PER_SECOND = 100;
 
@@ -220,11 +222,14 @@ function writeLargeShow() {
 }
 
 async function measureConsole() {
-  const [file, { display, stop }, browser] = [writeLargeShow(), await startDisplay("9600x5400"), await launch()];
-  /** @type {Audience} */
-  const localConsole = async (show) => {
+  const [file, { display, stop }] = [writeLargeShow(), await startDisplay("9600x5400")];
+  // As on a machine with no GPU. The one that the tests emulate for WebGL would triple the browser's work.
+  const browser = await launch("--disable-gpu");
+  /** @type {(waitMs: number) => Audience} */
+  const localConsole = (waitMs) => async (show) => {
     const page = await browser.newPage(DESKTOP);
     await page.goto(show.url);
+    await sleep(waitMs);
     return () => page.close();
   };
   // The second fills the cores.
@@ -240,12 +245,13 @@ async function measureConsole() {
         const audiences = {
           alone: async () => () => {},
           "distant console": distantConsole,
-          "local Chromium": localConsole,
+          "Chromium, open": localConsole(OPENING_MS),
+          "Chromium, new": localConsole(0),
         };
         const [alone, ...beside] = await compare(show, () => true, audiences);
-        const [distant, local] = beside.map(({ fps }) => (100 * (1 - fps / alone.fps)).toFixed(1));
+        const [distant, open, opening] = beside.map(({ fps }) => (100 * (1 - fps / alone.fps)).toFixed(1));
         console.log(
-          `  a console costs them ${distant}% of their rate, and ${local}% with its browser on the same cores`,
+          `  a console costs them ${distant}% of their rate; with its browser on the same cores ${open}%, and ${opening}% as it opens`,
         );
         for (const [route, control] of [
           ["", "#next:enabled"],

@@ -1,5 +1,6 @@
 import { Header } from "./console/header.js";
-import { connect, live, onChange } from "./console/live.js";
+import { onChange } from "./console/frames.js";
+import { connect, live } from "./console/live.js";
 import { Run } from "./console/run.js";
 import { listenToKeys } from "./console/shortcuts.js";
 import { Build } from "./studio/build.js";

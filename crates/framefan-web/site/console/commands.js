@@ -1,5 +1,6 @@
 import { NoAnswer, request } from "./api.js";
-import { confirmed, lockedBecause, redraw, serverTime } from "./live.js";
+import { redraw } from "./frames.js";
+import { confirmed, lockedBecause, serverTime } from "./live.js";
 
 /** Framefan drops a command that reaches it later than this. */
 const EXPIRES_SECONDS = 4;

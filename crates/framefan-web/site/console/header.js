@@ -1,6 +1,7 @@
 import { h } from "../vendor/preact.js";
 import { alert, send, showAlert } from "./commands.js";
-import { live, lockedBecause, redraw } from "./live.js";
+import { redraw } from "./frames.js";
+import { live, lockedBecause } from "./live.js";
 import { button, clock } from "./parts.js";
 
 /** @param {{ isBuilding: boolean }} props */

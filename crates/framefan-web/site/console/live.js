@@ -1,6 +1,7 @@
 // The show as Framefan last told it. Nothing else is ever shown as its state.
 
 import { Link } from "../viewer/link.js";
+import { redraw, redrawWithPicture } from "./frames.js";
 
 /** Framefan speaks ten times a second. */
 const SILENCE_MS = 3000;
@@ -29,22 +30,6 @@ export const live = {
 let clockOffset = 0;
 /** @type {(() => void)[]} */
 let waiting = [];
-let draw = () => {};
-let isDrawDue = false;
-
-/** @param {() => void} listener */
-export function onChange(listener) {
-  draw = listener;
-}
-
-export function redraw() {
-  if (isDrawDue) return;
-  isDrawDue = true;
-  requestAnimationFrame(() => {
-    isDrawDue = false;
-    draw();
-  });
-}
 
 /** Seconds since 1970 by Framefan's clock, or a little before. */
 export function serverTime() {
@@ -65,9 +50,11 @@ export async function confirmed() {
 }
 
 function wake() {
+  // What comes of a command is shown at once.
+  if (waiting.length || !live.isOnline) redraw();
+  else redrawWithPicture();
   waiting.forEach((heard) => heard());
   waiting = [];
-  redraw();
 }
 
 /** @param {import("./api.js").State} before @param {import("./api.js").State} now @param {number} started */

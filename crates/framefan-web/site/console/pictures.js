@@ -2,6 +2,7 @@
 
 import { Component, h } from "../vendor/preact.js";
 import { Link } from "../viewer/link.js";
+import { paintPicture } from "./frames.js";
 import { Dragged } from "./inputs.js";
 import { live } from "./live.js";
 import { Panel, clock } from "./parts.js";
@@ -24,13 +25,13 @@ export class LivePicture extends Component {
     const received = async (bytes) => {
       const picture = await createImageBitmap(new Blob([bytes], { type: "image/jpeg" })).catch(() => undefined);
       // It asks for the next only while it is seen.
-      requestAnimationFrame(() => {
+      paintPicture(() => {
         link.send({ want: 1 });
         if (!picture) return;
-        Object.assign(canvas, { width: picture.width, height: picture.height })
-          .getContext("2d")
-          ?.drawImage(picture, 0, 0);
-        picture.close();
+        // Even the same size again would have the page laid out anew.
+        if (canvas.width !== picture.width || canvas.height !== picture.height)
+          Object.assign(canvas, { width: picture.width, height: picture.height });
+        canvas.getContext("bitmaprenderer")?.transferFromImageBitmap(picture);
       });
     };
     const notify = (/** @type {string} */ notice) => this.setState({ notice });

@@ -2,7 +2,8 @@
 
 import { request } from "../console/api.js";
 import { showAlert } from "../console/commands.js";
-import { live, redraw } from "../console/live.js";
+import { redraw } from "../console/frames.js";
+import { live } from "../console/live.js";
 
 /**
  * @typedef {(string | number)[]} Path

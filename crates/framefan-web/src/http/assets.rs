@@ -17,7 +17,7 @@ macro_rules! assets {
 const ASSETS: &[(&str, &str, &str)] = assets![
     "/" => "console.html", "/view" => "view.html", "/view/" => "view.html", "/draw" => "draw.html", "/draw/" => "draw.html",
     "/api/v1/openapi.json" => "openapi.json";
-    "console.css", "console.js", "console/api.js", "console/commands.js", "console/cues.js",
+    "console.css", "console.js", "console/api.js", "console/commands.js", "console/cues.js", "console/frames.js",
     "console/graph-layout.js", "console/graph.js", "console/header.js", "console/health.js", "console/inputs.js",
     "console/live.js", "console/numbers.js", "console/outputs.js", "console/parameters.js", "console/parts.js",
     "console/pictures.js", "console/run.js", "console/shortcuts.js", "console/sound.js", "draw.js", "icon.svg",
