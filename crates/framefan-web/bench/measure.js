@@ -7,7 +7,7 @@ import { availableParallelism, cpus, loadavg } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
-import { DESKTOP, launch } from "../tests/support/browser.js";
+import { DESKTOP, WITHOUT_GPU, launch } from "../tests/support/browser.js";
 import { FOLDER, Show } from "../tests/support/show.js";
 
 /** @typedef {{ cpu: number, fps: number, megabytes: number[] }} Sample */
@@ -223,8 +223,7 @@ function writeLargeShow() {
 
 async function measureConsole() {
   const [file, { display, stop }] = [writeLargeShow(), await startDisplay("9600x5400")];
-  // As on a machine with no GPU. The one that the tests emulate for WebGL would triple the browser's work.
-  const browser = await launch("--disable-gpu");
+  const browser = await launch(WITHOUT_GPU);
   /** @type {(waitMs: number) => Audience} */
   const localConsole = (waitMs) => async (show) => {
     const page = await browser.newPage(DESKTOP);

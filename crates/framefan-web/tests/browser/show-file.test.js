@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { DESKTOP, PHONE, fits, keepScreenshot, launch, openPage, touch } from "../support/browser.js";
+import { DESKTOP, PHONE, WITHOUT_GPU, fits, keepScreenshot, launch, openPage, touch } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { LAMP } from "../support/lamp.js";
 import { sendCue } from "../support/osc.js";
@@ -33,7 +33,7 @@ const EVENING = `version = 1
     { from = "*", to = "doors", cue = "<i>reset", inherit = false },
   ]`;
 
-const browser = await launch();
+const browser = await launch(WITHOUT_GPU);
 after(() => browser.close());
 
 /**

@@ -5,7 +5,7 @@ import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { PNG } from "pngjs";
-import { DESKTOP, PHONE, fits, keepScreenshot, launch, openPage } from "../support/browser.js";
+import { DESKTOP, PHONE, WITHOUT_GPU, fits, keepScreenshot, launch, openPage } from "../support/browser.js";
 import { eventually } from "../support/eventually.js";
 import { paint, pixel, save, turns } from "../support/pictures.js";
 import { startRelay } from "../support/relay.js";
@@ -27,7 +27,7 @@ name = "wall"
 share = "wall"
 `;
 
-const browser = await launch();
+const browser = await launch(WITHOUT_GPU);
 after(() => browser.close());
 
 /**

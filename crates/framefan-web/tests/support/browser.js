@@ -6,6 +6,8 @@ import { PATIENCE_MS } from "./eventually.js";
 
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+/** For pages that need no WebGL. The emulated GPU would triple the browser's work. */
+export const WITHOUT_GPU = "--disable-gpu";
 export const IS_FIREFOX = Boolean(process.env.FIREFOX);
 /** Playwright's screenshots add a style there, and a link that is down counts as an error of the page. */
 const NO_FAULT_IN_FIREFOX = /style-src-elem|server at wss?:|connection to wss?:/;
