@@ -19,6 +19,8 @@ export async function startRelay(test, show) {
     }
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
+  // A hook that fails skips the later ones, and the run must end all the same.
+  server.unref();
   test.after(() => void server.close());
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
   const relay = {

@@ -18,6 +18,7 @@ process.on("exit", () => rmSync(FOLDER, { recursive: true, force: true }));
 const ENVIRONMENT = {
   ...process.env,
   XDG_RUNTIME_DIR: FOLDER,
+  FRAMEFAN_SHARE_DIR: join(FOLDER, "senders"),
   DISPLAY: undefined,
   WAYLAND_DISPLAY: undefined,
   FRAMEFAN_LOG: undefined,
