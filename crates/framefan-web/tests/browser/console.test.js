@@ -161,7 +161,8 @@ test("a field says what is wrong with it, and Blackout works from wherever no te
     await control.press("b");
     await page.getByRole("button", { name: "Blackout", pressed: isBlack }).waitFor();
   }
-  assert.equal(await level.inputValue(), "0.5");
+  // What was typed stands until the show has confirmed it.
+  await eventually(async () => assert.equal(await level.inputValue(), "0.5"));
 });
 
 test("a command for a suspended show is called unknown, and expires", async (t) => {
