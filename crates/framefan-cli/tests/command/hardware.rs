@@ -229,13 +229,21 @@ fn resizing_or_closing_many_windows_idles_the_device_once() {
         protocol::xproto::{ConfigureWindowAux, ConnectionExt},
     };
     let machine = Machine::new();
-    let show = machine.show("clock --canvas 160x20 --size 160x20 --windows 20");
+    let save = |windows: usize| {
+        let output = |number| format!("[[outputs]]\nname = 'window {number}'\nsize = '160x20'\n");
+        let outputs = String::from_iter((1..=windows).map(output));
+        let file = format!("version = 1\ncanvas = '160x20'\n[clips.a]\nsource = 'clock'\n{outputs}");
+        std::fs::write(machine.x.path().join("show.toml"), file).unwrap();
+    };
+    save(20);
+    let show = machine.show("show.toml");
     let windows: Vec<_> = (1..=20).map(|number| machine.x.window(&format!("window {number}"))).collect();
     let all_have = |width| machine.calls("present").iter().any(|call| call.widths == [width; 20]);
     eventually(|| all_have(160));
     // It hears of all of them at once.
     show.signal(rustix::process::Signal::STOP);
-    let before = machine.calls("idle").len();
+    let idles = || machine.calls("idle").iter().filter(|call| call.thread == "framefan-presen").count();
+    let before = idles();
     for &window in &windows {
         machine.x.connection.configure_window(window, &ConfigureWindowAux::new().width(150)).unwrap();
     }
@@ -244,11 +252,17 @@ fn resizing_or_closing_many_windows_idles_the_device_once() {
     show.signal(rustix::process::Signal::CONT);
     eventually(|| all_have(150));
     // A presenter may act on the first before the last has reached it.
-    let resized = machine.calls("idle").len();
+    let resized = idles();
     assert!(resized - before <= 3, "{}", resized - before);
+
+    save(5);
+    eventually(|| !machine.x.has_window("window 20"));
+    machine.play(2);
+    assert_eq!(idles() - resized, 1);
+    assert_eq!(machine.calls("swapchain").iter().filter(|call| call.widths == [150]).count(), 20);
+
     ends_well(show);
-    let closing = machine.calls("idle")[resized..].iter().filter(|call| call.thread == "framefan-presen").count();
-    assert!(closing <= 4, "{closing}");
+    assert_eq!(idles() - resized, 3, "once more for the last five, and once as the device ends");
 }
 
 #[test]

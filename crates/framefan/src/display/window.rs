@@ -93,6 +93,6 @@ impl Sink for WindowSink {
     }
 
     fn close(&mut self, done: &mpsc::Sender<()>) {
-        self.swapchain.iter_mut().for_each(|swapchain| swapchain.close(Some(done.clone())));
+        self.swapchain.iter_mut().for_each(|swapchain| swapchain.close(done.clone()));
     }
 }

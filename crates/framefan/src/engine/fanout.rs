@@ -70,7 +70,7 @@ impl Fanout {
 
     /// Removes an output.
     pub fn remove(&mut self, id: OutputId) -> Result<()> {
-        let (removal, change) = self.registry.remove(id)?;
+        let (removal, change) = self.registry.remove([id].into())?;
         self.distributor.apply(change);
         removal.finish();
         Ok(())

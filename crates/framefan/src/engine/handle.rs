@@ -150,7 +150,12 @@ impl Engine {
 
     /// Removes an output. It waits, a frame at most, until the engine has let go of the window.
     pub fn remove(&self, id: OutputId) -> Result<()> {
-        let (removal, change) = self.registry.remove(id)?;
+        self.remove_many([id])
+    }
+
+    /// Removes outputs on the same frame, with one wait for all. If one is unknown, none is removed.
+    pub fn remove_many(&self, ids: impl IntoIterator<Item = OutputId>) -> Result<()> {
+        let (removal, change) = self.registry.remove(ids.into_iter().collect())?;
         self.change(change);
         removal.finish();
         Ok(())

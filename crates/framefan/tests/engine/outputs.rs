@@ -34,6 +34,19 @@ fn a_display_that_blocks_skips_its_turns_and_holds_up_no_other() {
 }
 
 #[test]
+fn many_outputs_are_removed_together_or_not_at_all() {
+    let engine = Engine::start(&GPU, counting(), Settings::new()).unwrap();
+    let [(first, _a), (second, _b), (third, pictures), (removed, _c)] = [(); 4].map(|()| watch(&engine, (8, 8)));
+    engine.remove(removed).unwrap();
+    assert_eq!(engine.remove_many([first, removed]).unwrap_err().kind(), ErrorKind::UnknownOutput);
+    assert_eq!(engine.stats().outputs.len(), 3);
+    engine.remove_many([first, second, first]).unwrap();
+    assert_eq!(engine.stats().outputs.len(), 1);
+    next(&pictures);
+    engine.remove(third).unwrap();
+}
+
+#[test]
 fn outputs_come_go_and_change_size_while_the_show_runs() {
     let engine = Engine::start(&GPU, counting(), Settings::new()).unwrap();
     let (first, gone) = watch(&engine, (8, 8));

@@ -80,6 +80,12 @@ impl ShowWindow {
         Ok(())
     }
 
+    /// Dropping them one by one would wait for the engine, and idle its presenters, once for each.
+    pub(super) fn close_together(mut windows: Vec<Self>) {
+        let outputs = Vec::from_iter(windows.iter_mut().filter_map(|window| window.output.take()));
+        windows.first().map(|first| first.engine.remove_many(outputs));
+    }
+
     /// Shows what an edited output shows, in the same window.
     pub(super) fn take_over(&mut self, spec: &WindowSpec) {
         let is_same = canvas_id(&spec.canvas) == canvas_id(&self.spec.canvas) && spec.look == self.spec.look;

@@ -147,14 +147,15 @@ impl WindowSet {
             Place::Monitor(choice) => Some(monitors::find(monitors, choice).ok()),
             Place::Window(_) => None,
         };
-        open.retain_mut(|window| {
+        let unwanted = open.extract_if(.., |window| {
             let spec = wanted.iter().find(|spec| spec.is_same_window(&window.spec));
             let stays = spec.is_some_and(|spec| {
                 monitor(spec).is_none_or(|monitor| monitor.map(|monitor| monitor.area) == window.pinned_to)
             });
             spec.filter(|_| stays).inspect(|spec| window.take_over(spec));
-            stays
+            !stays
         });
+        ShowWindow::close_together(unwanted.collect());
         let is_open = |spec: &WindowSpec| open.iter().any(|window| window.spec.is_same_window(spec));
         if wanted.iter().all(|spec| is_open(spec) || monitor(spec) == Some(None)) {
             return Ok(Vec::new());
@@ -198,7 +199,7 @@ pub(super) fn absent(name: &str, cause: impl std::fmt::Display) -> HealthEntry {
 impl Drop for WindowSet {
     fn drop(&mut self) {
         self.session.absent_windows.set(Vec::new());
-        self.session.while_paused(|| self.open.clear());
+        self.session.while_paused(|| ShowWindow::close_together(std::mem::take(&mut self.open)));
         self.caffeinate.take().map(|mut child| child.kill().and_then(|()| child.wait()));
     }
 }

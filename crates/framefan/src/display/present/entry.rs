@@ -113,6 +113,12 @@ impl<B: Backend> Entry<B> {
 
     /// Returns false if it has to be tried again in a moment.
     pub(super) fn configure(&mut self, backend: &mut B, gpu: &Gpu, now: Duration) -> bool {
+        let wanted = self.window.state.lock().wanted;
+        // The driver may tell of a resize before the application does.
+        if matches!(self.fitness, Fitness::Good | Fitness::Retried) && wanted == self.size() {
+            (self.sizes.0, self.fitness) = (wanted, Fitness::Good);
+            return true;
+        }
         if !self.has_window {
             let Some(surface) = self.window.take(gpu) else { return false };
             self.surface = surface;
@@ -128,7 +134,6 @@ impl<B: Backend> Entry<B> {
             self.window.tracker.exposed.fetch_or(self.offer.is_none(), SeqCst);
             return false;
         }
-        let wanted = self.window.state.lock().wanted;
         let surface = self.surface.take().map_or_else(|| self.window.new_surface(gpu), Ok).map_err(Refusal::Failed);
         let made =
             surface.and_then(|surface| backend.configure(self.surface.insert(surface), wanted, self.chain.take()));

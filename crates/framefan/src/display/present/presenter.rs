@@ -4,7 +4,7 @@ use super::{
     Offer, Pace,
     backend::Backend,
     portable::Portable,
-    thread::{self, Progress, Request, Turn},
+    thread::{self, Closed, Progress, Request, Turn},
 };
 use crate::{
     core::{Error, Result, Waker, spawn},
@@ -32,6 +32,8 @@ pub(super) struct Presenter {
     rank: usize,
     requests: Sender<Request>,
     progress: Arc<Mutex<Progress>>,
+    /// Windows that it has yet to be told of.
+    closed: Mutex<Vec<Closed>>,
 }
 
 /// The presenters of the device in use, each started when a window needs it. Clones share them.
@@ -55,6 +57,11 @@ struct Pool {
 impl Presenter {
     pub(super) fn send(&self, request: Request) {
         self.requests.send(request).ok();
+    }
+
+    /// It hears of the window at the next [`Presenters::send_closed`].
+    pub(super) fn add_closed(&self, window: Closed) {
+        self.closed.lock().push(window);
     }
 
     pub(super) fn is_held_up(&self, now: Duration) -> bool {
@@ -112,6 +119,16 @@ impl Presenters {
         (!crossing.is_empty()).then_some(move || crossing.into_iter().for_each(send))
     }
 
+    /// Has each presenter let go of its closed windows, all at once.
+    pub(crate) fn send_closed(&self) {
+        for presenter in self.0.lock().iter().flat_map(|pool| &pool.all) {
+            let closed = std::mem::take(&mut *presenter.closed.lock());
+            if !closed.is_empty() {
+                presenter.send(Request::Detach(closed));
+            }
+        }
+    }
+
     /// Whether a frame that was submitted now would get in the way of the last one's presents.
     pub(crate) fn need_the_queue(&self) -> bool {
         self.0.lock().as_ref().is_some_and(|pool| Arc::strong_count(&pool.local_rounds) > 1)
@@ -155,7 +172,7 @@ impl Pool {
             thread::run::<B>(gpu, &inbox, &shared, passes_on);
             drop((inbox, alive));
         })?;
-        Ok(Presenter { has_own_device, rank, requests, progress })
+        Ok(Presenter { has_own_device, rank, requests, progress, closed: Mutex::default() })
     }
 }
 

@@ -1,7 +1,7 @@
 use super::{
     Handoff, Offer, Presenters,
     presenter::Presenter,
-    thread::Request,
+    thread::{Closed, Request},
     window::{Move, SharedWindow},
 };
 use crate::{
@@ -92,7 +92,7 @@ impl Swapchain {
 
     /// Its pictures cannot be exported, so it has to be presented from the device that draws them.
     pub(crate) fn stop_crossing(&mut self) {
-        self.close(None);
+        self.detach();
         self.is_unsuited = true;
     }
 
@@ -109,16 +109,22 @@ impl Swapchain {
         }
     }
 
-    /// `done` is dropped once the presenter has let go of the window.
-    pub(crate) fn close(&mut self, done: Option<Sender<()>>) {
+    /// [`Presenters::send_closed`] must follow. `done` is dropped once the presenter has let go of the window.
+    pub(crate) fn close(&mut self, done: Sender<()>) {
         if let Some(presenter) = std::mem::take(&mut self.presenter).upgrade() {
-            presenter.send(Request::Detach(self.window.tracker.clone(), done));
+            presenter.add_closed(Closed(self.window.tracker.clone(), Some(done)));
+        }
+    }
+
+    fn detach(&mut self) {
+        if let Some(presenter) = std::mem::take(&mut self.presenter).upgrade() {
+            presenter.send(Request::Detach(vec![Closed(self.window.tracker.clone(), None)]));
         }
     }
 }
 
 impl Drop for Swapchain {
     fn drop(&mut self) {
-        self.close(None);
+        self.detach();
     }
 }

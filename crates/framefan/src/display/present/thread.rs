@@ -35,13 +35,16 @@ const SPANS: usize = 5;
 
 pub(super) enum Request {
     Attach(Arc<SharedWindow>),
-    /// The sender is dropped once that is done.
-    Detach(Arc<OutputTracker>, Option<Sender<()>>),
+    /// Windows go together, since that idles the device.
+    Detach(Vec<Closed>),
     Round(Vec<Offer>, Pace, Option<Turn>),
     /// A window has a new size.
     Look,
     Stop,
 }
+
+/// A window to let go of. The sender is dropped once that is done.
+pub(super) struct Closed(pub Arc<OutputTracker>, pub Option<Sender<()>>);
 
 /// A round's claim on the drawing device's queue. Dropping it tells the render thread to go on.
 pub(super) struct Turn(pub Option<Arc<()>>, pub Waker);
@@ -158,9 +161,11 @@ impl<B: Backend> Loop<'_, B> {
     fn obey(&mut self, request: Request) {
         match request {
             Request::Attach(window) => self.entries.push(Entry::new(window)),
-            Request::Detach(tracker, done) => {
-                if let Some(entry) = self.entry(&tracker) {
-                    entry.leaves = Some(Leaving::Closed(done));
+            Request::Detach(windows) => {
+                for Closed(tracker, done) in windows {
+                    if let Some(entry) = self.entry(&tracker) {
+                        entry.leaves = Some(Leaving::Closed(done));
+                    }
                 }
             }
             Request::Round(offers, pace, turn) => {

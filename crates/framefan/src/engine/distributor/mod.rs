@@ -120,8 +120,9 @@ impl Distributor {
             }
             Change::RemoveCanvas(id) => drop(self.canvases.remove(&id)),
             Change::Add(id, output) => drop(self.outputs.insert(id, *output)),
-            Change::Remove(id, done) => {
-                self.outputs.remove(&id).into_iter().for_each(|mut output| output.sink.close(&done))
+            Change::Remove(ids, done) => {
+                ids.iter().filter_map(|id| self.outputs.remove(id)).for_each(|mut output| output.sink.close(&done));
+                self.presenters.send_closed();
             }
             Change::Adjust(id, adjustment) => drop(self.outputs.get_mut(&id).map(|output| output.adjust(adjustment))),
             Change::Pointer(id, position, pressed) => {

@@ -16,7 +16,7 @@ use crate::{
 use framefan_time::{Histogram, Tally};
 use parking_lot::{Mutex, MutexGuard};
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     sync::{
         Arc,
         atomic::Ordering::SeqCst,
@@ -50,14 +50,14 @@ struct Entries {
     removed: Tally,
 }
 
-/// An output on its way out. It holds the window, which some platforms want dropped on the caller's thread.
+/// Outputs on their way out. It holds their windows, which some platforms want dropped on the caller's thread.
 pub(crate) struct Removal {
-    _entry: Entry,
+    _entries: Vec<Entry>,
     let_go: Receiver<()>,
 }
 
 impl Removal {
-    /// Waits until the other threads have let go of the window.
+    /// Waits until the other threads have let go of the windows.
     pub(crate) fn finish(self) {
         self.let_go.recv_timeout(PATIENCE).ok();
     }
@@ -212,14 +212,17 @@ impl OutputRegistry {
         Some(self.entries.lock()).filter(|entries| entries.entries.len() < Output::MAX_COUNT).ok_or_else(full)
     }
 
-    pub(crate) fn remove(&self, id: OutputId) -> Result<(Removal, Change)> {
+    pub(crate) fn remove(&self, ids: BTreeSet<OutputId>) -> Result<(Removal, Change)> {
         let mut entries = self.entries.lock();
-        let entry = entries.entries.remove(&id).ok_or_else(unknown_output)?;
-        if entry.is_listed {
+        if !ids.iter().all(|id| entries.entries.contains_key(id)) {
+            return Err(unknown_output());
+        }
+        let removed = Vec::from_iter(ids.iter().filter_map(|id| entries.entries.remove(id)));
+        for entry in removed.iter().filter(|entry| entry.is_listed) {
             entries.removed.merge(&entry.tracker.meter.lock().tally(self.clock.now()).close());
         }
         let (done, let_go) = channel();
-        Ok((Removal { _entry: entry, let_go }, Change::Remove(id, done)))
+        Ok((Removal { _entries: removed, let_go }, Change::Remove(ids, done)))
     }
 
     pub(crate) fn resize(&self, id: OutputId, size: Size) -> Result<Change> {
