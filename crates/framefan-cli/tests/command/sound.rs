@@ -218,36 +218,41 @@ fn a_live_stream_sounds_in_step_too() {
     assert_in_step(&x, "a.toml");
 }
 
+/// Milliseconds, less whole times the 500 from one flash to the next.
+fn nearest_to_zero(millis: i64) -> i64 {
+    (millis + 250).rem_euclid(500) - 250
+}
+
+/// The milliseconds after `started` at which a flash or a beep begins, give or take whole periods. A busy machine
+/// only delays an onset, or adds one after a dropout, so the earliest of five periods counts.
+fn earliest_onset(started: Instant, mut is_on: impl FnMut() -> bool) -> Option<i64> {
+    let (mut onsets, mut was_on) = (Vec::new(), true);
+    while started.elapsed() < Duration::from_millis(2500) {
+        if !std::mem::replace(&mut was_on, is_on()) && was_on {
+            onsets.push(started.elapsed().as_millis() as i64);
+        }
+    }
+    let first = *onsets.first().filter(|_| onsets.len() >= 3)?;
+    onsets.iter().map(|onset| first + nearest_to_zero(onset - first)).min()
+}
+
 pub(crate) fn assert_in_step(x: &Xvfb, source: &str) {
     let server = SoundServer::start(x.path());
     let show = x.framefan(&format!("show {source} --size 64x48"));
     let window = x.window("window 1");
     let mut hall = server.listen("hall");
     hall.hears([50, 50, 0, 0], MOMENT / 2);
-    // A busy machine only makes either later, so the earliest of five counts.
-    let earliest = |is_on: &mut dyn FnMut() -> bool| {
-        let mut onset = |number: u32| {
-            let started = Instant::now();
-            for wanted in [false, true] {
-                while is_on() != wanted {
-                    assert!(started.elapsed() < PATIENCE);
-                }
-            }
-            Instant::now() - Duration::from_millis(500) * number
-        };
-        (0..5).map(&mut onset).min().unwrap()
-    };
     eventually(|| {
+        let started = Instant::now();
         let (heard, seen) = std::thread::scope(|scope| {
-            let heard = scope.spawn(|| earliest(&mut || hall.next()[119][0] > 25));
-            let seen = earliest(&mut || {
+            let heard = scope.spawn(|| earliest_onset(started, || hall.next()[119][0] > 25));
+            let seen = earliest_onset(started, || {
                 std::thread::sleep(Duration::from_millis(2));
                 x.look(window).get_pixel_checked(9, 9).is_some_and(|pixel| pixel[0] > 128)
             });
             (heard.join().unwrap(), seen)
         });
-        let early = (seen + PATIENCE).duration_since(heard).as_millis().cast_signed() + 250;
-        let early = early.rem_euclid(500) - 250;
+        let Some(early) = seen.zip(heard).map(|(seen, heard)| nearest_to_zero(seen - heard)) else { return false };
         println!("the sound is {early} ms early");
         early.abs() <= 40
     });
