@@ -63,11 +63,11 @@ fn a_render_fails_on_a_damaged_clip_and_on_an_input_that_is_cut_short_meanwhile(
     );
     assert!(run(folder, "render show.toml --frames 20 --out out.mkv", 1).contains("junk.mp4"));
 
-    let clip = video(folder, 40);
+    let clip = video(folder, 20);
     let render = Running::start(&mut framefan(folder, "render clip.mp4 --canvas 64x36 --out out.mkv"));
     eventually(|| render.children().len() == 2);
     render.signal(Signal::STOP);
-    fs::File::options().write(true).open(&clip).unwrap().set_len(clip.metadata().unwrap().len() / 3).unwrap();
+    fs::File::options().write(true).open(&clip).unwrap().set_len(clip.metadata().unwrap().len() / 10).unwrap();
     render.signal(Signal::CONT);
     assert!(render.ends_with(1).contains("cut short"));
     assert!(!folder.join("out.mkv").exists());
