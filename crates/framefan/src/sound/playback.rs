@@ -27,6 +27,9 @@ const FILTER_LENGTH: usize = 64;
 /// The show's samples in which a gain moves: a little more than from one frame to the next.
 const RAMP: usize = 1200;
 const VOLUME_SECONDS: f64 = 0.03;
+/// Up to this, missed samples are mixed all the same, which spares a jump.
+#[cfg(any(target_os = "linux", test))]
+const MOST_MISSED: Duration = Duration::from_millis(50);
 
 /// What the render thread and the sound's thread tell each other.
 #[derive(Clone, Default)]
@@ -136,6 +139,21 @@ impl Playback {
         }
         exchange.device_error.take_if(|_| !self.is_idle);
         true
+    }
+
+    /// As [`fill`](Self::fill), for a device that asks for what it missed in an underrun too. What was due
+    /// before `now` is not mixed, since that would keep the rest waiting.
+    #[cfg(any(target_os = "linux", test))]
+    pub(super) fn catch_up(&mut self, samples: &mut [f32], at: Duration, now: Duration) -> bool {
+        if now <= at + MOST_MISSED {
+            return self.fill(samples, at);
+        }
+        let missed = ((now - at).as_secs_f64() * self.rate) as usize * self.channels;
+        let (missed, rest) = samples.split_at_mut(missed.min(samples.len()));
+        missed.fill(0.0);
+        self.pending.iter_mut().for_each(|stale| *stale = 0.0);
+        self.stretch = None;
+        self.fill(rest, now)
     }
 
     fn add_block(&mut self, now: &Exchange, at: Duration) {

@@ -123,7 +123,7 @@ pub(super) fn play(settings: &SoundSettings, open: Open<'_>) -> Result<(), Strin
             samples.clear();
             samples.resize((wanted.min(1 << 20) / sample_bytes) as usize * speakers.len(), 0.0);
             let heard_at = origin.and_then(|origin: f64| Duration::try_from_secs_f64(origin + seconds(written)).ok());
-            if heard_at.is_some_and(|at| !playback.fill(&mut samples, at)) {
+            if heard_at.is_some_and(|at| !playback.catch_up(&mut samples, at, clock::now())) {
                 return Ok(());
             }
             let bytes = bytemuck::cast_slice(&samples);

@@ -85,6 +85,20 @@ fn the_delay_the_volume_and_a_blackout_are_obeyed() {
 }
 
 #[test]
+fn what_an_underrun_missed_is_not_mixed_and_the_rest_is_in_step() {
+    for delay in [0.0, 0.25] {
+        let mut device = Device::new(&SoundSettings::new().delay(delay));
+        device.play(100);
+        let (at, mut samples) = (device.now(), vec![[1.0; 2]; 88_200 + 1764]);
+        assert!(device.playback.catch_up(samples.as_flattened_mut(), at, at + Duration::from_secs(2)));
+        assert!(samples[..88_200].iter().all(|sample| *sample == [0.0; 2]));
+        assert_near(100.0 * f64::from(samples[samples.len() - 1][0]), if delay > 0.0 { 0.0 } else { 4.04 });
+        device.played.extend(samples);
+        assert_near(device.play(50), 4.54 - delay);
+    }
+}
+
+#[test]
 fn a_cut_is_delayed_too() {
     let mut device = Device::new(&SoundSettings::new().delay(0.5));
     assert_near(device.play(100), 1.5);
