@@ -8,7 +8,7 @@ import { DESKTOP, PHONE, WITHOUT_GPU, fits, keepScreenshot, launch, openPage, to
 import { eventually } from "../support/eventually.js";
 import { LAMP } from "../support/lamp.js";
 import { sendCue } from "../support/osc.js";
-import { paint, save, turns } from "../support/pictures.js";
+import { look, paint, pixel, save, turns } from "../support/pictures.js";
 import { FOLDER, startShow } from "../support/show.js";
 
 const [ORANGE, GREEN, BLUE] = [
@@ -170,6 +170,8 @@ test("it sets text and enlarges a tile, and typing fires no shortcut", async (t)
   await plays(page, "wall", GREEN);
   const { parameters, paused, blackout } = await show.get("state");
   assert.deepEqual([parameters[0].text, paused, blackout], ["p b {clock}", false, false]);
+  const meter = await look(page.getByLabel("Left level"));
+  assert(Math.max(...pixel(meter, meter.width >> 1, meter.height >> 1)) < 100, "a silent meter is dark");
   await keepScreenshot(page, "console-layers");
 });
 
