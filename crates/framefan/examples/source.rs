@@ -80,7 +80,7 @@ impl ApplicationHandler for App {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.outputs.drain().for_each(|(_, output)| self.engine.remove(output).expect("a known output"));
+        self.engine.remove_many(self.outputs.drain().map(|(_, output)| output)).expect("known outputs");
     }
 }
 
